@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._design import coding, rows, tables, values
 from sparsesvr._design.encoder import Encoder
@@ -60,6 +61,9 @@ class Design:
             raise ValueError(
                 f"y is the text {y!r}. For a formula, use from_formula(formula, data)."
             )
+        _checks.choice("missing", missing, rows.MISSING)
+        if weights is None and (clean := tables.clean_numbers(y, X)):
+            return cls._of_numbers(*clean)
         frame = tables.as_frame(X, "X")
         indexed = isinstance(X, pd.DataFrame | pd.Series)
         if not indexed and isinstance(y, pd.Series) and len(y) == len(frame):
@@ -105,6 +109,15 @@ class Design:
         plain = all(len(term) == 1 and term[0].code is None for term in parsed.terms)
         terms = None if plain and tables.all_numeric(frame) else parsed.terms
         return replace(cls._of(response, frame, terms, counts, kept, "name"), formula=formula)
+
+    @classmethod
+    def _of_numbers(cls, y: Vector, X: Matrix) -> Self:
+        """Clean arrays have nothing to match, drop or code, so they skip the DataFrame."""
+        (n_rows, n_columns), response = X.shape, pd.Series(y, name="y", copy=False)
+        names = tables.default_names(n_columns)
+        scalable, kept = np.ones(n_columns, dtype=bool), np.ones(n_rows, dtype=bool)
+        encoder = Encoder(names, None, "position")
+        return cls(response, X, np.ones(n_rows), names, names, scalable, kept, None, encoder)
 
     @classmethod
     def _of(

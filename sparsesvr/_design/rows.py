@@ -7,6 +7,8 @@ from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Vector
 from sparsesvr._design import tables, values
 
+MISSING = ("drop", "raise")
+
 
 def read_weights(weights: object, rows: pd.Index, indexed: bool) -> Vector:
     """One weight for each row, NaN where it is missing."""
@@ -26,7 +28,7 @@ def read_weights(weights: object, rows: pd.Index, indexed: bool) -> Vector:
 
 def complete(response: pd.Series, predictors: pd.DataFrame, weights: Vector, missing: str) -> Mask:
     """The rows with no missing value, of which there must be enough to fit."""
-    _checks.choice("missing", missing, ["drop", "raise"])
+    _checks.choice("missing", missing, MISSING)
     absent = [response.isna().to_numpy(), predictors.isna().to_numpy(dtype=bool), np.isnan(weights)]
     kept = ~(absent[0] | absent[1].any(axis=1) | absent[2])
     cause = ""

@@ -1,5 +1,6 @@
 """Standardisation as e1071 does it, with weights that count rows."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -23,21 +24,14 @@ class Scaling:
         """Use the mean and the n - 1 standard deviation for the ``scaled`` columns."""
         if not weights.all():
             X, weights = X[weights > 0], weights[weights > 0]
-        low, high = X.min(axis=0), X.max(axis=0)
-        varies = high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high))
-        center, factor = np.zeros(X.shape[1]), varies.astype(float)
-        if (scaled := scaled & varies).any():
-            mean = (weights / weights.sum()) @ X
-            # In units of the range, squares can neither overflow nor underflow.
-            unit = np.where(varies, high - low, 1.0)
-            sums = np.empty(X.shape[1])
-            for block in blocks(X.shape[1], len(X)):
-                squares = X[:, block] - mean[block]
-                squares *= 1 / unit[block]
-                sums[block] = weights.dot(np.square(squares, out=squares))
-            sd = unit * np.sqrt(sums / max(weights.sum() - 1, 1))
-            center[scaled], factor[scaled] = mean[scaled], 1 / sd[scaled]
-        return cls(center, factor)
+        total = weights.sum()
+        shares = weights / total
+        mean, spread = shares.dot(X), np.empty(X.shape[1])
+        for block in blocks(X.shape[1], len(X)):
+            spread[block] = _spread(X[:, block], mean[block], shares)
+        sd, varies = spread * math.sqrt(total / max(total - 1, 1)), spread > 0
+        scaled = scaled & varies
+        return cls(np.where(scaled, mean, 0.0), varies / np.where(scaled, sd, 1.0))
 
     @property
     def constant(self) -> Mask:
@@ -54,3 +48,20 @@ class Scaling:
         """The same linear function, of the raw columns instead of the standardised ones."""
         raw = slopes * self.factor
         return float(intercept - raw @ self.center), raw
+
+
+def _spread(X: Matrix, mean: Vector, shares: Vector) -> Vector:
+    """Each column's root mean square deviation, or exactly 0 if it is constant."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        squares = shares.dot(np.square(X))
+        variance = squares - mean * mean
+    # One pass is enough where the subtraction cancels no more than a digit, and nothing underflows.
+    if (variance > squares / 10 + 1e-280).all():
+        return np.sqrt(variance)
+    low, high = X.min(axis=0), X.max(axis=0)
+    varies = high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high))
+    # In units of the range, squares can neither overflow nor underflow.
+    unit = np.where(varies, high - low, 1.0)
+    deviations = X - mean
+    deviations *= varies / unit
+    return unit * np.sqrt(shares.dot(np.square(deviations, out=deviations)))

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sparsesvr._arrays import Matrix
-from sparsesvr._design.limits import check_cells
+from sparsesvr._arrays import Matrix, Vector
+from sparsesvr._design.limits import MAX_CELLS, check_cells
 
 
 def has_names(table: object) -> bool:
@@ -16,6 +16,22 @@ def has_names(table: object) -> bool:
     return isinstance(table, pd.DataFrame | Mapping) or (
         isinstance(table, pd.Series) and table.name is not None
     )
+
+
+def default_names(count: int) -> tuple[str, ...]:
+    """x1, x2, ..., for columns that have no names."""
+    return tuple([f"x{j}" for j in range(1, count + 1)])
+
+
+def clean_numbers(y: Any, X: Any) -> tuple[Vector, Matrix] | None:
+    """Copies of a response and its predictors, if they are bare arrays that need no checking."""
+    if not all(type(part) is np.ndarray and part.dtype == float for part in (y, X)):
+        return None
+    if X.ndim != 2 or y.shape != X.shape[:1] or len(y) < 2 or not 0 < X.size <= MAX_CELLS:
+        return None
+    if not (np.isfinite(y).all() and np.isfinite(X).all()):
+        return None
+    return y.copy(), X.copy(order="F")
 
 
 def as_frame(table: Any, argument: str) -> pd.DataFrame:
@@ -38,7 +54,7 @@ def as_frame(table: Any, argument: str) -> pd.DataFrame:
             f"not {type(table).__name__} of shape {array.shape}."
         )
     array = array[:, None] if array.ndim == 1 else array
-    frame = pd.DataFrame(array, columns=[f"x{j + 1}" for j in range(array.shape[1])], copy=False)
+    frame = pd.DataFrame(array, columns=list(default_names(array.shape[1])), copy=False)
     return frame.infer_objects() if array.dtype == object else frame
 
 

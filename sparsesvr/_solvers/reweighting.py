@@ -46,12 +46,13 @@ class Penalty:
     def ridge(self, sizes: Vector) -> Vector:
         """The diagonal of L for coefficients of these sizes."""
         if self.gamma == 2:
-            smoothed = np.hypot(sizes, self.delta)
+            weight = (sizes * sizes + self.delta**2) ** (self.q / 2 - 1)
         else:
             # Factoring out the larger of the two keeps a high gamma from underflowing.
             larger, smaller = np.maximum(sizes, self.delta), np.minimum(sizes, self.delta)
             smoothed = larger * (1 + (smaller / larger) ** self.gamma) ** (1 / self.gamma)
-        return self.penalised * (self.base + self.strength * smoothed ** (self.q - 2))
+            weight = smoothed ** (self.q - 2)
+        return self.penalised * (self.base + self.strength * weight)
 
     def value(self, sizes: Vector) -> float:
         """The penalty that the loop minimises: 0 at 0, with slope ``size * ridge``."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from sparsesvr._solvers.solution import LinearSolution
 from sparsesvr._solvers.svr.active_set import active_set
+from sparsesvr._solvers.svr.block_pivots import block_pivots
 from sparsesvr._solvers.svr.interior_point import central_path
 from sparsesvr._solvers.svr.problem import Point, SVRProblem
 from sparsesvr._solvers.svr.reductions import Band, RowSpace
@@ -46,10 +47,7 @@ class NativeSolver:
         """Answers to try, the quickest first and the surest last."""
         n_rows, n_columns = problem.X.shape
         if np.count_nonzero(problem.ridge) > n_rows:
-            for careful in (False, True):
-                space = RowSpace(problem, careful=careful)
-                inner = self._direct(space.problem, start and space.restrict(start), careful)
-                yield space.extend(inner)
+            yield from self._wide(problem, start)
             return
         # Dropping a variable that is only noise moves the fit past about sqrt(n) rows.
         band_size = int(10 * n_columns + 1.5 * math.sqrt(n_rows * n_columns))
@@ -62,6 +60,23 @@ class NativeSolver:
         else:
             yield self._direct(problem, start, careful=False)
         yield self._direct(problem, None, careful=True)
+
+    def _wide(self, problem: SVRProblem, start: Point | None) -> Iterator[Point]:
+        """Solve in the span of the rows, unless so few are pinned that finding it does not pay."""
+        (n_rows, n_columns), in_blocks = problem.X.shape, problem.unpenalised == [0]
+        if in_blocks and start and (exact := block_pivots(problem, start.dual, n_rows // 8)):
+            yield exact
+        space = RowSpace(problem, careful=False)
+        dual = start.dual if start else np.zeros(n_rows)
+        if (
+            in_blocks
+            and n_columns > 2 * n_rows
+            and (exact := block_pivots(space.problem, dual, n_rows))
+        ):
+            yield space.extend(exact)
+        yield space.extend(self._direct(space.problem, start and space.restrict(start), False))
+        space = RowSpace(problem, careful=True)
+        yield space.extend(self._direct(space.problem, start and space.restrict(start), True))
 
     def _direct(self, problem: SVRProblem, start: Point | None, careful: bool) -> Point:
         """Pivot from the start if it is near, or else from the end of the central path.

@@ -48,6 +48,11 @@ class SVRProblem:
         """The scale against which residuals count as small."""
         return typical_size(self.y)
 
+    @cached_property
+    def unpenalised(self) -> list[int]:
+        """The columns that have no ridge."""
+        return np.logical_not(self.ridge).nonzero()[0].tolist()
+
     def sides(self, resid: Vector) -> Mask:
         """Two rows of flags: the residuals above the tube, and those below it."""
         return np.array([resid > self.epsilon, resid < -self.epsilon])
