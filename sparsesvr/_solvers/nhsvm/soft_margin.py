@@ -1,4 +1,4 @@
-"""The soft-margin problem (1), as a support vector regression with one wall out of reach.
+"""The soft-margin problem (1), as a support vector regression whose tube has one wall.
 
 The hinges see only the difference of the planes. In whitened coordinates the cheapest planes with
 a given difference cost ``|coef|^2 / 2``, which leaves an ordinary support vector machine.
@@ -11,8 +11,6 @@ from sparsesvr._solvers.nhsvm.moments import ClassPair
 from sparsesvr._solvers.nhsvm.problem import Solution
 from sparsesvr._solvers.nhsvm.proximity import ByQR
 from sparsesvr._solvers.svr import NativeSolver, SVRProblem
-
-_FIRST_HALF_WIDTH = 16.0
 
 
 class SoftMargin:
@@ -30,14 +28,9 @@ class SoftMargin:
         self._X = (to_difference.T @ signed_rows.T).T
 
     def solve(self, c2: float) -> Solution:
-        """The certified planes. The hinge ``max(1 - margin, 0)`` is the tube's near wall."""
+        """The certified planes. The hinge ``max(1 - margin, 0)`` is the loss beyond that wall."""
         n_rows, n_columns = self._X.shape
-        cost, ridge, half_width = c2 / 2 * self._weights, np.ones(n_columns), _FIRST_HALF_WIDTH
-        while True:
-            centre = np.full(n_rows, 1 + half_width)
-            found = NativeSolver().solve(SVRProblem(self._X, centre, cost, half_width, ridge))
-            if not found.resid.min() < -0.99 * half_width:
-                break
-            half_width *= 16
+        margins, cost, ridge = np.ones(n_rows), c2 / 2 * self._weights, np.ones(n_columns)
+        found = NativeSolver().solve(SVRProblem(self._X, margins, cost, 0.0, ridge, one_sided=True))
         planes = self._proximity.unwhiten(self._basis @ found.coef)
         return Solution(planes, found.objective, found.gap, found.converged)

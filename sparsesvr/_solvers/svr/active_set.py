@@ -7,78 +7,64 @@ toward that solution as far as the objective falls, and pins the row that stoppe
 
 import numpy as np
 
-from sparsesvr._arrays import Indices, Matrix, Vector
-from sparsesvr._solvers.svr.pinned import solve_pinned
+from sparsesvr._arrays import Indices, Vector
+from sparsesvr._solvers.svr.pinned import system_for
 from sparsesvr._solvers.svr.problem import ROUNDING, Point, SVRProblem
 
 # Beyond about this many pivots, the interior-point method is the quicker.
 _MAX_PIVOTS = 18
-_GATE = 30
+_GATE = 24
 _W = 2
 
 
 def active_set(problem: SVRProblem, start: Point) -> Point | None:
     """The exact solution, or None if it is not a few pivots from the start."""
-    X, n_rows, (coef, dual) = problem.X, len(problem.y), start
+    (normals, offsets, cost), (coef, dual) = problem.hinges, start
     touching = ROUNDING * problem.unit
-    # One entry for each row at each wall: the upper walls first, then the lower.
-    cost = np.concatenate([problem.cost, problem.cost])
-    excess = _at_both_walls(problem.y - X.dot(coef)) - problem.epsilon
-    pull = np.maximum(_at_both_walls(dual), 0.0)
+    excess, pull = offsets - normals.dot(coef), np.maximum(problem.at_walls(dual), 0.0)
     lean = pull / cost - 0.5
     # +1 beyond the wall, -1 within it, 0 pinned to it.
     distance = np.maximum(np.abs(excess) - touching, 0.0)
     side = np.copysign((0.5 - np.abs(lean)) * problem.unit <= distance, lean)
     if len(side) - np.count_nonzero(side) > 2 * len(coef) + 10:
         return None
-    np.copyto(pull, cost * (side > 0.0), where=side != 0.0)
-    normals, give, ridge = _at_both_walls(X), touching / cost, _damped_ridge(problem, dual)
-
-    def newton() -> tuple[Indices, Vector, Vector]:
-        """The pinned rows, the move that solves the problem if none changes side, their pulls."""
-        pinned = np.logical_not(side).nonzero()[0]
-        force = pull.dot(normals) - problem.ridge * coef
-        move, relief = solve_pinned(ridge, force, normals[pinned], -give[pinned], excess[pinned])
-        return pinned, move, pull[pinned] - relief
+    pull = np.where(side, cost * (side > 0.0), pull)
+    # A trace of give keeps the system regular if pinned rows repeat.
+    give, ridge = -touching / cost, _damped_ridge(problem, dual)
+    system_of = system_for(ridge)
 
     for pivot in range(_MAX_PIVOTS):
-        pinned, move, held = newton()
+        pinned = np.logical_not(side).nonzero()[0]
+        force = pull.dot(normals) - problem.ridge * coef
+        system = system_of(ridge, force, normals[pinned], give[pinned], excess[pinned])
+        move, relief = system.solve()
+        held = pull[pinned] - relief
         off_centre = np.abs(held / cost[pinned] - 0.5)
         if n_to_free := np.count_nonzero(off_centre > 0.5 + ROUNDING):
-            worst = off_centre.argmax()
-            freed, beyond = pinned[worst], held.item(worst) > 0
-            side[freed], pull[freed] = (1.0, cost[freed]) if beyond else (-1.0, 0.0)
-            pinned, move, held = newton()
+            worst = int(off_centre.argmax())
+            row = pinned.item(worst)
+            side[row], limit = (1.0, cost.item(row)) if held.item(worst) > 0 else (-1.0, 0.0)
+            system.release(worst, pull.item(row) - limit)
+            move, pull[row] = system.solve()[0], limit
+
         fall = normals.dot(move)
         crossing = (side * (fall - excess) > touching).nonzero()[0]
-        if not (n_to_free or len(crossing)):
+        if len(crossing):
+            if pivot == 0 and _W * n_to_free + len(crossing) > _GATE:
+                break
+            length, passed, stopped = _line_search(
+                float(ridge.dot(move * move)), crossing, excess, fall, cost
+            )
+            for row in passed:
+                side[row], pull[row] = -side.item(row), cost.item(row) - pull.item(row)
+            if stopped is not None:
+                side[stopped] = 0.0
+            move, fall = length * move, length * fall
+        elif not n_to_free:
             pull[pinned] = held
-            return Point(coef + move, pull[:n_rows] - pull[n_rows:])
-        if pivot == 0 and _W * n_to_free + len(crossing) > _GATE:
-            break
-
-        # The objective's slope at length t is -curvature * (1 - t), plus a jump at each wall.
-        curvature, climbed, length = float(ridge.dot(move * move)), 0.0, 0.0
-        lengths = excess[crossing] / fall[crossing]
-        for k in lengths.argsort():
-            row, length = crossing.item(k), max(lengths.item(k), 0.0)
-            descent = curvature * (1 - length)
-            if climbed > descent:
-                length = 1 - climbed / curvature
-                break
-            climbed += cost.item(row) * abs(fall.item(row))
-            if not climbed < descent:
-                side[row] = 0.0
-                break
-            side[row], pull[row] = -side.item(row), cost.item(row) - pull.item(row)
-        else:
-            length = 1 - climbed / curvature if climbed else 1.0
-        coef, excess = coef + length * move, excess - length * fall
+            return Point(coef + move, problem.net(pull))
+        coef, excess = coef + move, excess - fall
     return None
-
-
-def _at_both_walls(values: Matrix) -> Matrix:
-    return np.concatenate([values, -values])
 
 
 def _damped_ridge(problem: SVRProblem, dual: Vector) -> Vector:
@@ -87,3 +73,24 @@ def _damped_ridge(problem: SVRProblem, dual: Vector) -> Vector:
     for j in problem.unpenalised:
         ridge[j] = ROUNDING * pull.dot(problem.X[:, j] ** 2) / problem.unit or 1.0
     return ridge
+
+
+def _line_search(
+    curvature: float, crossing: Indices, excess: Vector, fall: Vector, cost: Vector
+) -> tuple[float, list[int], int | None]:
+    """The best length of a move, the walls that it passes, and the one it stops at, if any.
+
+    The slope at length t is ``-curvature * (1 - t)``, plus a jump for each wall passed.
+    """
+    lengths, climbed = excess[crossing] / fall[crossing], 0.0
+    passed: list[int] = []
+    for k in lengths.argsort().tolist():
+        row, length = crossing.item(k), max(lengths.item(k), 0.0)
+        descent = curvature * (1 - length)
+        if climbed > descent:
+            break
+        climbed += cost.item(row) * abs(fall.item(row))
+        if not climbed < descent:
+            return length, passed, row
+        passed.append(row)
+    return 1 - climbed / curvature, passed, None

@@ -2,47 +2,52 @@
 
 Such rows are nearly orthogonal, so a row's pull moves its own residual and hardly any other. Each
 row can therefore choose its side of the tube by itself. One linear solve then allows for how the
-rows do interact, and they choose again, until none changes its mind.
+rows do interact, and they choose again, until none changes side.
 """
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
 from sparsesvr._arrays import Vector
-from sparsesvr._solvers.svr.pinned import solve_pinned
-from sparsesvr._solvers.svr.problem import Point, SVRProblem
+from sparsesvr._solvers.svr.kernel import Kernel
+from sparsesvr._solvers.svr.problem import Point
 
 _ABOUT_HALF = 0.5 + np.array([-1e-9, 1e-9])
 
 
-def block_pivots(problem: SVRProblem, dual: Vector, max_pinned: int) -> Point | None:
+def block_pivots(kernel: Kernel, dual: Vector | None) -> Point | None:
     """The exact solution from any pulls, or None as soon as the rows stop settling.
 
-    The first column is taken for the intercept, and the others for penalised.
+    The problem must be two-sided, and its intercept the only column without a ridge.
     """
-    X, y, cost, epsilon = problem.X, problem.y, problem.cost, problem.epsilon
-    yielding = np.reciprocal(problem.ridge)
-    yielding[0] = 0.0
-    # How far a unit of pull moves a row's own residual; a few rows tell that well enough.
-    own = float(np.square(X[:: 1 + len(y) // 4]).dot(yielding).mean())
-    coef, side, n_moved = yielding * dual.dot(X), np.full(len(y), np.inf), len(y) + 1
+    y, cost, epsilon = kernel.problem.y, kernel.problem.cost, kernel.problem.epsilon
+    own = kernel.typical_diagonal()
+    unaided = y if dual is None else y - kernel.times(dual) + own * dual
+    side, n_moved = np.full(len(y), np.inf), len(y) + 1
     while True:
-        shift, guess = _balanced(y - X.dot(coef) + own * dual, own, cost, epsilon)
+        centre, guess = _balanced(unaided, own, cost, epsilon)
         # 0 inside the tube, +-1 pinned to a wall, +-2 beyond it.
         side, previous = np.sign(guess) + np.trunc(guess / cost), side
         n_moved, n_before = int(np.count_nonzero(side != previous)), n_moved
-        pinned = (np.abs(side) == 1.0).nonzero()[0]
         if not n_moved:
-            coef[0] += 0.0 if len(pinned) else shift
-            return Point(coef, dual)
-        if n_moved >= n_before or len(pinned) > max_pinned:
+            break
+        if n_moved >= n_before:
             return None
-        dual = guess
+        dual, pinned, intercept = guess, (np.abs(side) == 1.0).nonzero()[0], None
         if len(pinned):
-            dual[pinned], walls = 0.0, y[pinned] - epsilon * side[pinned]
-            coef, relief = solve_pinned(problem.ridge, dual.dot(X), X[pinned], 0.0 * walls, walls)
-            dual[pinned] = -relief
-        else:
-            coef = yielding * dual.dot(X)
+            dual[pinned] = 0.0
+            block, fitted = kernel.among(pinned, dual)
+            right = np.array([y[pinned] - epsilon * side[pinned] - fitted, np.ones(len(pinned))])
+            _, solved, failed = dposv(block.T, right.T, overwrite_a=True)
+            if failed:
+                return None
+            to_walls, per_intercept = solved.T
+            intercept = (to_walls.sum() + dual.sum()) / per_intercept.sum()
+            dual[pinned] = to_walls - intercept * per_intercept
+        unaided = y - kernel.times(dual) + own * dual
+    coef = kernel.slopes(dual)
+    coef[0] = centre if intercept is None else intercept
+    return Point(coef, dual)
 
 
 def _balanced(resid: Vector, own: float, cost: Vector, epsilon: float) -> tuple[float, Vector]:

@@ -13,7 +13,9 @@ from sparsesvr._solvers.svr.active_set import active_set
 from sparsesvr._solvers.svr.block_pivots import block_pivots
 from sparsesvr._solvers.svr.interior_point import central_path
 from sparsesvr._solvers.svr.problem import Point, SVRProblem
-from sparsesvr._solvers.svr.reductions import Band, RowSpace
+from sparsesvr._solvers.svr.band import Band
+from sparsesvr._solvers.svr.kernel import Kernel
+from sparsesvr._solvers.svr.row_space import RowSpace
 
 _ROUGH, _CLOSE = 1e-4, 1e-8
 _PATIENCE = 10
@@ -62,21 +64,16 @@ class NativeSolver:
         yield self._direct(problem, None, careful=True)
 
     def _wide(self, problem: SVRProblem, start: Point | None) -> Iterator[Point]:
-        """Solve in the span of the rows, unless so few are pinned that finding it does not pay."""
-        (n_rows, n_columns), in_blocks = problem.X.shape, problem.unpenalised == [0]
-        if in_blocks and start and (exact := block_pivots(problem, start.dual, n_rows // 8)):
+        """Pivot in blocks; if the rows interact too much for that, solve in their span."""
+        kernel, (n_rows, n_columns) = Kernel(problem), problem.X.shape
+        regression = problem.unpenalised == [0] and not problem.one_sided
+        if regression and (exact := block_pivots(kernel, start.dual if start else None)):
             yield exact
-        space = RowSpace(problem, careful=False)
-        dual = start.dual if start else np.zeros(n_rows)
-        if (
-            in_blocks
-            and n_columns > 2 * n_rows
-            and (exact := block_pivots(space.problem, dual, n_rows))
-        ):
-            yield space.extend(exact)
-        yield space.extend(self._direct(space.problem, start and space.restrict(start), False))
-        space = RowSpace(problem, careful=True)
-        yield space.extend(self._direct(space.problem, start and space.restrict(start), True))
+        for careful in (False, True):
+            space = RowSpace(kernel, careful=careful)
+            yield space.extend(
+                self._direct(space.problem, start and space.restrict(start), careful)
+            )
 
     def _direct(self, problem: SVRProblem, start: Point | None, careful: bool) -> Point:
         """Pivot from the start if it is near, or else from the end of the central path.
@@ -100,19 +97,20 @@ class NativeSolver:
 
     def _near_walls(self, problem: SVRProblem, start: Point, size: int) -> Iterator[Point]:
         """Solve on a band; take in the rows that strayed, or widen the band if many did."""
-        resid = problem.y - problem.X.dot(start.coef)
-        distance, sides = np.abs(np.abs(resid) - problem.epsilon), problem.sides(resid)
-        while size < len(distance) / 2:
-            near = (distance <= np.partition(distance, size)[size]).nonzero()[0]
+        excess = problem.excess(start.coef)
+        distance, beyond = np.abs(excess), excess > 0.0
+        nearest = np.minimum.reduce(distance.reshape(-1, len(problem.y)))
+        while size < len(nearest) / 2:
+            near = (distance <= np.partition(nearest, size)[size]).nonzero()[0]
             latest = start
             for _ in range(3):
-                band = Band(problem, sides, near)
+                band = Band(problem, beyond, near)
                 latest = band.extend(self._direct(band.problem, band.restrict(latest), False))
                 yield latest
-                strayed = (problem.sides(problem.y - problem.X.dot(latest.coef)) != sides).any(0)
-                if np.count_nonzero(strayed) > size:
+                strayed = ((problem.excess(latest.coef) > 0.0) != beyond).nonzero()[0]
+                if len(strayed) > size:
                     break
-                near = np.union1d(near, strayed.nonzero()[0])
+                near = np.union1d(near, strayed)
             size *= 4
 
 

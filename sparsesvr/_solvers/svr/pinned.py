@@ -8,32 +8,57 @@ from sparsesvr._arrays import Matrix, Vector
 _FEW_COLUMNS = 40
 
 
-def solve_pinned(
-    ridge: Vector, force: Vector, rows: Matrix, give: Vector, excess: Vector
-) -> tuple[Vector, Vector]:
-    """Solve ``[[diag(ridge), rows'], [rows, diag(give)]] @ [move, relief] = [force, excess]``."""
-    p = len(ridge)
-    if p > _FEW_COLUMNS and np.count_nonzero(firm := ridge >= 1.0) > _FEW_COLUMNS:
-        # Eliminating the columns whose ridge holds them firmly leaves a far smaller system.
-        soft, yielding = (~firm).nonzero()[0], firm / np.maximum(ridge, 1.0)
-        stretched, k = rows * yielding, len(soft)
-        system = _bordered(ridge[soft], rows[:, soft], give)
-        system[k:, k:] -= stretched.dot(rows.T)
-        solution = _solve(system, force[soft], excess - stretched.dot(force))
-        move = force * yielding - solution[k:].dot(stretched)
-        move[soft] = solution[:k]
-        return move, solution[k:]
-    solution = _solve(_bordered(ridge, rows, give), force, excess)
-    return solution[:p], solution[p:]
+class PinnedSystem:
+    """Balances a force on the coefficients, and takes each pinned row's excess to zero.
+
+    The unknowns are the move in the coefficients and the relief in those rows' pulls:
+    ``[[diag(ridge), rows'], [rows, diag(give)]] @ [move, relief] = [force, excess]``.
+    """
+
+    def __init__(
+        self, ridge: Vector, force: Vector, rows: Matrix, give: Vector, excess: Vector
+    ) -> None:
+        p, size = len(ridge), len(ridge) + len(give)
+        cells = np.zeros(size * size)
+        cells[:: size + 1] = np.concatenate([ridge, give])
+        self._matrix = cells.reshape(size, size).T
+        self._matrix[p:, :p], self._matrix[:p, p:] = rows, rows.T
+        self._n_moves, self._right = p, np.concatenate([force, excess])
+
+    def solve(self) -> tuple[Vector, Vector]:
+        """The move and the reliefs."""
+        solution = dgesv(self._matrix, self._right)[2]
+        return solution[: self._n_moves], solution[self._n_moves :]
+
+    def release(self, row: int, relief: float) -> None:
+        """Fix one pinned row's relief, and let it leave its wall instead."""
+        row += self._n_moves
+        self._matrix[row] = 0.0
+        self._matrix[row, row], self._right[row] = 1.0, relief
 
 
-def _bordered(ridge: Vector, rows: Matrix, give: Vector) -> Matrix:
-    p, size = len(ridge), len(ridge) + len(give)
-    system = np.zeros((size, size))
-    system.ravel()[:: size + 1] = np.concatenate([ridge, give])
-    system[p:, :p], system[:p, p:] = rows, rows.T
-    return system
+class CondensedSystem(PinnedSystem):
+    """The same, but far smaller: without the columns whose ridge holds them firmly."""
+
+    def __init__(
+        self, ridge: Vector, force: Vector, rows: Matrix, give: Vector, excess: Vector
+    ) -> None:
+        self._soft, yielding = (ridge < 1.0).nonzero()[0], (ridge >= 1.0) / np.maximum(ridge, 1.0)
+        soft, self._stretched, self._free_move = self._soft, rows * yielding, force * yielding
+        super().__init__(
+            ridge[soft], force[soft], rows[:, soft], give, excess - rows.dot(self._free_move)
+        )
+        self._matrix[len(soft) :, len(soft) :] -= self._stretched.dot(rows.T)
+
+    def solve(self) -> tuple[Vector, Vector]:
+        """The move and the reliefs."""
+        soft_move, relief = super().solve()
+        move = self._free_move - relief.dot(self._stretched)
+        move[self._soft] = soft_move
+        return move, relief
 
 
-def _solve(system: Matrix, *right: Vector) -> Vector:
-    return dgesv(system.T, np.concatenate(right), True, True)[2]
+def system_for(ridge: Vector) -> type[PinnedSystem]:
+    """The quicker of the two forms."""
+    many = len(ridge) > _FEW_COLUMNS and np.count_nonzero(ridge >= 1.0) > _FEW_COLUMNS
+    return CondensedSystem if many else PinnedSystem

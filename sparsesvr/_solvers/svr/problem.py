@@ -7,11 +7,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from sparsesvr._arrays import Mask, Matrix, Vector
+from sparsesvr._arrays import Matrix, Vector
 from sparsesvr._solvers.solution import LinearSolution
 
-# Times a vector of residuals, gives one row for the tube's upper wall and one for its lower.
-WALLS = np.array([[1.0], [-1.0]])
 ROUNDING = 1e-13
 
 
@@ -29,12 +27,21 @@ class Point(NamedTuple):
     dual: Vector
 
 
+class Hinges(NamedTuple):
+    """The loss as ``sum(cost * max(offsets - normals @ coef, 0))``: a term for each row and wall."""
+
+    normals: Matrix
+    offsets: Vector
+    cost: Vector
+
+
 @dataclass(frozen=True, eq=False)
 class SVRProblem:
     """Minimise ``sum(ridge * coef**2) / 2 + sum(cost * max(|y - X @ coef| - epsilon, 0))``.
 
     ``ridge`` is 0 for a column that is not penalised, and ``cost`` is above 0 in every row.
     An intercept is a column of ones with no ridge; the regression models put it first.
+    If ``one_sided``, the tube has only its upper wall: the loss has no absolute value.
     """
 
     X: Matrix
@@ -42,6 +49,7 @@ class SVRProblem:
     cost: Vector
     epsilon: float
     ridge: Vector
+    one_sided: bool = False
 
     @cached_property
     def unit(self) -> float:
@@ -53,46 +61,67 @@ class SVRProblem:
         """The columns that have no ridge."""
         return np.logical_not(self.ridge).nonzero()[0].tolist()
 
-    def sides(self, resid: Vector) -> Mask:
-        """Two rows of flags: the residuals above the tube, and those below it."""
-        return np.array([resid > self.epsilon, resid < -self.epsilon])
+    @cached_property
+    def yielding(self) -> Vector:
+        """The inverse of the ridge, and 0 for the columns that have none."""
+        ridge = self.ridge.copy()
+        for j in self.unpenalised:
+            ridge[j] = math.inf
+        return np.reciprocal(ridge)
+
+    @cached_property
+    def hinges(self) -> Hinges:
+        """The terms of the loss, in the order of ``at_walls``."""
+        cost = self.cost if self.one_sided else np.concatenate([self.cost, self.cost])
+        return Hinges(self.at_walls(self.X), self.at_walls(self.y) - self.epsilon, cost)
+
+    def at_walls(self, by_row: Matrix) -> Matrix:
+        """Values of the rows as the upper wall meets them, then as the lower one does."""
+        return by_row if self.one_sided else np.concatenate([by_row, -by_row])
+
+    def net(self, pull: Vector) -> Vector:
+        """Each row's pull, from those at the walls."""
+        return pull if self.one_sided else pull[: len(self.y)] - pull[len(self.y) :]
+
+    def excess(self, coef: Vector) -> Vector:
+        """How far each row lies beyond each wall."""
+        return self.at_walls(self.y - self.X.dot(coef)) - self.epsilon
 
     def certify(self, coef: Vector, dual: Vector, tol: float) -> LinearSolution:
         """Measure a primal and a dual point, from whichever solver, against each other.
 
         The gap is summed from terms that are each non-negative, so nothing cancels.
         """
-        dual = np.minimum(np.maximum(dual, -self.cost), self.cost)
+        dual = np.minimum(np.maximum(dual, 0.0 if self.one_sided else -self.cost), self.cost)
         resid = self.y - self.X.dot(coef)
-        excess, pulls = np.abs(resid) - self.epsilon, np.abs(dual)
-        imbalance = np.abs(self.ridge * coef - dual.dot(self.X))
-        penalty = self.ridge.dot(coef * coef) / 2
-        objective = float(penalty + self.cost.dot(np.maximum(excess, 0.0)))
-        penalised = self.ridge > 0
+        excess, pulls = (resid if self.one_sided else np.abs(resid)) - self.epsilon, np.abs(dual)
+        restoring = self.ridge * coef
+        imbalance = np.abs(restoring - dual.dot(self.X))
+        penalty = float(restoring.dot(coef)) / 2
+        objective = penalty + float(self.cost.dot(np.maximum(excess, 0.0)))
         # One vast outlier must not swell the objective until any gap looks small beside it.
         negligible = ROUNDING * self.cost.sum()
         pull = pulls.sum() + negligible
         size = min(objective, penalty + self.unit * pull) + self.unit * negligible
 
-        def relative_gap(in_resid: Vector, in_balance: Vector | float) -> float:
-            """The gap that is left if the residuals and ``X' dual`` are this uncertain."""
+        def relative_gap(in_resid: Vector, unbalanced: Vector) -> float:
+            """The gap that is left if the residuals are this uncertain."""
             by_row = self.cost * np.maximum(excess - in_resid, 0.0) - dual * resid
             by_row += pulls * (self.epsilon - in_resid)
-            by_column = np.maximum(imbalance - in_balance, 0.0)
-            ridged = by_column[penalised]
-            gap = np.maximum(by_row, 0.0).sum() + ridged.dot(ridged / self.ridge[penalised]) / 2
+            gap = np.maximum(by_row, 0.0).sum() + unbalanced.dot(unbalanced * self.yielding) / 2
             gap /= size
             # The dual point proves nothing unless it is orthogonal to the unpenalised columns.
-            for j in (~penalised).nonzero()[0]:
-                gap += by_column[j] / (pull * np.abs(self.X[:, j]).max() or 1.0)
+            for j in self.unpenalised:
+                gap += unbalanced[j] / (pull * np.abs(self.X[:, j]).max() or 1.0)
             return math.inf if math.isnan(gap) else float(gap)
 
         rounding = ROUNDING * (np.abs(self.y) + self.unit)
-        gap = relative_gap(rounding, 0.0)
+        gap = relative_gap(rounding, imbalance)
         if gap > tol:
             # Large terms that cancel, as extreme costs and scales make, leave more than that.
             terms = np.abs(self.X) * (ROUNDING / 10)
-            gap = relative_gap(rounding + terms.dot(np.abs(coef)), pulls.dot(terms))
+            imbalance = np.maximum(imbalance - pulls.dot(terms), 0.0)
+            gap = relative_gap(rounding + terms.dot(np.abs(coef)), imbalance)
         return LinearSolution(coef, dual, resid, objective, gap, gap <= tol)
 
 

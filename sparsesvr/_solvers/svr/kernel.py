@@ -1,0 +1,48 @@
+"""The n x n matrix ``X L^-1 X'`` of a wide problem, which says how pulls move fitted values."""
+
+from functools import cached_property
+
+import numpy as np
+
+from sparsesvr._arrays import Indices, Matrix, Vector, blocks
+from sparsesvr._solvers.svr.problem import SVRProblem
+
+
+class Kernel:
+    """Works through the columns until so many rows are asked for that the matrix is cheaper."""
+
+    def __init__(self, problem: SVRProblem) -> None:
+        self.problem, self._formed = problem, False
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        """The whole of it."""
+        X, stretch, self._formed = self.problem.X, np.sqrt(self.problem.yielding), True
+        if self.problem.unpenalised == [0] and (stretch[1:] == 1.0).all():
+            return X[:, 1:].dot(X[:, 1:].T)
+        matrix = np.zeros((len(X), len(X)))
+        for block in blocks(X.shape[1], len(X), cells=max(2**15, 2 * matrix.size)):
+            stretched = X[:, block] * stretch[block]
+            matrix += stretched.dot(stretched.T)
+        return matrix
+
+    def typical_diagonal(self) -> float:
+        """How far a unit of pull moves a row's own fitted value, judged from a few rows."""
+        rows = self.problem.X[:: 1 + len(self.problem.y) // 4]
+        return float(np.square(rows.T).T.dot(self.problem.yielding).sum()) / len(rows)
+
+    def slopes(self, dual: Vector) -> Vector:
+        """The penalised coefficients that these pulls hold in balance."""
+        return self.problem.yielding * dual.dot(self.problem.X)
+
+    def times(self, dual: Vector) -> Vector:
+        """The fitted values of those coefficients."""
+        return self.matrix.dot(dual) if self._formed else self.problem.X.dot(self.slopes(dual))
+
+    def among(self, rows: Indices, dual: Vector) -> tuple[Matrix, Vector]:
+        """The block of some rows, and their part of ``times(dual)``."""
+        if self._formed or len(rows) > len(dual) / 8:
+            strip = self.matrix[rows]
+            return strip[:, rows], strip.dot(dual)
+        chosen = self.problem.X[rows]
+        return (chosen * self.problem.yielding).dot(chosen.T), chosen.dot(self.slopes(dual))
