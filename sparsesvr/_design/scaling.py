@@ -26,9 +26,8 @@ class Scaling:
             X, weights = X[weights > 0], weights[weights > 0]
         total = weights.sum()
         shares = weights / total
-        mean, spread = shares.dot(X), np.empty(X.shape[1])
-        for block in blocks(X.shape[1], len(X)):
-            spread[block] = _spread(X[:, block], mean[block], shares)
+        mean = shares.dot(X)
+        spread = _spread(X, mean, shares)
         sd, varies = spread * math.sqrt(total / max(total - 1, 1)), spread > 0
         scaled = scaled & varies
         return cls(np.where(scaled, mean, 0.0), varies / np.where(scaled, sd, 1.0))
@@ -53,11 +52,21 @@ class Scaling:
 def _spread(X: Matrix, mean: Vector, shares: Vector) -> Vector:
     """Each column's root mean square deviation, or exactly 0 if it is constant."""
     with np.errstate(over="ignore", invalid="ignore"):
-        squares = shares.dot(np.square(X))
+        if shares.min() == shares.max():
+            squares = np.einsum("ij,ij->j", X, X) / len(X)
+        else:
+            squares = np.einsum("i,ij,ij->j", shares, X, X)
         variance = squares - mean * mean
-    # One pass is enough where the subtraction cancels no more than a digit, and nothing underflows.
-    if (variance > squares / 10 + 1e-280).all():
-        return np.sqrt(variance)
+        spread = np.sqrt(variance)
+    # One pass is enough where the subtraction cancels at most a digit, and nothing underflows.
+    doubtful = np.logical_not(variance > squares / 10 + 1e-280).nonzero()[0]
+    for block in blocks(len(doubtful), len(X)):
+        columns = doubtful[block]
+        spread[columns] = _careful_spread(X[:, columns], mean[columns], shares)
+    return spread
+
+
+def _careful_spread(X: Matrix, mean: Vector, shares: Vector) -> Vector:
     low, high = X.min(axis=0), X.max(axis=0)
     varies = high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high))
     # In units of the range, squares can neither overflow nor underflow.

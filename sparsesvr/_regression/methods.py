@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -112,6 +112,10 @@ class Method(ABC):
             return {"SVR": "Linear SVR", "OLS": "Ridge regression"}[self.family]
         return f"{self.family}-{self.penalty.upper()}"
 
+    def objective(self, loop: Reweighted, step: int) -> float:
+        """The paper's objective at one step of the loop."""
+        return loop.objective(step)
+
     @abstractmethod
     def run(self, working: Working) -> Outcome:
         """Fit, without warning of anything."""
@@ -194,12 +198,14 @@ class OLS(Method):
     lam: float = 2.0
     start: Any = "ridge"
 
+    def objective(self, loop: Reweighted, step: int) -> float:
+        """The paper's objective at one step of the loop, which minimises it over 2 lam."""
+        return 2 * self.lam * loop.objective(step)
+
     def run(self, working: Working) -> Outcome:
         """Fit, without warning of anything."""
         cost = working.weights / self.lam
         loop = self._reweight(working, lambda X, L, _: ridge_regression(X, working.y, cost, L))
-        # The loop's objective is the paper's, divided by 2 lam.
-        loop = replace(loop, objectives=[2 * self.lam * value for value in loop.objectives])
         coef, native = _without_rounding(loop.coef, working), NativeSolver()
         return Outcome(coef, working.y - working.X @ coef, loop, native.name, native.version)
 

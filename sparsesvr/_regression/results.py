@@ -96,7 +96,7 @@ class RegressionResults:
     @property
     def objective(self) -> float:
         """The penalised loss that the fit minimises, on the scale that it was fitted on."""
-        return self._outcome.loop.objectives[-1]
+        return self._method.objective(self._outcome.loop, -1)
 
     @property
     def converged(self) -> bool:
@@ -119,7 +119,7 @@ class RegressionResults:
         # A slope that collapses at one step is left out of the next.
         remaining = np.vstack([loop.iterates[1:], self._outcome.coef])[:, 1:]
         columns = {
-            "objective": loop.objectives,
+            "objective": [self._method.objective(loop, step) for step in range(self.n_iter)],
             "change": slopes.diff().abs().max(axis="columns"),
             "n_selected": np.count_nonzero((remaining != 0) & (loop.iterates[:, 1:] != 0), axis=1),
             "duality_gap": loop.gaps,

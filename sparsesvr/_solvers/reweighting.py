@@ -5,7 +5,7 @@ The symbols are those of the book's chapter on the adaptive ridge.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -79,26 +79,33 @@ class Reweighted:
         The last inner fit, on the columns that remained.
     iterates : ndarray of shape (n_iter, p)
         Each inner fit's coefficients.
-    objectives, gaps : list of float
-        At each iterate, the objective that the loop minimises and the inner duality gap.
+    losses, gaps : list of float
+        At each iterate, the loss and the inner duality gap.
     settled : bool
         Whether the coefficients stopped moving.
     certified : bool
         Whether every inner fit met its tolerance.
+    penalty : Penalty
+        What the loop added to the loss.
     """
 
     coef: Vector
     last: LinearSolution
     iterates: Matrix
-    objectives: list[float]
+    losses: list[float]
     gaps: list[float]
     settled: bool
     certified: bool
+    penalty: Penalty
 
     @property
     def converged(self) -> bool:
         """Whether the answer can be relied on."""
         return self.settled and self.certified
+
+    def objective(self, step: int) -> float:
+        """The value at one iterate of what the loop minimises."""
+        return self.losses[step] + self.penalty.value(self.penalty.sizes(self.iterates[step]))
 
 
 def reweight(
@@ -121,18 +128,18 @@ def reweight(
     revivable, solved, columns = allowed, np.ones_like(allowed), X
     solution: LinearSolution | None = None
     iterates: list[Vector] = []
-    objectives, gaps, settled, certified = [], [], False, True
+    losses, gaps, settled, certified = [], [], False, True
 
     while not settled and len(iterates) < max_iter:
         if np.count_nonzero(active != solved):
-            solved, columns = active, X.T[active].T
-            solution = solution and replace(solution, coef=coef[active])
+            solved, columns = active, X.T.compress(active, axis=0).T
+            solution = solution and solution._replace(coef=coef[active])
         solution = inner(columns, ridge[active], solution)
         previous, coef = coef, np.zeros(len(coef))
         coef[active] = solution.coef
         sizes = penalty.sizes(coef)
         iterates.append(coef)
-        objectives.append(solution.objective - ridge.dot(coef**2) / 2 + penalty.value(sizes))
+        losses.append(solution.objective - float(ridge.dot(coef * coef)) / 2)
         gaps.append(solution.gap)
         certified &= solution.converged
         if not penalty.strength:
@@ -149,7 +156,7 @@ def reweight(
         ridge = penalty.ridge(sizes)
 
     assert solution is not None
-    return Reweighted(coef, solution, np.array(iterates), objectives, gaps, settled, certified)
+    return Reweighted(coef, solution, np.array(iterates), losses, gaps, settled, certified, penalty)
 
 
 def _integrated(ratio: Vector, q: float, gamma: float) -> Vector:
@@ -177,4 +184,4 @@ def _is_still(penalty: Penalty, moves: Vector, sizes: Vector, tol: float) -> boo
 
 def _would_grow(penalty: Penalty, pull: Vector) -> Mask:
     """Whether the loss pulls hard enough to lift a coefficient of size delta."""
-    return penalty.sizes(pull) > penalty.delta * penalty.ridge(np.full_like(pull, penalty.delta))
+    return penalty.sizes(pull) > penalty.delta * penalty.ridge(np.array(penalty.delta))

@@ -1,12 +1,11 @@
 """What an inner fit of the reweighting loop returns, whether by SVR or by least squares."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sparsesvr._arrays import Vector
 
 
-@dataclass(frozen=True, eq=False)
-class LinearSolution:
+class LinearSolution(NamedTuple):
     """A primal point, a dual point, and how near to optimal they are proved to be.
 
     Attributes

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -70,7 +70,7 @@ class RSolver:
         coef = np.append(reply.values["intercept"], stretch * (dual @ X))
         solution = problem.certify(coef, dual, self.max_gap)
         if not solution.converged:
-            solution = replace(solution, converged=_is_near_optimum(problem, solution))
+            solution = solution._replace(converged=_is_near_optimum(problem, solution))
         return solution, reply.warnings
 
 

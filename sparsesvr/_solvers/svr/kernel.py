@@ -13,6 +13,7 @@ class Kernel:
 
     def __init__(self, problem: SVRProblem) -> None:
         self.problem, self._formed = problem, False
+        self._dual, self._force = np.zeros(len(problem.y)), np.zeros(len(problem.ridge))
 
     @cached_property
     def matrix(self) -> Matrix:
@@ -29,11 +30,18 @@ class Kernel:
     def typical_diagonal(self) -> float:
         """How far a unit of pull moves a row's own fitted value, judged from a few rows."""
         rows = self.problem.X[:: 1 + len(self.problem.y) // 4]
-        return float(np.square(rows.T).T.dot(self.problem.yielding).sum()) / len(rows)
+        return float(np.square(rows).dot(self.problem.yielding).sum()) / len(rows)
 
     def slopes(self, dual: Vector) -> Vector:
         """The penalised coefficients that these pulls hold in balance."""
-        return self.problem.yielding * dual.dot(self.problem.X)
+        X, change = self.problem.X, dual - self._dual
+        # From one call to the next, few rows' pulls change.
+        if len(rows := change.nonzero()[0]) > len(dual) / 16:
+            self._force = dual.dot(X)
+        elif len(rows):
+            self._force += change[rows].dot(X[rows])
+        self._dual = dual.copy()
+        return self.problem.yielding * self._force
 
     def times(self, dual: Vector) -> Vector:
         """The fitted values of those coefficients."""

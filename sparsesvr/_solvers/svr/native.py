@@ -19,6 +19,7 @@ from sparsesvr._solvers.svr.row_space import RowSpace
 
 _ROUGH, _CLOSE = 1e-4, 1e-8
 _PATIENCE = 10
+_FEW_ROWS = 400
 _version = cache(version)
 
 
@@ -55,7 +56,7 @@ class NativeSolver:
         band_size = int(10 * n_columns + 1.5 * math.sqrt(n_rows * n_columns))
         # Portnoy and Koenker's balance between a sample's size and the band that it needs.
         sample_size = int((n_rows * n_columns) ** (2 / 3))
-        if start and n_rows > 3 * band_size:
+        if start and n_rows > max(3 * band_size, _FEW_ROWS):
             yield from self._near_walls(problem, start, band_size)
         elif n_rows > 4 * sample_size > 4_000:
             yield from self._near_walls(problem, _rough(problem, sample_size), sample_size)
