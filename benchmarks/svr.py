@@ -1,6 +1,7 @@
 """The native SVR solver against LinearSVR, ReHLine and the same loop over e1071. Needs R."""
 
 import math
+import time
 import warnings
 from functools import partial
 
@@ -47,11 +48,11 @@ def fit(y, X, **options):
     return ss.SparseSVR(y, X).fit(**options)
 
 
-def race(ours, theirs, budget=3):
+def race(ours, theirs, budget=6):
     """Our seconds, theirs over ours, and their result. Taking turns cancels the machine's drift."""
-    rounds = []
-    while sum(own + other for own, other in rounds) < budget and len(rounds) < 7:
-        own, (other, result) = timed(ours, 0.4)[0], timed(theirs, 0.4)
+    rounds, end = [], time.process_time() + budget
+    while time.process_time() < end:
+        own, (other, result) = timed(ours, 0.15)[0], timed(theirs, 0.15)
         rounds.append((own, other))
     own, other = np.transpose(rounds)
     return np.median(own), np.median(other / own), result

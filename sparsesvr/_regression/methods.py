@@ -183,7 +183,9 @@ class SVR(Method):
 
         loop = self._reweight(working, inner, solver.precision)
         coef = _without_rounding(loop.coef, working)
-        resid = working.y - working.X @ coef
+        resid = loop.last.resid
+        if np.count_nonzero(coef != loop.iterates[-1]):
+            resid = working.y - working.X @ coef
         shift = tube_center(resid, working.weights, self.epsilon)
         coef[0] += shift
         return Outcome(coef, resid - shift, loop, solver.name, solver.version)

@@ -12,9 +12,7 @@ from sparsesvr._solvers.svr.pinned import system_for
 from sparsesvr._solvers.svr.problem import ROUNDING, Point, SVRProblem
 
 # Beyond about this many pivots, the interior-point method is the quicker.
-_MAX_PIVOTS = 18
-_GATE = 24
-_W = 2
+_MAX_PIVOTS = 16
 
 
 def active_set(problem: SVRProblem, start: Point) -> Point | None:
@@ -22,9 +20,8 @@ def active_set(problem: SVRProblem, start: Point) -> Point | None:
     (normals, offsets, cost), (coef, dual) = problem.hinges, start
     touching = ROUNDING * problem.unit
     excess, pull = offsets - normals.dot(coef), np.maximum(problem.at_walls(dual), 0.0)
-    lean = pull / cost - 0.5
     # +1 beyond the wall, -1 within it, 0 pinned to it.
-    distance = np.maximum(np.abs(excess) - touching, 0.0)
+    lean, distance = pull / cost - 0.5, np.maximum(np.abs(excess) - touching, 0.0)
     side = np.copysign((0.5 - np.abs(lean)) * problem.unit <= distance, lean)
     if len(side) - np.count_nonzero(side) > 2 * len(coef) + 10:
         return None
@@ -40,7 +37,8 @@ def active_set(problem: SVRProblem, start: Point) -> Point | None:
         move, relief = system.solve()
         held = pull[pinned] - relief
         off_centre = np.abs(held / cost[pinned] - 0.5)
-        if n_to_free := np.count_nonzero(off_centre > 0.5 + ROUNDING):
+        n_to_free = np.count_nonzero(off_centre > 0.5 + ROUNDING)
+        if n_to_free:
             worst = int(off_centre.argmax())
             row = pinned.item(worst)
             side[row], limit = (1.0, cost.item(row)) if held.item(worst) > 0 else (-1.0, 0.0)
@@ -49,20 +47,19 @@ def active_set(problem: SVRProblem, start: Point) -> Point | None:
 
         fall = normals.dot(move)
         crossing = (side * (fall - excess) > touching).nonzero()[0]
+        if not (n_to_free or len(crossing)):
+            pull[pinned] = held
+            return Point(coef + move, problem.net(pull))
+        if pivot == 0 and 2 * n_to_free + len(crossing) > _MAX_PIVOTS:
+            break
         if len(crossing):
-            if pivot == 0 and _W * n_to_free + len(crossing) > _GATE:
-                break
-            length, passed, stopped = _line_search(
-                float(ridge.dot(move * move)), crossing, excess, fall, cost
-            )
+            curvature = float(ridge.dot(move * move))
+            length, passed, stopped = _line_search(curvature, crossing, excess, fall, cost)
             for row in passed:
                 side[row], pull[row] = -side.item(row), cost.item(row) - pull.item(row)
             if stopped is not None:
                 side[stopped] = 0.0
             move, fall = length * move, length * fall
-        elif not n_to_free:
-            pull[pinned] = held
-            return Point(coef + move, problem.net(pull))
         coef, excess = coef + move, excess - fall
     return None
 

@@ -45,7 +45,9 @@ class Kernel:
 
     def times(self, dual: Vector) -> Vector:
         """The fitted values of those coefficients."""
-        return self.matrix.dot(dual) if self._formed else self.problem.X.dot(self.slopes(dual))
+        if self._formed:
+            return self.matrix.dot(dual)
+        return self.problem.X.dot(self.slopes(dual)) if np.count_nonzero(dual) else dual
 
     def among(self, rows: Indices, dual: Vector) -> tuple[Matrix, Vector]:
         """The block of some rows, and their part of ``times(dual)``."""

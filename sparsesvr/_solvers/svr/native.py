@@ -10,11 +10,11 @@ import numpy as np
 
 from sparsesvr._solvers.solution import LinearSolution
 from sparsesvr._solvers.svr.active_set import active_set
+from sparsesvr._solvers.svr.band import Band
 from sparsesvr._solvers.svr.block_pivots import block_pivots
 from sparsesvr._solvers.svr.interior_point import central_path
-from sparsesvr._solvers.svr.problem import Point, SVRProblem
-from sparsesvr._solvers.svr.band import Band
 from sparsesvr._solvers.svr.kernel import Kernel
+from sparsesvr._solvers.svr.problem import Point, SVRProblem
 from sparsesvr._solvers.svr.row_space import RowSpace
 
 _ROUGH, _CLOSE = 1e-4, 1e-8
@@ -66,9 +66,9 @@ class NativeSolver:
 
     def _wide(self, problem: SVRProblem, start: Point | None) -> Iterator[Point]:
         """Pivot in blocks; if the rows interact too much for that, solve in their span."""
-        kernel, (n_rows, n_columns) = Kernel(problem), problem.X.shape
+        kernel, dual = Kernel(problem), start.dual if start else np.zeros(len(problem.y))
         regression = problem.unpenalised == [0] and not problem.one_sided
-        if regression and (exact := block_pivots(kernel, start.dual if start else None)):
+        if regression and (exact := block_pivots(kernel, dual)):
             yield exact
         for careful in (False, True):
             space = RowSpace(kernel, careful=careful)
