@@ -27,7 +27,7 @@ class Design:
         The design matrix, without an intercept column.
     weights : ndarray of shape (n,)
         How many rows each row counts as; all 1 unless weights were given.
-    names, terms : tuple of str
+    names, terms : sequence of str
         Each column's name, and the label of the term that it codes.
     scalable : ndarray of bool, shape (p,)
         The columns that e1071 standardises.
@@ -42,8 +42,8 @@ class Design:
     y: pd.Series
     X: Matrix
     weights: Vector
-    names: tuple[str, ...]
-    terms: tuple[str, ...]
+    names: Sequence[str]
+    terms: Sequence[str]
     scalable: Mask
     kept: Mask
     formula: str | None
@@ -114,7 +114,7 @@ class Design:
     def _of_numbers(cls, y: Vector, X: Matrix) -> Self:
         """Clean arrays have nothing to match, drop or code, so they skip the DataFrame."""
         (n_rows, n_columns), response = X.shape, pd.Series(y, name="y", copy=False)
-        names = tables.default_names(n_columns)
+        names = tables.Numbered(n_columns)
         scalable, kept = np.ones(n_columns, dtype=bool), np.ones(n_rows, dtype=bool)
         encoder = Encoder(names, None, "position")
         return cls(response, X, np.ones(n_rows), names, names, scalable, kept, None, encoder)

@@ -1,5 +1,6 @@
 """New rows to the columns that a model was fitted to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,7 @@ class Encoder:
 
     Attributes
     ----------
-    inputs : tuple of str
+    inputs : sequence of str
         The columns of the data that are used.
     terms : tuple or None
         Their coding, or None where each input is one numeric column.
@@ -26,7 +27,7 @@ class Encoder:
         model of a DataFrame takes an array too.
     """
 
-    inputs: tuple[str, ...]
+    inputs: Sequence[str]
     terms: tuple[CodedTerm, ...] | None
     matching: str
 

@@ -1,6 +1,6 @@
 """The containers that users hand over, as DataFrames and Series."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,9 +18,22 @@ def has_names(table: object) -> bool:
     )
 
 
-def default_names(count: int) -> tuple[str, ...]:
-    """x1, x2, ..., for columns that have no names."""
-    return tuple([f"x{j}" for j in range(1, count + 1)])
+class Numbered(Sequence[str]):
+    """The names x1, x2, ... of columns that have none, spelt out only when they are asked for."""
+
+    def __init__(self, count: int) -> None:
+        self._numbers = range(1, count + 1)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __iter__(self) -> Iterator[str]:
+        return (f"x{number}" for number in self._numbers)
+
+    def __getitem__(self, position: Any) -> Any:
+        return (
+            list(self)[position] if isinstance(position, slice) else f"x{self._numbers[position]}"
+        )
 
 
 def clean_numbers(y: Any, X: Any) -> tuple[Vector, Matrix] | None:
@@ -54,7 +67,7 @@ def as_frame(table: Any, argument: str) -> pd.DataFrame:
             f"not {type(table).__name__} of shape {array.shape}."
         )
     array = array[:, None] if array.ndim == 1 else array
-    frame = pd.DataFrame(array, columns=list(default_names(array.shape[1])), copy=False)
+    frame = pd.DataFrame(array, columns=list(Numbered(array.shape[1])), copy=False)
     return frame.infer_objects() if array.dtype == object else frame
 
 

@@ -62,7 +62,7 @@ class RegressionResults:
     @property
     def selected(self) -> list[str]:
         """The names of the variables whose coefficient is not 0."""
-        return [self._design.names[j] for j in np.flatnonzero(self._outcome.coef[1:])]
+        return [self._design.names[j] for j in np.flatnonzero(self._outcome.coef[1:]).tolist()]
 
     @property
     def fittedvalues(self) -> pd.Series:

@@ -20,7 +20,7 @@ _MAX_NAMES_LISTED = 20
 def summarise(fit: "RegressionResults") -> Summary:
     """What an R user looks for: the call, the rows, the coefficients and how well they fit."""
     design, selected = fit._design, fit.selected
-    constant = [design.names[j] for j in np.flatnonzero(fit._units.columns.constant)]
+    constant = [design.names[j] for j in np.flatnonzero(fit._units.columns.constant).tolist()]
     accounted = {*selected, *constant}
     dropped = [name for name in design.names if name not in accounted]
     facts = {

@@ -45,8 +45,8 @@ class Penalty:
 
     def ridge(self, sizes: Vector) -> Vector:
         """The diagonal of L for coefficients of these sizes."""
-        if self.gamma == 2:
-            weight = (sizes * sizes + self.delta**2) ** (self.q / 2 - 1)
+        if self.gamma == 2 and self.q == 0:
+            weight = 1 / (sizes * sizes + self.delta * self.delta)
         else:
             # Factoring out the larger of the two keeps a high gamma from underflowing.
             larger, smaller = np.maximum(sizes, self.delta), np.minimum(sizes, self.delta)

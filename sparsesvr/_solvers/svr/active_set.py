@@ -17,9 +17,9 @@ _MAX_PIVOTS = 16
 
 def active_set(problem: SVRProblem, start: Point) -> Point | None:
     """The exact solution, or None if it is not a few pivots from the start."""
-    (normals, offsets, cost), (coef, dual) = problem.hinges, start
+    (cost, fall_of, force_of, normals), (coef, dual) = problem.hinges, start
     touching = ROUNDING * problem.unit
-    excess, pull = offsets - normals.dot(coef), np.maximum(problem.at_walls(dual), 0.0)
+    excess, pull = problem.excess(coef), np.maximum(problem.at_walls(dual), 0.0)
     # +1 beyond the wall, -1 within it, 0 pinned to it.
     lean, distance = pull / cost - 0.5, np.maximum(np.abs(excess) - touching, 0.0)
     side = np.copysign((0.5 - np.abs(lean)) * problem.unit <= distance, lean)
@@ -32,8 +32,8 @@ def active_set(problem: SVRProblem, start: Point) -> Point | None:
 
     for pivot in range(_MAX_PIVOTS):
         pinned = np.logical_not(side).nonzero()[0]
-        force = pull.dot(normals) - problem.ridge * coef
-        system = system_of(ridge, force, normals[pinned], give[pinned], excess[pinned])
+        force = force_of(pull) - problem.ridge * coef
+        system = system_of(ridge, force, normals(pinned), give[pinned], excess[pinned])
         move, relief = system.solve()
         held = pull[pinned] - relief
         off_centre = np.abs(held / cost[pinned] - 0.5)
@@ -45,7 +45,7 @@ def active_set(problem: SVRProblem, start: Point) -> Point | None:
             system.release(worst, pull.item(row) - limit)
             move, pull[row] = system.solve()[0], limit
 
-        fall = normals.dot(move)
+        fall = fall_of(move)
         crossing = (side * (fall - excess) > touching).nonzero()[0]
         if not (n_to_free or len(crossing)):
             pull[pinned] = held

@@ -6,6 +6,7 @@ into a share that pulls and a share that is spare. The method drives ``pull * sl
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs
@@ -23,7 +24,7 @@ def central_path(problem: SVRProblem, coef: Vector, within: float) -> Iterator[P
     ``within`` bounds the mean of the products, in units of the response. The last iterate is
     yielded whatever its quality.
     """
-    (normals, _, cost), ridge = problem.hinges, problem.ridge
+    (cost, fall_of, force_of, _), ridge = problem.hinges, problem.ridge
     excess, ridge_matrix = problem.excess(coef), np.diag(ridge)
     point = _centred_start(excess, len(problem.y), problem.unit)
     step, stiffness, aim = np.empty_like(point), *np.empty_like(point)
@@ -34,17 +35,17 @@ def central_path(problem: SVRProblem, coef: Vector, within: float) -> Iterator[P
 
     def newton(drive: Vector) -> tuple[Vector, Vector]:
         """The move in the coefficients and the fall in the excess; fills ``share_step``."""
-        move = dpotrs(factor, (force + curvature * drive).dot(normals) - restoring)[0]
-        fall = normals.dot(move)
+        move = dpotrs(factor, force_of(full_pull + curvature * drive) - restoring)[0]
+        fall = fall_of(move)
         np.multiply(compliance, drive - fall, pull_step)
         np.negative(pull_step, spare_step)
         return move, fall
 
     for _ in range(_MAX_STEPS):
-        product, force = _mean_product(shares, slacks), cost * pull
+        product, full_pull = _mean_product(shares, slacks), cost * pull
         # Where rows barely pull, as when p > n, the products must be that much smaller.
-        if product <= bound and product <= bound * (force.sum() / problem.cost.sum() + 1e-4):
-            yield Point(coef, problem.net(force))
+        if product <= bound and product <= bound * (full_pull.sum() / problem.cost.sum() + 1e-4):
+            yield Point(coef, problem.net(full_pull))
         np.divide(slacks, shares, stiffness)
         compliance = np.reciprocal(pull_stiffness + spare_stiffness)
         curvature, restoring = cost * compliance, ridge * coef
@@ -74,7 +75,7 @@ def central_path(problem: SVRProblem, coef: Vector, within: float) -> Iterator[P
     yield Point(coef, problem.net(cost * pull))
 
 
-def _mean_product(shares: Matrix, slacks: Matrix) -> np.float64:
+def _mean_product(shares: Matrix, slacks: Matrix) -> np.floating[Any]:
     return np.vdot(shares, slacks) / shares.size
 
 

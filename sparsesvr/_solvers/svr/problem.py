@@ -1,16 +1,19 @@
 """The weighted linear SVR problem, and the duality gap that certifies a solution."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from sparsesvr._arrays import Matrix, Vector
+from sparsesvr._arrays import Indices, Matrix, Vector
 from sparsesvr._solvers.solution import LinearSolution
 
 ROUNDING = 1e-13
+# Up to this many numbers, writing X out for both walls costs less than the calls that it saves.
+_SMALL = 2**13
 
 
 def typical_size(y: Vector) -> float:
@@ -28,11 +31,24 @@ class Point(NamedTuple):
 
 
 class Hinges(NamedTuple):
-    """The loss as ``sum(cost * max(offsets - normals @ coef, 0))``: a term for each row and wall."""
+    """The loss as ``sum(cost * max(excess, 0))``, with one term for each row at each wall.
 
-    normals: Matrix
-    offsets: Vector
+    Attributes
+    ----------
+    cost : ndarray
+        Each term's cost.
+    fall : callable
+        From a move in the coefficients, the fall in each term's excess.
+    force : callable
+        From each term's pull, the force on the coefficients. It is the transpose of ``fall``.
+    normals : callable
+        From some of the terms, their rows of that linear map.
+    """
+
     cost: Vector
+    fall: Callable[[Vector], Vector]
+    force: Callable[[Vector], Vector]
+    normals: Callable[[Indices], Matrix]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +89,16 @@ class SVRProblem:
     def hinges(self) -> Hinges:
         """The terms of the loss, in the order of ``at_walls``."""
         cost = self.cost if self.one_sided else np.concatenate([self.cost, self.cost])
-        return Hinges(self.at_walls(self.X), self.at_walls(self.y) - self.epsilon, cost)
+        X, n_rows = self.X, len(self.y)
+        if self.one_sided or X.size <= _SMALL:
+            normals = self.at_walls(X)
+            return Hinges(cost, normals.dot, normals.T.dot, normals.__getitem__)
+        return Hinges(
+            cost,
+            lambda move: np.concatenate([fall := X.dot(move), -fall]),
+            lambda pull: (pull[:n_rows] - pull[n_rows:]).dot(X),
+            lambda terms: X[terms % n_rows] * np.where(terms < n_rows, 1.0, -1.0)[:, None],
+        )
 
     def at_walls(self, by_row: Matrix) -> Matrix:
         """Values of the rows as the upper wall meets them, then as the lower one does."""
