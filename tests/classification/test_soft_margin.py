@@ -45,6 +45,12 @@ def test_a_row_far_on_its_own_side_costs_nothing():
     assert fit.objective == pytest.approx(equation_1(y, X, 1.0, 100.0)[0], rel=1e-6)
 
 
+def test_many_predictors_and_no_row_on_the_margin():
+    y, X = blobs(0, (100, 100), 50, 0.5)
+    fit = ss.NHSVM(y, X).fit(c2=1e-4)
+    assert fit.objective == pytest.approx(equation_1(y, standardised(X), 1.0, 1e-4)[0], rel=1e-5)
+
+
 def test_overlapping_classes_still_have_a_fit():
     y, X = blobs()
     fit = ss.NHSVM(np.tile([0, 1], 70), np.repeat(X, 2, axis=0)).fit()

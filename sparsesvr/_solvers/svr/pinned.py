@@ -27,7 +27,8 @@ class PinnedSystem:
 
     def solve(self) -> tuple[Vector, Vector]:
         """The move and the reliefs."""
-        solution = dgesv(self._matrix, self._right)[2]
+        # LAPACK's wrapper refuses an empty system, which condensing can leave.
+        solution = dgesv(self._matrix, self._right)[2] if len(self._right) else self._right
         return solution[: self._n_moves], solution[self._n_moves :]
 
     def release(self, row: int, relief: float) -> None:
