@@ -120,6 +120,19 @@ def test_an_unpenalised_factor_keeps_its_levels(tiny):
     assert_allclose(fit.fittedvalues[tiny["site"] != "c"], medians[tiny["site"] != "c"])
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_an_unpenalised_factor_gets_the_effects_that_sum_to_zero(draw, seed):
+    group = np.random.default_rng(seed).choice(list("abc"), 80)
+    y, contrasts = (
+        draw.y + 2 * (group == "b"),
+        {"gb": 1.0 * (group == "b"), "gc": 1.0 * (group == "c")},
+    )
+    by_level = ss.SparseSVR(y, draw.X.assign(g=group), unpenalized="g").fit()
+    by_contrast = ss.SparseSVR(y, draw.X.assign(**contrasts), unpenalized=list(contrasts)).fit()
+    assert by_level.params[["ga", "gb", "gc"]].sum() == pytest.approx(0, abs=1e-10)
+    assert by_level.objective == pytest.approx(by_contrast.objective, rel=1e-9)
+
+
 def test_the_intercept_is_not_penalised(draw):
     near, far = (ss.SparseSVR(draw.y + shift, draw.X, scale=False).fit() for shift in (0, 1e6))
     assert_allclose(far.params - near.params, np.append(1e6, np.zeros(24)), atol=1e-6)
