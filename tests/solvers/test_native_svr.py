@@ -8,6 +8,10 @@ from numpy.testing import assert_allclose
 from oracles import clarabel_svr, svr_objective
 
 from sparsesvr._solvers.svr import NativeSolver, SVRProblem
+from sparsesvr._solvers.svr.band import Band
+from sparsesvr._solvers.svr.block_pivots import block_pivots
+from sparsesvr._solvers.svr.kernel import Kernel
+from sparsesvr._solvers.svr.problem import Point
 
 solve = NativeSolver().solve
 QUIRKS = ["ties", "duplicate rows", "duplicate columns", "bad scales", "weights", "ridge", "free"]
@@ -38,7 +42,8 @@ def make_problem(seed, n, p, cost=1.0, epsilon=0.1, quirks=()):
 
 def assert_as_good_as_clarabel(problem, solution):
     parts = problem.X, problem.y, problem.cost, problem.epsilon, problem.ridge
-    ours, theirs = svr_objective(*parts, solution.coef), svr_objective(*parts, clarabel_svr(*parts))
+    answers = solution.coef, clarabel_svr(*parts, problem.one_sided)
+    ours, theirs = (svr_objective(*parts, coef, problem.one_sided) for coef in answers)
     assert solution.converged
     assert ours == pytest.approx(solution.objective)
     # The second term is the loss that rounding in the residuals alone can cause.
@@ -70,7 +75,14 @@ def test_a_warm_start_from_another_ridge_reaches_the_same_optimum(problem, power
     assert_as_good_as_clarabel(moved, solve(moved, solve(problem)))
 
 
-@pytest.mark.parametrize(("n", "p"), [(200, 8), (30, 200)])
+@settings(max_examples=100)
+@given(problems)
+def test_a_tube_with_one_wall_is_solved_as_well_as_clarabel_does(problem):
+    hinged = replace(problem, ridge=np.maximum(problem.ridge, 1), one_sided=True)
+    assert_as_good_as_clarabel(hinged, solve(hinged))
+
+
+@pytest.mark.parametrize(("n", "p"), [(200, 8), (700, 15), (30, 200)])
 def test_coefficients_are_clarabels(n, p):
     problem = make_problem(0, n, p)
     expected = clarabel_svr(problem.X, problem.y, problem.cost, problem.epsilon, problem.ridge)
@@ -83,6 +95,44 @@ def test_solving_near_the_walls_of_a_tall_problem_loses_nothing(quirks, strength
     problem = make_problem(1, 1500, 3, quirks=quirks)
     moved = replace(problem, ridge=problem.ridge * strength)
     assert_as_good_as_clarabel(moved, solve(moved, solve(problem)))
+
+
+@pytest.mark.parametrize("one_sided", [False, True])
+@pytest.mark.parametrize("epsilon", [0.0, 0.001, 0.5, 1e3])
+def test_a_band_keeps_the_optimum_however_wide_the_tube(epsilon, one_sided):
+    problem = make_problem(6, 600, 3, epsilon=epsilon, quirks=["weights"])
+    problem = replace(problem, ridge=np.ones(4), one_sided=one_sided)
+    best = solve(problem)
+    excess = problem.excess(best.coef)
+    band = Band(problem, excess > 0, np.argsort(abs(excess))[:40])
+    inner = solve(band.problem)
+    assert inner.objective == pytest.approx(best.objective, rel=1e-9, abs=1e-12)
+    assert problem.certify(*band.extend(Point(inner.coef, inner.dual)), tol=1e-8).converged
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "cost", [1e-6, 1e-3, 1.0], ids=["none pinned", "some pinned", "all pinned"]
+)
+@pytest.mark.parametrize("stiffest", [1, 5])
+def test_block_pivots_alone_solve_a_very_wide_problem(seed, cost, stiffest):
+    problem = make_problem(seed, 32, 1000, cost, quirks=["weights"])
+    problem = replace(problem, ridge=problem.ridge * np.linspace(1, stiffest, 1001))
+    point = block_pivots(Kernel(problem), np.zeros(32))
+    assert_as_good_as_clarabel(problem, problem.certify(*point, tol=1e-8))
+
+
+def test_the_kernel_gives_the_same_products_before_and_after_it_is_formed():
+    problem = make_problem(7, 40, 90, quirks=["ridge"])
+    matrix = problem.X[:, 1:] / problem.ridge[1:] @ problem.X[:, 1:].T
+    kernel, dual, rng = Kernel(problem), np.zeros(40), np.random.default_rng(7)
+    for n_changed, n_rows in [(40, 2), (1, 3), (0, 1), (2, 30), (1, 2)]:
+        dual[rng.choice(40, n_changed, replace=False)] = rng.normal(size=n_changed)
+        rows = rng.choice(40, n_rows, replace=False)
+        block, fitted = kernel.among(rows, dual)
+        assert_allclose(block, matrix[np.ix_(rows, rows)], atol=1e-12)
+        assert_allclose(fitted, matrix[rows] @ dual, atol=1e-12)
+        assert_allclose(kernel.times(dual), matrix @ dual, atol=1e-12)
 
 
 def test_a_start_from_a_sample_of_many_rows_reaches_the_optimum():
@@ -115,6 +165,13 @@ def test_a_dual_point_that_ignores_the_intercept_certifies_nothing():
     shifted = replace(with_intercept, y=with_intercept.y + 1)
     without = solve(replace(shifted, X=shifted.X[:, 1:], ridge=shifted.ridge[1:]))
     assert not shifted.certify(np.append(0, without.coef), without.dual, tol=1e-3).converged
+
+
+def test_vast_coefficients_that_cancel_excuse_no_error():
+    problem = make_problem(8, 30, 3, quirks=["duplicate columns", "free"])
+    best = solve(problem)
+    wrong = best.coef + np.array([0.01, 1e15, 0, -1e15])
+    assert not problem.certify(wrong, best.dual, tol=1e-8).converged
 
 
 def test_an_overflow_is_reported_and_not_called_a_solution():

@@ -37,14 +37,19 @@ class NativeSolver:
         return _version("sparsesvr")
 
     def solve(self, problem: SVRProblem, start: LinearSolution | None = None) -> LinearSolution:
-        """The certified solution. ``start`` solved the same rows with another ridge or cost."""
+        """The certified solution, or else the nearest to it that was found.
+
+        ``start`` solved the same rows with another ridge or cost.
+        """
         point = Point(start.coef, start.dual) if start else None
+        failed = []
         # An overflow or 0 / 0 ends as a gap that fails its test, which is how it gets reported.
         with np.errstate(all="ignore"):
             for attempt in self._attempts(problem, point):
                 if (solution := problem.certify(*attempt, self.tol)).converged:
-                    break
-        return solution
+                    return solution
+                failed.append(solution)
+        return min(reversed(failed), key=lambda solution: solution.gap)
 
     def _attempts(self, problem: SVRProblem, start: Point | None) -> Iterator[Point]:
         """Answers to try, the quickest first and the surest last."""

@@ -146,7 +146,8 @@ class SVRProblem:
             # Large terms that cancel, as extreme costs and scales make, leave more than that.
             terms = np.abs(self.X) * (ROUNDING / 10)
             imbalance = np.maximum(imbalance - pulls.dot(terms), 0.0)
-            gap = relative_gap(rounding + terms.dot(np.abs(coef)), imbalance)
+            # Collinear unpenalised columns can cancel at any size, so theirs excuse nothing.
+            gap = relative_gap(rounding + terms.dot(np.abs(coef) * (self.ridge > 0)), imbalance)
         return LinearSolution(coef, dual, resid, objective, gap, gap <= tol)
 
 
