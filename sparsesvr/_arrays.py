@@ -1,7 +1,7 @@
-"""Names for the kinds of array that pass between the layers, and a way to walk through one."""
+"""Names for the kinds of array that pass between the layers, and ways to store and walk them."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,19 @@ Vector: TypeAlias = NDArray[np.float64]
 Matrix: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
+
+
+def layout(n_rows: int, n_columns: int) -> Literal["C", "F"]:
+    """The order that stores a matrix along its longer side, which is where NumPy is quick."""
+    return "F" if n_rows >= n_columns else "C"
+
+
+def take_columns(X: Matrix, chosen: Mask) -> Matrix:
+    """A copy of some columns, in the order that the matrix is stored in."""
+    if X.flags.f_contiguous:
+        return X.T.compress(chosen, axis=0).T
+    # Nothing is clipped; the default mode would check every index again in every row.
+    return X.take(chosen.nonzero()[0], axis=1, mode="clip")
 
 
 def blocks(count: int, length: int, cells: int = 2**15) -> Iterator[slice]:

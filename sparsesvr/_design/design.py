@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector, layout
 from sparsesvr._design import coding, rows, tables, values
 from sparsesvr._design.encoder import Encoder
 from sparsesvr._design.formula import Term, parse
@@ -170,7 +170,7 @@ class Design:
         return replace(
             self,
             y=self.y.iloc[chosen],
-            X=np.asfortranarray(self.X[chosen]),
+            X=np.asarray(self.X[chosen], order=layout(len(chosen), len(self.names))),
             weights=self.weights[chosen],
             kept=np.ones(len(chosen), dtype=bool),
         )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sparsesvr._arrays import Matrix, Vector
+from sparsesvr._arrays import Matrix, Vector, layout
 from sparsesvr._design.limits import MAX_CELLS, check_cells
 
 
@@ -44,7 +44,7 @@ def clean_numbers(y: Any, X: Any) -> tuple[Vector, Matrix] | None:
         return None
     if not (np.isfinite(y).all() and np.isfinite(X).all()):
         return None
-    return y.copy(), X.copy(order="F")
+    return y.copy(), X.copy(layout(*X.shape))
 
 
 def as_frame(table: Any, argument: str) -> pd.DataFrame:

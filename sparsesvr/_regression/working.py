@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector, layout
 from sparsesvr._design import Design, Scaling
 from sparsesvr._solvers.medians import median, robust_spread
 
@@ -88,7 +88,7 @@ class Working:
         if not data.scaled.all():
             center = np.where(data.scaled, center, weights @ raw / weights.sum())
         columns = Scaling(center, standard.factor)
-        X = np.empty((len(y), raw.shape[1] + 1), order="F")
+        X = np.empty((len(y), raw.shape[1] + 1), order=layout(*raw.shape))
         X[:, 0] = 1
         columns.apply(raw, out=X[:, 1:])
 

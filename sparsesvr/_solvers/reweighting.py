@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector, take_columns
 from sparsesvr._solvers.solution import LinearSolution
 
 # Columns, their ridge, and the last solution if there is one.
@@ -132,7 +132,7 @@ def reweight(
 
     while not settled and len(iterates) < max_iter:
         if np.count_nonzero(active != solved):
-            solved, columns = active, X.T.compress(active, axis=0).T
+            solved, columns = active, take_columns(X, active)
             solution = solution and solution._replace(coef=coef[active])
         solution = inner(columns, ridge[active], solution)
         previous, coef = coef, np.zeros(len(coef))

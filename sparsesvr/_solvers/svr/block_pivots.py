@@ -62,7 +62,7 @@ def _pinned_pulls(block: Matrix, to_walls: Vector, total: float) -> tuple[float,
     """The intercept, and the pulls with this total, that move the pinned rows to their walls."""
     right = np.array([to_walls, np.ones(len(to_walls))])
     # A singular block gives nonsense, after which the rows do not settle.
-    pulls, per_intercept = dposv(block.T, right.T, overwrite_a=True)[1].T
+    pulls, per_intercept = dposv(block.T, right.T, lower=True, overwrite_a=True)[1].T
     intercept = (pulls.sum() - total) / per_intercept.sum()
     return intercept, pulls - intercept * per_intercept
 

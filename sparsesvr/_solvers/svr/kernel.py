@@ -20,7 +20,7 @@ class Kernel:
         """The whole of it."""
         X, stretch, self._formed = self.problem.X, np.sqrt(self.problem.yielding), True
         if self.problem.unpenalised == [0] and (stretch[1:] == 1.0).all():
-            return X[:, 1:].dot(X[:, 1:].T)
+            return X[:, 1:] @ X[:, 1:].T
         matrix = np.zeros((len(X), len(X)))
         for block in blocks(X.shape[1], len(X), cells=max(2**15, 2 * matrix.size)):
             stretched = X[:, block] * stretch[block]
