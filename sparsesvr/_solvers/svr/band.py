@@ -16,15 +16,16 @@ class Band:
 
     def __init__(self, whole: SVRProblem, beyond: Mask, near: Indices) -> None:
         n_rows, n_columns = whole.X.shape
-        wall, self._rows = np.divmod(near, n_rows)
-        self._signs, far = 1.0 - 2.0 * wall, beyond.astype(float)
+        self._rows, self._signs = near % n_rows, np.copysign(1.0, n_rows - 1 - near)
+        far = beyond.astype(float)
         far[near] = 0.0
-        pulls = whole.net(far) * whole.cost
+        sides = whole.net(far)
+        pulls = sides * whole.cost
         # With no term to merge, the last row is all zeros and any cost will do.
-        self._total = float(np.abs(pulls).sum()) or 1.0
-        self._mean = pulls / self._total
+        self._total = float(pulls.dot(sides)) or 1.0
+        self._mean = pulls * (1 / self._total)
         X = np.empty((len(near) + 1, n_columns), order="F")
-        np.multiply(whole.X.T[:, self._rows], self._signs, out=X.T[:, :-1])
+        np.multiply(whole.X.T.take(self._rows, axis=1, mode="clip"), self._signs, out=X.T[:, :-1])
         X[-1] = self._mean.dot(whole.X)
         y = np.concatenate([whole.y[self._rows] * self._signs, [self._mean.dot(whole.y)]])
         cost = np.concatenate([whole.cost[self._rows], [self._total]])

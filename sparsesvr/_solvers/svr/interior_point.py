@@ -6,7 +6,6 @@ into a share that pulls and a share that is spare. The method drives ``pull * sl
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs
@@ -16,39 +15,41 @@ from sparsesvr._solvers.svr.problem import Point, SVRProblem
 
 _MAX_STEPS = 200
 _TO_BOUNDARY = 0.9995
+# How far the rows are expected to move, in typical distances to a wall.
+_COLD, _WARM = 2.0, 0.5
 
 
-def central_path(problem: SVRProblem, coef: Vector, within: float) -> Iterator[Point]:
-    """From any ``coef``, yield the primal and dual iterates that are ``within`` of the end.
+def central_path(problem: SVRProblem, start: Vector | None, within: float) -> Iterator[Point]:
+    """From any coefficients, yield the primal and dual iterates that are ``within`` of the end.
 
     ``within`` bounds the mean of the products, in units of the response. The last iterate is
     yielded whatever its quality.
     """
     (cost, fall_of, force_of, _), ridge = problem.hinges, problem.ridge
+    coef, reach = (np.zeros(len(ridge)), _COLD) if start is None else (start, _WARM)
     excess, ridge_matrix = problem.excess(coef), np.diag(ridge)
-    point = _centred_start(excess, len(problem.y), problem.unit)
-    step, stiffness, aim = np.empty_like(point), *np.empty_like(point)
-    (shares, slacks), (share_step, slack_step) = point, step
-    pull, (pull_step, spare_step) = shares[0], share_step
-    (pull_stiffness, spare_stiffness), (pull_aim, spare_aim) = stiffness, aim
+    # Each array has two halves: pull then spare, or slack then overshoot.
+    shares, slacks = _centred_start(excess, reach, len(problem.y), problem.unit)
+    first, second = slice(len(cost)), slice(len(cost), None)
+    share_step = np.empty_like(shares)
+    pull, pull_step, spare_step = shares[first], share_step[first], share_step[second]
     bound = within * problem.unit
 
     def newton(drive: Vector) -> tuple[Vector, Vector]:
         """The move in the coefficients and the fall in the excess; fills ``share_step``."""
         move = dpotrs(factor, force_of(full_pull + curvature * drive) - restoring)[0]
         fall = fall_of(move)
-        np.multiply(compliance, drive - fall, pull_step)
-        np.negative(pull_step, spare_step)
+        np.negative(np.divide(drive - fall, joint, pull_step), spare_step)
         return move, fall
 
     for _ in range(_MAX_STEPS):
-        product, full_pull = _mean_product(shares, slacks), cost * pull
+        product, full_pull = shares.dot(slacks) / len(shares), cost * pull
         # Where rows barely pull, as when p > n, the products must be that much smaller.
         if product <= bound and product <= bound * (full_pull.sum() / problem.cost.sum() + 1e-4):
             yield Point(coef, problem.net(full_pull))
-        np.divide(slacks, shares, stiffness)
-        compliance = np.reciprocal(pull_stiffness + spare_stiffness)
-        curvature, restoring = cost * compliance, ridge * coef
+        stiffness = slacks / shares
+        joint = stiffness[first] + stiffness[second]
+        curvature, restoring = cost / joint, ridge * coef
         factor = _factorise(problem.X, curvature, ridge_matrix)
         if factor is None or not product > 0:
             break
@@ -56,50 +57,44 @@ def central_path(problem: SVRProblem, coef: Vector, within: float) -> Iterator[P
         # Predict: aim every product at 0. Shares grow by `growth` and slacks by `-1 - growth`.
         newton(excess)
         growth = share_step / shares
-        length = 1 / max(-_least(growth), 1 + growth.item(growth.argmax()), 1)
-        second_order = growth * (1.0 + growth) * slacks
-        reached = (1 - length) * product - length**2 * _mean_product(shares, second_order)
+        length = 1 / max(-growth.item(growth.argmin()), 1 + growth.item(growth.argmax()), 1)
+        second_order = growth * (slacks + growth * slacks)
+        reached = (1 - length) * product - length**2 * shares.dot(second_order) / len(shares)
 
         # Correct: aim higher the less the prediction achieved, and cancel its second-order error.
-        np.add(reached**2 / product / shares, second_order, aim)
-        move, fall = newton(excess + pull_aim - spare_aim)
-        np.subtract(aim - slacks, stiffness * share_step, slack_step)
+        aim = float(reached**2 / product) / shares + second_order
+        move, fall = newton(excess + aim[first] - aim[second])
+        slack_step = aim - slacks - stiffness * share_step
         # The primal and the dual side each go as far as they can.
-        share_length, length = _step_length(shares, share_step), _step_length(slacks, slack_step)
-        if not share_length * length > 0:
+        dual_length, length = _advance(shares, share_step), _advance(slacks, slack_step)
+        if not dual_length * length > 0:
             break
-        share_step *= share_length
-        slack_step *= length
-        point += step
         coef, excess = coef + length * move, excess - length * fall
     yield Point(coef, problem.net(cost * pull))
 
 
-def _mean_product(shares: Matrix, slacks: Matrix) -> np.floating[Any]:
-    return np.vdot(shares, slacks) / shares.size
+def _advance(values: Vector, step: Vector) -> float:
+    """Take as much of a step as keeps the values above 0, and say how much that was."""
+    growth = step / values
+    # On small arrays this takes half the time of `min`.
+    length = _TO_BOUNDARY / max(-growth.item(growth.argmin()), _TO_BOUNDARY)
+    if length > 0:
+        step *= length
+        values += step
+    return length
 
 
-def _step_length(values: Matrix, step: Matrix) -> float:
-    """The share of a step, at most all of it, that keeps the values above 0."""
-    return _TO_BOUNDARY / max(-_least(step / values), _TO_BOUNDARY)
-
-
-def _least(values: Matrix) -> float:
-    """The minimum; on small arrays this takes half the time of ``min``."""
-    return values.item(values.argmin())
-
-
-def _centred_start(excess: Vector, n_rows: int, unit: float) -> Matrix:
-    """``[[pull, spare], [slack, overshoot]]``, with equal products the size of a typical excess."""
+def _centred_start(excess: Vector, reach: float, n_rows: int, unit: float) -> tuple[Vector, Vector]:
+    """Shares and slacks whose products all equal ``reach`` times a typical excess."""
     distance = np.abs(excess)
     nearest = np.minimum.reduce(distance.reshape(-1, n_rows))
     typical = np.partition(nearest, n_rows // 2).item(n_rows // 2)
     # With most rows on a wall, as when p > n, the excess says nothing of how far there is to go.
-    product = 2 * typical + 1e-3 * unit if typical > 1e-6 * unit else 0.3 * unit
+    product = reach * typical + 1e-3 * unit if typical > 1e-6 * unit else 0.3 * unit
     square = product * product
     least = product + 2 * square / (np.sqrt(distance * distance + 4 * square) + distance)
-    slacks = least + np.maximum([-excess, excess], 0.0)
-    return np.array([product / slacks, slacks])
+    slacks = np.concatenate([least + np.maximum(-excess, 0.0), least + np.maximum(excess, 0.0)])
+    return product / slacks, slacks
 
 
 def _factorise(X: Matrix, curvature: Vector, ridge: Matrix) -> Matrix | None:

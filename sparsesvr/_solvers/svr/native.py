@@ -89,8 +89,7 @@ class NativeSolver:
         if start and not careful and (exact := active_set(problem, start)):
             return exact
         close: list[LinearSolution] = []
-        guess = start.coef if start else np.zeros(problem.X.shape[1])
-        for point in central_path(problem, guess, _CLOSE):
+        for point in central_path(problem, start.coef if start else None, _CLOSE):
             exact = active_set(problem, point)
             if exact and (not careful or problem.certify(*exact, self.tol).converged):
                 return exact
@@ -122,8 +121,8 @@ class NativeSolver:
 
 def _rough(problem: SVRProblem, size: int) -> Point:
     """A start from a few interior-point steps on a sample of the rows."""
-    n_rows, n_columns = problem.X.shape
+    n_rows = len(problem.y)
     rows = np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))
     X, cost = np.asfortranarray(problem.X[rows]), problem.cost[rows] * n_rows / size
     sample = replace(problem, X=X, y=problem.y[rows], cost=cost)
-    return Point(next(central_path(sample, np.zeros(n_columns), _ROUGH)).coef, np.zeros(n_rows))
+    return Point(next(central_path(sample, None, _ROUGH)).coef, np.zeros(n_rows))
