@@ -103,11 +103,21 @@ def test_a_band_keeps_the_optimum_however_wide_the_tube(epsilon, one_sided):
     problem = make_problem(6, 600, 3, epsilon=epsilon, quirks=["weights"])
     problem = replace(problem, ridge=np.ones(4), one_sided=one_sided)
     best = solve(problem)
-    excess = problem.excess(best.coef)
-    band = Band(problem, excess > 0, np.argsort(abs(excess))[:40])
+    band = Band.around(problem, best.coef, 40)
     inner = solve(band.problem)
     assert inner.objective == pytest.approx(best.objective, rel=1e-9, abs=1e-12)
     assert problem.certify(*band.extend(Point(inner.coef, inner.dual)), tol=1e-8).converged
+
+
+def test_a_band_takes_in_the_rows_that_strayed_unless_they_are_many():
+    y, ones = np.array([-9.0, -3, -1.1, 0, 0.9, 2, 4, 9]), np.ones(8)
+    problem = SVRProblem(ones[:, None], y, ones, 1.0, np.zeros(1))
+    band = Band.around(problem, np.zeros(1), 1)
+    # Rows below the fit are negated, and the last is the mean of those beyond the tube.
+    assert_allclose(band.problem.y, [1.1, 0.9, (9 + 3 + 2 + 4 + 9) / 5])
+    wider = band.with_strays(np.array([1.5]), at_most=2)
+    assert_allclose(wider.problem.y, [1.1, 0, -0.9, 2, (9 + 3 + 4 + 9) / 4])
+    assert band.with_strays(np.array([1.5]), at_most=1) is None
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -135,14 +145,15 @@ def test_the_kernel_gives_the_same_products_before_and_after_it_is_formed():
         assert_allclose(kernel.times(dual), matrix @ dual, atol=1e-12)
 
 
-def test_a_start_from_a_sample_of_many_rows_reaches_the_optimum():
-    few = make_problem(2, 500, 4)
-    many = SVRProblem(
-        np.tile(few.X, (120, 1)), np.tile(few.y, 120), np.full(60_000, 1 / 120), 0.1, few.ridge
-    )
-    solution = solve(many)
+@pytest.mark.parametrize("one_sided", [False, True])
+@pytest.mark.parametrize("epsilon", [0.0, 0.1, 1.0])
+def test_a_start_from_a_sample_of_many_rows_reaches_the_optimum(epsilon, one_sided):
+    few = replace(make_problem(2, 500, 4, epsilon=epsilon), ridge=np.ones(5), one_sided=one_sided)
+    X, y, cost = np.tile(few.X, (120, 1)), np.tile(few.y, 120), np.full(60_000, 1 / 120)
+    solution = solve(replace(few, X=X, y=y, cost=cost))
+    expected = clarabel_svr(few.X, few.y, few.cost, epsilon, few.ridge, one_sided)
     assert solution.converged
-    assert_allclose(solution.coef, clarabel_svr(few.X, few.y, few.cost, 0.1, few.ridge), atol=1e-6)
+    assert_allclose(solution.coef, expected, atol=1e-6)
 
 
 def test_how_far_out_an_outlier_lies_changes_nothing():

@@ -1,35 +1,55 @@
 """A problem with the same solution on fewer rows, for n >> p."""
 
+from typing import Self
+
 import numpy as np
 
-from sparsesvr._arrays import Indices, Mask
+from sparsesvr._arrays import Indices, Vector
 from sparsesvr._solvers.svr.problem import Point, SVRProblem
 
 
 class Band:
-    """The problem on the terms of the loss that are near their wall, if no other crosses it.
+    """The problem on the rows near the tube's walls, if every other row keeps its side.
 
-    Each becomes a row of a one-sided problem. Terms within their wall are left out. Those beyond
-    merge into one row at their mean: by convexity that can only understate the loss, and it is
-    exact if none moves.
+    Rows inside the tube are left out, and those beyond it merge into one row, which is exact if
+    none of them crosses a wall. Rows below the fit are negated, so that all meet the upper wall;
+    the lower one is kept only if the band is wider than the tube.
     """
 
-    def __init__(self, whole: SVRProblem, beyond: Mask, near: Indices) -> None:
-        n_rows, n_columns = whole.X.shape
-        self._rows, self._signs = near % n_rows, np.copysign(1.0, n_rows - 1 - near)
-        far = beyond.astype(float)
-        far[near] = 0.0
-        sides = whole.net(far)
-        pulls = sides * whole.cost
-        # With no term to merge, the last row is all zeros and any cost will do.
-        self._total = float(pulls.dot(sides)) or 1.0
-        self._mean = pulls * (1 / self._total)
-        X = np.empty((len(near) + 1, n_columns), order="F")
-        np.multiply(whole.X.T.take(self._rows, axis=1, mode="clip"), self._signs, out=X.T[:, :-1])
-        X[-1] = self._mean.dot(whole.X)
-        y = np.concatenate([whole.y[self._rows] * self._signs, [self._mean.dot(whole.y)]])
-        cost = np.concatenate([whole.cost[self._rows], [self._total]])
-        self.problem = SVRProblem(X, y, cost, whole.epsilon, whole.ridge, one_sided=True)
+    def __init__(
+        self, whole: SVRProblem, sides: Vector, rows: Indices, resid: Vector, one_sided: bool
+    ) -> None:
+        self._whole, self._sides, self._rows = whole, sides, rows
+        self._signs = np.ones(len(rows)) if whole.one_sided else np.copysign(1.0, resid[rows])
+        self._pulls = sides * whole.cost
+        self._pulls[rows] = 0.0
+        # With no row to merge, the last one is all zeros and any cost will do.
+        self._total = total = float(self._pulls.dot(sides)) or 1.0
+        X = np.empty((len(rows) + 1, whole.X.shape[1]), order="F")
+        np.multiply(whole.X.T.take(rows, axis=1), self._signs, out=X.T[:, :-1])
+        X[-1] = self._pulls.dot(whole.X) / total
+        y = np.concatenate([whole.y[rows] * self._signs, [self._pulls.dot(whole.y) / total]])
+        cost = np.concatenate([whole.cost[rows], [total]])
+        self.problem = SVRProblem(X, y, cost, whole.epsilon, whole.ridge, one_sided)
+
+    @classmethod
+    def around(cls, whole: SVRProblem, coef: Vector, size: int) -> Self:
+        """The band of about ``size`` rows that these coefficients put nearest to a wall."""
+        resid = whole.y - whole.X.dot(coef)
+        excess = whole.beyond(resid)
+        distance = np.abs(excess)
+        width = np.partition(distance, size).item(size)
+        rows, one_sided = (distance <= width).nonzero()[0], whole.one_sided or width < whole.epsilon
+        return cls(whole, np.copysign(excess > 0.0, resid), rows, resid, one_sided)
+
+    def with_strays(self, coef: Vector, at_most: int) -> Self | None:
+        """The band with the rows that these coefficients put on another side, unless too many."""
+        resid = self._whole.y - self._whole.X.dot(coef)
+        strays = (np.copysign(self._whole.beyond(resid) > 0.0, resid) != self._sides).nonzero()[0]
+        if len(strays) > at_most:
+            return None
+        rows = np.union1d(self._rows, strays)
+        return type(self)(self._whole, self._sides, rows, resid, self.problem.one_sided)
 
     def restrict(self, start: Point) -> Point:
         """A point of the whole problem as a start for this one."""
@@ -38,5 +58,6 @@ class Band:
 
     def extend(self, point: Point) -> Point:
         """A point of this problem as one of the whole."""
-        near = np.bincount(self._rows, point.dual[:-1] * self._signs, len(self._mean))
-        return Point(point.coef, near + point.dual[-1] * self._mean)
+        dual = self._pulls * (point.dual.item(-1) / self._total)
+        dual[self._rows] = point.dual[:-1] * self._signs
+        return Point(point.coef, dual)

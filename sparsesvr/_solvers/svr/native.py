@@ -17,8 +17,10 @@ from sparsesvr._solvers.svr.kernel import Kernel
 from sparsesvr._solvers.svr.problem import Point, SVRProblem
 from sparsesvr._solvers.svr.row_space import RowSpace
 
-_ROUGH, _CLOSE = 1e-4, 1e-8
+# How far to follow the central path on a sample, on the sample's band, and before pivoting.
+_ROUGH, _NEAR, _CLOSE = 1e-3, 1e-4, 1e-8
 _PATIENCE = 10
+# With no more rows than this, making a band costs more than it saves.
 _FEW_ROWS = 400
 _version = cache(version)
 
@@ -64,7 +66,7 @@ class NativeSolver:
         if start and n_rows > max(3 * band_size, _FEW_ROWS):
             yield from self._near_walls(problem, start, band_size)
         elif n_rows > 4 * sample_size > 4_000:
-            yield from self._near_walls(problem, _rough(problem, sample_size), sample_size)
+            yield from self._near_walls(problem, _rough(problem, sample_size), band_size)
         else:
             yield self._direct(problem, start, careful=False)
         yield self._direct(problem, None, careful=True)
@@ -77,9 +79,8 @@ class NativeSolver:
             yield exact
         for careful in (False, True):
             space = RowSpace(kernel, careful=careful)
-            yield space.extend(
-                self._direct(space.problem, start and space.restrict(start), careful)
-            )
+            inner = self._direct(space.problem, start and space.restrict(start), careful)
+            yield space.extend(inner)
 
     def _direct(self, problem: SVRProblem, start: Point | None, careful: bool) -> Point:
         """Pivot from the start if it is near, or else from the end of the central path.
@@ -102,27 +103,23 @@ class NativeSolver:
 
     def _near_walls(self, problem: SVRProblem, start: Point, size: int) -> Iterator[Point]:
         """Solve on a band; take in the rows that strayed, or widen the band if many did."""
-        excess = problem.excess(start.coef)
-        distance, beyond = np.abs(excess), excess > 0.0
-        nearest = np.minimum.reduce(distance.reshape(-1, len(problem.y)))
-        while size < len(nearest) / 2:
-            near = (distance <= np.partition(nearest, size)[size]).nonzero()[0]
-            latest = start
+        while size < len(problem.y) / 2:
+            band, latest = Band.around(problem, start.coef, size), start
             for _ in range(3):
-                band = Band(problem, beyond, near)
                 latest = band.extend(self._direct(band.problem, band.restrict(latest), False))
                 yield latest
-                strayed = ((problem.excess(latest.coef) > 0.0) != beyond).nonzero()[0]
-                if len(strayed) > size:
+                if not (wider := band.with_strays(latest.coef, at_most=size)):
                     break
-                near = np.union1d(near, strayed)
+                band = wider
             size *= 4
 
 
 def _rough(problem: SVRProblem, size: int) -> Point:
-    """A start from a few interior-point steps on a sample of the rows."""
+    """A start from a few interior-point steps on a sample of the rows, and a few on its band."""
     n_rows = len(problem.y)
     rows = np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))
     X, cost = np.asfortranarray(problem.X[rows]), problem.cost[rows] * n_rows / size
     sample = replace(problem, X=X, y=problem.y[rows], cost=cost)
-    return Point(next(central_path(sample, None, _ROUGH)).coef, np.zeros(n_rows))
+    coef = next(central_path(sample, None, _ROUGH)).coef
+    band = Band.around(problem, coef, 2 * size)
+    return band.extend(next(central_path(band.problem, coef, _NEAR)))

@@ -112,43 +112,46 @@ class SVRProblem:
         """How far each row lies beyond each wall."""
         return self.at_walls(self.y - self.X.dot(coef)) - self.epsilon
 
-    def certify(self, coef: Vector, dual: Vector, tol: float) -> LinearSolution:
-        """Measure a primal and a dual point, from whichever solver, against each other.
+    def beyond(self, resid: Vector) -> Vector:
+        """How far each row lies beyond the wall that it is nearer to."""
+        return (resid if self.one_sided else np.abs(resid)) - self.epsilon
 
-        The gap is summed from terms that are each non-negative, so nothing cancels.
-        """
+    def certify(self, coef: Vector, dual: Vector, tol: float) -> LinearSolution:
+        """Measure a primal and a dual point, from whichever solver, against each other."""
         dual = np.minimum(np.maximum(dual, 0.0 if self.one_sided else -self.cost), self.cost)
         resid = self.y - self.X.dot(coef)
-        excess, pulls = (resid if self.one_sided else np.abs(resid)) - self.epsilon, np.abs(dual)
-        restoring = self.ridge * coef
+        excess, pulls, restoring = self.beyond(resid), np.abs(dual), self.ridge * coef
         imbalance = np.abs(restoring - dual.dot(self.X))
-        penalty = float(restoring.dot(coef)) / 2
-        objective = penalty + float(self.cost.dot(np.maximum(excess, 0.0)))
+        penalty, loss = restoring.dot(coef) / 2, self.cost.dot(np.maximum(excess, 0.0))
         # One vast outlier must not swell the objective until any gap looks small beside it.
-        negligible = ROUNDING * self.cost.sum()
-        pull = pulls.sum() + negligible
-        size = min(objective, penalty + self.unit * pull) + self.unit * negligible
+        negligible, pull = ROUNDING * self.cost.sum(), pulls.sum()
+        size = (
+            min(penalty + loss, penalty + self.unit * (pull + negligible)) + self.unit * negligible
+        )
 
-        def relative_gap(in_resid: Vector, unbalanced: Vector) -> float:
-            """The gap that is left if the residuals are this uncertain."""
-            by_row = self.cost * np.maximum(excess - in_resid, 0.0) - dual * resid
-            by_row += pulls * (self.epsilon - in_resid)
-            gap = np.maximum(by_row, 0.0).sum() + unbalanced.dot(unbalanced * self.yielding) / 2
-            gap /= size
+        def relative_gap(of_rows: float, unbalanced: Vector) -> float:
+            gap = (of_rows + unbalanced.dot(unbalanced * self.yielding) / 2) / size
             # The dual point proves nothing unless it is orthogonal to the unpenalised columns.
             for j in self.unpenalised:
-                gap += unbalanced[j] / (pull * np.abs(self.X[:, j]).max() or 1.0)
+                gap += unbalanced[j] / ((pull + negligible) * np.abs(self.X[:, j]).max() or 1.0)
             return math.inf if math.isnan(gap) else float(gap)
 
-        rounding = ROUNDING * (np.abs(self.y) + self.unit)
-        gap = relative_gap(rounding, imbalance)
-        if gap > tol:
-            # Large terms that cancel, as extreme costs and scales make, leave more than that.
+        at_most = loss + self.epsilon * pull
+        gap = relative_gap(abs(at_most - dual.dot(resid)), imbalance)
+        if not gap + ROUNDING * at_most / size <= tol:
+            # Those totals may be too large to subtract. Row by row no term is negative, and each
+            # can be excused what rounding explains. Collinear unpenalised columns can cancel at
+            # any size, so their coefficients excuse nothing.
             terms = np.abs(self.X) * (ROUNDING / 10)
-            imbalance = np.maximum(imbalance - pulls.dot(terms), 0.0)
-            # Collinear unpenalised columns can cancel at any size, so theirs excuse nothing.
-            gap = relative_gap(rounding + terms.dot(np.abs(coef) * (self.ridge > 0)), imbalance)
-        return LinearSolution(coef, dual, resid, objective, gap, gap <= tol)
+            doubt = ROUNDING * (np.abs(self.y) + self.unit) + terms.dot(
+                np.abs(coef) * (self.ridge > 0)
+            )
+            by_row = self.cost * np.maximum(excess - doubt, 0.0) - dual * resid
+            by_row += pulls * (self.epsilon - doubt)
+            gap = relative_gap(
+                np.maximum(by_row, 0.0).sum(), np.maximum(imbalance - pulls.dot(terms), 0.0)
+            )
+        return LinearSolution(coef, dual, resid, float(penalty + loss), gap, gap <= tol)
 
 
 class SVRSolver(Protocol):
