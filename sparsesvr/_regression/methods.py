@@ -12,7 +12,7 @@ from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._regression.names import as_names, find_columns, read_slopes
 from sparsesvr._regression.working import Working
-from sparsesvr._solvers.least_squares import idle_directions, least_squares, ridge_regression
+from sparsesvr._solvers.least_squares import least_squares, ridge_regression
 from sparsesvr._solvers.medians import tube_center
 from sparsesvr._solvers.reweighting import InnerFit, Penalty, Reweighted, reweight
 from sparsesvr._solvers.solution import LinearSolution
@@ -176,15 +176,10 @@ class SVR(Method):
         beyond_r = {"weights": working.weights != 1, "unpenalized": ~working.data.penalised}
         unsupported = [name for name, used in beyond_r.items() if used.any()]
         solver = solver or choose_solver(self.backend, unsupported=unsupported)
-        cost, free = self.cost * working.weights, working.usable & ~working.penalised
-        # Collinear unpenalised columns, such as a factor's, leave a choice: take the least slopes.
-        idle = idle_directions(working.X[:, free]) if np.count_nonzero(free) > 2 else None
+        cost = self.cost * working.weights
 
         def inner(X: Matrix, ridge: Vector, start: LinearSolution | None) -> LinearSolution:
-            solution = solver.solve(SVRProblem(X, working.y, cost, self.epsilon, ridge), start)
-            if idle is not None:
-                solution.coef[ridge == 0] -= idle @ (solution.coef[ridge == 0] @ idle)
-            return solution
+            return solver.solve(SVRProblem(X, working.y, cost, self.epsilon, ridge), start)
 
         loop = self._reweight(working, inner, solver.precision)
         coef = _without_rounding(loop.coef, working)

@@ -239,7 +239,7 @@ class SparseSVR(SparseModel):
         Standardise the numeric columns and the response, as e1071 does.
     unpenalized : str or sequence of str, optional
         Variables that are neither shrunk nor dropped. A factor's name covers all its columns.
-        Where they are collinear, their slopes are the shortest that give the fit.
+        Where they are collinear, their standardised slopes are the shortest that give the fit.
     missing : {"drop", "raise"}, default "drop"
         What to do with rows that have a missing value.
 

@@ -1,6 +1,7 @@
 """Triangular factors straight from LAPACK: on small problems SciPy's checks would dominate."""
 
 import numpy as np
+from scipy.linalg import null_space
 from scipy.linalg.blas import dtrsv
 from scipy.linalg.lapack import dgeqrf, dpotrf, dpotrs
 
@@ -31,3 +32,10 @@ def triangle(tall: Matrix) -> Matrix:
     n_columns = tall.shape[1]
     packed = dgeqrf(tall, lwork=_PANEL * n_columns)[0][:n_columns]
     return packed * (np.arange(len(packed))[:, None] <= np.arange(n_columns))
+
+
+def idle_directions(X: Matrix) -> Matrix:
+    """An orthonormal basis of the vectors that ``X`` sends to zero, whatever its columns' units."""
+    sizes = np.abs(X).max(axis=0)
+    sizes[sizes == 0] = 1.0
+    return np.linalg.qr(null_space(triangle(X / sizes), rcond=1e-12) / sizes[:, None])[0]

@@ -1,10 +1,9 @@
 """Weighted least squares with a diagonal ridge: the inner fit of OLS-AL0."""
 
 import numpy as np
-from scipy.linalg import lstsq, null_space, qr, svd
+from scipy.linalg import lstsq, qr, svd
 
 from sparsesvr._arrays import Matrix, Vector
-from sparsesvr._solvers.factors import triangle
 from sparsesvr._solvers.solution import LinearSolution
 
 
@@ -35,9 +34,3 @@ def least_squares(X: Matrix, y: Vector, weights: Vector) -> Vector:
     """The unpenalised fit, or the shortest of them where there are many."""
     root = np.sqrt(weights)
     return lstsq(root[:, None] * X, root * y, cond=1e-12)[0]
-
-
-def idle_directions(X: Matrix) -> Matrix:
-    """An orthonormal basis of the changes in the coefficients that change no fitted value."""
-    sizes = np.abs(X).max(axis=0)
-    return np.linalg.qr(null_space(triangle(X / sizes), rcond=1e-12) / sizes[:, None])[0]

@@ -133,6 +133,16 @@ def test_an_unpenalised_factor_gets_the_effects_that_sum_to_zero(draw, seed):
     assert by_level.objective == pytest.approx(by_contrast.objective, rel=1e-9)
 
 
+def test_choosing_among_collinear_slopes_never_costs_the_fit(draw):
+    X = draw.X.assign(x3=3 * draw.X["x2"])
+    units = pd.Series({"x1": 1e-8, "x2": 1e8, "x3": 1e8}).reindex(X.columns, fill_value=1)
+    models = (
+        ss.SparseSVR(draw.y, Z, unpenalized=["x1", "x2", "x3"], scale=False) for Z in (X, X * units)
+    )
+    plain, extreme = (model.fit() for model in models)
+    assert_allclose(extreme.fittedvalues, plain.fittedvalues, atol=1e-6)
+
+
 def test_the_intercept_is_not_penalised(draw):
     near, far = (ss.SparseSVR(draw.y + shift, draw.X, scale=False).fit() for shift in (0, 1e6))
     assert_allclose(far.params - near.params, np.append(1e6, np.zeros(24)), atol=1e-6)

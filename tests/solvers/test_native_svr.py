@@ -156,6 +156,15 @@ def test_a_start_from_a_sample_of_many_rows_reaches_the_optimum(epsilon, one_sid
     assert_allclose(solution.coef, expected, atol=1e-6)
 
 
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("one_sided", [False, True])
+def test_weights_may_span_many_orders_of_magnitude(seed, one_sided):
+    problem = make_problem(seed, 100, 50)
+    cost = 10 ** np.random.default_rng(seed).uniform(0, 6, 100)
+    problem = replace(problem, cost=cost, ridge=np.ones(51), one_sided=one_sided)
+    assert_as_good_as_clarabel(problem, solve(problem))
+
+
 def test_how_far_out_an_outlier_lies_changes_nothing():
     problem = make_problem(3, 60, 4)
     near, far = (replace(problem, y=np.append(value, problem.y[1:])) for value in (1e2, 1e13))

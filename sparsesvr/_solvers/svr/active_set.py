@@ -20,12 +20,14 @@ def active_set(problem: SVRProblem, start: Point) -> Point | None:
     (cost, fall_of, force_of, normals), (coef, dual) = problem.hinges, start
     touching = ROUNDING * problem.unit
     excess, pull = problem.excess(coef), np.maximum(problem.at_walls(dual), 0.0)
-    # +1 beyond the wall, -1 within it, 0 pinned to it.
     lean, distance = pull / cost - 0.5, np.maximum(np.abs(excess) - touching, 0.0)
-    side = np.copysign((0.5 - np.abs(lean)) * problem.unit <= distance, lean)
+    # A row is off its wall if its pull is nearer to a limit than the row is to the wall.
+    off_wall = (0.5 - np.abs(lean)) * problem.unit <= distance
+    # +1 beyond the wall, -1 within it, 0 pinned to it.
+    side = np.copysign(off_wall, lean)
     if len(side) - np.count_nonzero(side) > 2 * len(coef) + 10:
         return None
-    pull = np.where(side, cost * (side > 0.0), pull)
+    pull = np.where(off_wall, cost * (side > 0.0), pull)
     # A trace of give keeps the system regular if pinned rows repeat.
     give, ridge = -touching / cost, _damped_ridge(problem, dual)
     system_of = system_for(ridge)

@@ -18,7 +18,7 @@ _ABOUT_HALF = 0.5 + np.array([-1e-9, 1e-9])
 def block_pivots(kernel: Kernel, start: Vector) -> Point | None:
     """The exact solution from any pulls, or None as soon as the rows stop settling.
 
-    The problem must be two-sided, and its intercept the only column without a ridge.
+    The problem must be two-sided, with a first column of ones as the only one without a ridge.
     """
     y, cost, epsilon = kernel.problem.y, kernel.problem.cost, kernel.problem.epsilon
     own = kernel.typical_diagonal()

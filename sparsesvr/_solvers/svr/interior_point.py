@@ -22,8 +22,8 @@ _COLD, _WARM = 2.0, 0.5
 def central_path(problem: SVRProblem, start: Vector | None, within: float) -> Iterator[Point]:
     """From any coefficients, yield the primal and dual iterates that are ``within`` of the end.
 
-    ``within`` bounds the mean of the products, in units of the response. The last iterate is
-    yielded whatever its quality.
+    ``within`` bounds the mean of the products, weighted by cost, in units of the response. The last
+    iterate is yielded whatever its quality.
     """
     (cost, fall_of, force_of, _), ridge = problem.hinges, problem.ridge
     coef, reach = (np.zeros(len(ridge)), _COLD) if start is None else (start, _WARM)
@@ -33,7 +33,7 @@ def central_path(problem: SVRProblem, start: Vector | None, within: float) -> It
     first, second = slice(len(cost)), slice(len(cost), None)
     share_step = np.empty_like(shares)
     pull, pull_step, spare_step = shares[first], share_step[first], share_step[second]
-    bound = within * problem.unit
+    weights, bound = np.concatenate([cost, cost]) * (0.5 / cost.sum()), within * problem.unit
 
     def newton(drive: Vector) -> tuple[Vector, Vector]:
         """The move in the coefficients and the fall in the excess; fills ``share_step``."""
@@ -43,7 +43,8 @@ def central_path(problem: SVRProblem, start: Vector | None, within: float) -> It
         return move, fall
 
     for _ in range(_MAX_STEPS):
-        product, full_pull = shares.dot(slacks) / len(shares), cost * pull
+        weighted_shares, full_pull = weights * shares, cost * pull
+        product = weighted_shares.dot(slacks)
         # Where rows barely pull, as when p > n, the products must be that much smaller.
         if product <= bound and product <= bound * (full_pull.sum() / problem.cost.sum() + 1e-4):
             yield Point(coef, problem.net(full_pull))
@@ -59,7 +60,7 @@ def central_path(problem: SVRProblem, start: Vector | None, within: float) -> It
         growth = share_step / shares
         length = 1 / max(-growth.item(growth.argmin()), 1 + growth.item(growth.argmax()), 1)
         second_order = growth * (slacks + growth * slacks)
-        reached = (1 - length) * product - length**2 * shares.dot(second_order) / len(shares)
+        reached = (1 - length) * product - length**2 * weighted_shares.dot(second_order)
 
         # Correct: aim higher the less the prediction achieved, and cancel its second-order error.
         aim = float(reached**2 / product) / shares + second_order

@@ -8,6 +8,7 @@ from importlib.metadata import version
 
 import numpy as np
 
+from sparsesvr._solvers.factors import idle_directions
 from sparsesvr._solvers.solution import LinearSolution
 from sparsesvr._solvers.svr.active_set import active_set
 from sparsesvr._solvers.svr.band import Band
@@ -49,9 +50,19 @@ class NativeSolver:
         with np.errstate(all="ignore"):
             for attempt in self._attempts(problem, point):
                 if (solution := problem.certify(*attempt, self.tol)).converged:
-                    return solution
+                    return self._shortest(problem, solution)
                 failed.append(solution)
         return min(reversed(failed), key=lambda solution: solution.gap)
+
+    def _shortest(self, problem: SVRProblem, solution: LinearSolution) -> LinearSolution:
+        """Collinear unpenalised columns, such as a factor's, leave a choice: take the least."""
+        # The other columns are centred, so it takes two beside the intercept.
+        if len(free := problem.unpenalised) <= 2:
+            return solution
+        idle, coef = idle_directions(problem.X[:, free]), solution.coef.copy()
+        coef[free] -= idle @ (coef[free] @ idle)
+        shortest = problem.certify(coef, solution.dual, self.tol)
+        return shortest if shortest.converged else solution
 
     def _attempts(self, problem: SVRProblem, start: Point | None) -> Iterator[Point]:
         """Answers to try, the quickest first and the surest last."""

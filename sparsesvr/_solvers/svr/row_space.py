@@ -26,7 +26,7 @@ class RowSpace:
         coordinates, self._to_basis, self._from_basis = (
             _by_qr(whole.X, self._stretch)
             if careful
-            else _by_gram(whole.X, self._stretch, kernel.matrix)
+            else _by_gram(whole.X, self._stretch, kernel.matrix())
         )
         X = np.asfortranarray(np.hstack([whole.X[:, self._free], coordinates]))
         ridge = (np.arange(X.shape[1]) >= self._n_free).astype(float)
