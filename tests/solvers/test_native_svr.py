@@ -165,6 +165,14 @@ def test_weights_may_span_many_orders_of_magnitude(seed, one_sided):
     assert_as_good_as_clarabel(problem, solve(problem))
 
 
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(("n", "p", "epsilon"), [(700, 2, 0.5), (30, 20, 0.0)])
+def test_one_row_may_outweigh_all_the_others(seed, n, p, epsilon):
+    problem = make_problem(seed, n, p, epsilon=epsilon)
+    problem.cost[0] = 1e6
+    assert_as_good_as_clarabel(problem, solve(problem))
+
+
 def test_how_far_out_an_outlier_lies_changes_nothing():
     problem = make_problem(3, 60, 4)
     near, far = (replace(problem, y=np.append(value, problem.y[1:])) for value in (1e2, 1e13))

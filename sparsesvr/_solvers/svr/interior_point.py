@@ -19,39 +19,42 @@ _TO_BOUNDARY = 0.9995
 _COLD, _WARM = 2.0, 0.5
 
 
-def central_path(problem: SVRProblem, start: Vector | None, within: float) -> Iterator[Point]:
+def central_path(
+    problem: SVRProblem, start: Vector | None, within: float, *, cautious: bool = False
+) -> Iterator[Point]:
     """From any coefficients, yield the primal and dual iterates that are ``within`` of the end.
 
-    ``within`` bounds the mean of the products, weighted by cost, in units of the response. The last
-    iterate is yielded whatever its quality.
+    ``within`` bounds the products of a typical row, in units of its cost and of the response. The
+    last iterate is yielded whatever its quality. A ``cautious`` path stalls on other problems: it
+    keeps the products in proportion to the costs, and gives shares and slacks one step length.
     """
     (cost, fall_of, force_of, _), ridge = problem.hinges, problem.ridge
     coef, reach = (np.zeros(len(ridge)), _COLD) if start is None else (start, _WARM)
     excess, ridge_matrix = problem.excess(coef), np.diag(ridge)
     # Each array has two halves: pull then spare, or slack then overshoot.
     shares, slacks = _centred_start(excess, reach, len(problem.y), problem.unit)
+    shares *= (limits := np.concatenate([cost, cost]))
+    proportions = limits / cost.mean() if cautious else 1.0
     first, second = slice(len(cost)), slice(len(cost), None)
     share_step = np.empty_like(shares)
     pull, pull_step, spare_step = shares[first], share_step[first], share_step[second]
-    weights, bound = np.concatenate([cost, cost]) * (0.5 / cost.sum()), within * problem.unit
+    bound = within * problem.unit * len(limits) / (proportions / limits).sum()
 
     def newton(drive: Vector) -> tuple[Vector, Vector]:
         """The move in the coefficients and the fall in the excess; fills ``share_step``."""
-        move = dpotrs(factor, force_of(full_pull + curvature * drive) - restoring)[0]
+        move = dpotrs(factor, force_of(pull + compliance * drive) - restoring)[0]
         fall = fall_of(move)
-        np.negative(np.divide(drive - fall, joint, pull_step), spare_step)
+        np.negative(np.multiply(compliance, drive - fall, pull_step), spare_step)
         return move, fall
 
     for _ in range(_MAX_STEPS):
-        weighted_shares, full_pull = weights * shares, cost * pull
-        product = weighted_shares.dot(slacks)
+        product = shares.dot(slacks) / len(shares)
         # Where rows barely pull, as when p > n, the products must be that much smaller.
-        if product <= bound and product <= bound * (full_pull.sum() / problem.cost.sum() + 1e-4):
-            yield Point(coef, problem.net(full_pull))
+        if product <= bound and product <= bound * (pull.sum() / problem.cost.sum() + 1e-4):
+            yield Point(coef, problem.net(pull.copy()))
         stiffness = slacks / shares
-        joint = stiffness[first] + stiffness[second]
-        curvature, restoring = cost / joint, ridge * coef
-        factor = _factorise(problem.X, curvature, ridge_matrix)
+        compliance, restoring = np.reciprocal(stiffness[first] + stiffness[second]), ridge * coef
+        factor = _factorise(problem.X, compliance, ridge_matrix)
         if factor is None or not product > 0:
             break
 
@@ -60,33 +63,32 @@ def central_path(problem: SVRProblem, start: Vector | None, within: float) -> It
         growth = share_step / shares
         length = 1 / max(-growth.item(growth.argmin()), 1 + growth.item(growth.argmax()), 1)
         second_order = growth * (slacks + growth * slacks)
-        reached = (1 - length) * product - length**2 * weighted_shares.dot(second_order)
+        reached = (1 - length) * product - length**2 * shares.dot(second_order) / len(shares)
 
         # Correct: aim higher the less the prediction achieved, and cancel its second-order error.
-        aim = float(reached**2 / product) / shares + second_order
+        aim = float(reached**2 / product) * proportions / shares + second_order
         move, fall = newton(excess + aim[first] - aim[second])
         slack_step = aim - slacks - stiffness * share_step
-        # The primal and the dual side each go as far as they can.
-        dual_length, length = _advance(shares, share_step), _advance(slacks, slack_step)
+        dual_length, length = _room(shares, share_step), _room(slacks, slack_step)
         if not dual_length * length > 0:
             break
+        if cautious:
+            dual_length = length = min(dual_length, length)
+        shares += dual_length * share_step
+        slacks += length * slack_step
         coef, excess = coef + length * move, excess - length * fall
-    yield Point(coef, problem.net(cost * pull))
+    yield Point(coef, problem.net(pull))
 
 
-def _advance(values: Vector, step: Vector) -> float:
-    """Take as much of a step as keeps the values above 0, and say how much that was."""
+def _room(values: Vector, step: Vector) -> float:
+    """How much of a step, at most all of it, keeps the values above 0."""
     growth = step / values
     # On small arrays this takes half the time of `min`.
-    length = _TO_BOUNDARY / max(-growth.item(growth.argmin()), _TO_BOUNDARY)
-    if length > 0:
-        step *= length
-        values += step
-    return length
+    return _TO_BOUNDARY / max(-growth.item(growth.argmin()), _TO_BOUNDARY)
 
 
 def _centred_start(excess: Vector, reach: float, n_rows: int, unit: float) -> tuple[Vector, Vector]:
-    """Shares and slacks whose products all equal ``reach`` times a typical excess."""
+    """Shares of a unit cost, and slacks, whose products are ``reach`` times a typical excess."""
     distance = np.abs(excess)
     nearest = np.minimum.reduce(distance.reshape(-1, n_rows))
     typical = np.partition(nearest, n_rows // 2).item(n_rows // 2)

@@ -78,8 +78,7 @@ class NativeSolver:
             yield from self._near_walls(problem, start, band_size)
         elif n_rows > 4 * sample_size > 4_000:
             yield from self._near_walls(problem, _rough(problem, sample_size), band_size)
-        else:
-            yield self._direct(problem, start, careful=False)
+        yield self._direct(problem, start, careful=False)
         yield self._direct(problem, None, careful=True)
 
     def _wide(self, problem: SVRProblem, start: Point | None) -> Iterator[Point]:
@@ -96,12 +95,13 @@ class NativeSolver:
     def _direct(self, problem: SVRProblem, start: Point | None, careful: bool) -> Point:
         """Pivot from the start if it is near, or else from the end of the central path.
 
-        Rounding can mislead the pivots; with ``careful``, their answer must pass the gap test.
+        Rounding can mislead the pivots; with ``careful``, their answer must pass the gap test, and
+        the interior point takes its cautious path.
         """
         if start and not careful and (exact := active_set(problem, start)):
             return exact
         close: list[LinearSolution] = []
-        for point in central_path(problem, start.coef if start else None, _CLOSE):
+        for point in central_path(problem, start.coef if start else None, _CLOSE, cautious=careful):
             exact = active_set(problem, point)
             if exact and (not careful or problem.certify(*exact, self.tol).converged):
                 return exact
