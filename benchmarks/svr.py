@@ -79,36 +79,39 @@ def plain_solve(name):
     return row | {"5 times": verdict(min(row[label] for label in peers) >= 5)}
 
 
-def our_loop_over_e1071(y, X, n_steps):
+def our_loop_over_e1071(y, X, cost, n_steps):
     """As ``backend="e1071"``; the steps are capped because its noise can keep the loop going."""
     working = Working.of(ss.SparseSVR(y, X)._data, None)
-    return SVR(max_iter=n_steps).run(working, E1071).loop.gaps
+    return SVR(cost=cost, max_iter=n_steps).run(working, E1071).loop.gaps
 
 
-def papers_loop_over_e1071(y, X, n_steps):
+def papers_loop_over_e1071(y, X, cost, n_steps):
     """The paper's procedure, which passes every column to R at every step."""
     working = Working.of(ss.SparseSVR(y, X)._data, None)
-    ridge, gaps = working.penalised * 1.0, []
+    ridge, costs, gaps = working.penalised * 1.0, cost * working.weights, []
     for _ in range(n_steps):
-        solution = E1071.solve(SVRProblem(working.X, working.y, working.weights, EPSILON, ridge))
+        solution = E1071.solve(SVRProblem(working.X, working.y, costs, EPSILON, ridge))
         ridge = working.penalised / (solution.coef**2 + 1e-10)
         gaps.append(solution.gap)
     return gaps
 
 
-def whole_fit(name, target, loop=our_loop_over_e1071):
+def whole_fit(name, target, loop=our_loop_over_e1071, cost=1):
     y, X = DATA[name]()
-    ours = fit(y, X)
-    seconds, ratio, gaps = race(partial(fit, y, X), partial(loop, y, X, ours.n_iter))
+    ours = fit(y, X, cost=cost)
+    seconds, ratio, gaps = race(
+        partial(fit, y, X, cost=cost), partial(loop, y, X, cost, ours.n_iter)
+    )
     return {
-        "Data": name,
+        "Data": name if cost == 1 else f"{name}, cost {cost}",
+        "Selected": len(ours.selected),
         "Ours (ms)": 1e3 * seconds,
         "Steps": ours.n_iter,
         "Gap": f"{ours.history.duality_gap.max():.0e}",
         "e1071 steps": len(gaps),
         "e1071 gap": f"{max(gaps):.0e}",
         "Times faster": ratio,
-        "Target": f"{target}: {verdict(ratio >= target)}",
+        "Target": f"{target}: {verdict(ratio >= target)}" if target else "none",
     }
 
 
@@ -155,9 +158,10 @@ def main():
         "100 x 2,500": 20,
     }
     print_table(
-        "A whole AL0 fit against the same loop over e1071 at its default tolerance, for at most as "
-        "many steps. Gaps are the largest relative duality gap of an inner fit.",
-        [whole_fit(name, target) for name, target in targets.items()],
+        "A whole AL0 fit at cost 1 against the same loop over e1071 at its default tolerance, for "
+        "at most as many steps. Gaps are the largest relative duality gap of an inner fit.",
+        [whole_fit(name, target) for name, target in targets.items()]
+        + [whole_fit("100 x 2,500", None, cost=10)],
     )
     print_table(
         "That loop spares e1071 the columns that have collapsed, which is most of the work when "

@@ -125,9 +125,7 @@ class SVRProblem:
         penalty, loss = restoring.dot(coef) / 2, self.cost.dot(np.maximum(excess, 0.0))
         # One vast outlier must not swell the objective until any gap looks small beside it.
         negligible, pull = ROUNDING * self.cost.sum(), pulls.sum()
-        size = (
-            min(penalty + loss, penalty + self.unit * (pull + negligible)) + self.unit * negligible
-        )
+        size = penalty + min(loss, self.unit * (pull + negligible)) + self.unit * negligible
 
         def relative_gap(of_rows: float, unbalanced: Vector) -> float:
             gap = (of_rows + unbalanced.dot(unbalanced * self.yielding) / 2) / size
@@ -143,14 +141,12 @@ class SVRProblem:
             # can be excused what rounding explains. Collinear unpenalised columns can cancel at
             # any size, so their coefficients excuse nothing.
             terms = np.abs(self.X) * (ROUNDING / 10)
-            doubt = ROUNDING * (np.abs(self.y) + self.unit) + terms.dot(
-                np.abs(coef) * (self.ridge > 0)
-            )
+            doubt = ROUNDING * (np.abs(self.y) + self.unit)
+            doubt += terms.dot(np.abs(coef) * (self.ridge > 0))
             by_row = self.cost * np.maximum(excess - doubt, 0.0) - dual * resid
             by_row += pulls * (self.epsilon - doubt)
-            gap = relative_gap(
-                np.maximum(by_row, 0.0).sum(), np.maximum(imbalance - pulls.dot(terms), 0.0)
-            )
+            unbalanced = np.maximum(imbalance - pulls.dot(terms), 0.0)
+            gap = relative_gap(np.maximum(by_row, 0.0).sum(), unbalanced)
         return LinearSolution(coef, dual, resid, float(penalty + loss), gap, gap <= tol)
 
 
