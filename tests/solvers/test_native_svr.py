@@ -148,7 +148,10 @@ def test_the_kernel_gives_the_same_products_before_and_after_it_is_formed():
 @pytest.mark.parametrize("one_sided", [False, True])
 @pytest.mark.parametrize("epsilon", [0.0, 0.1, 1.0])
 def test_a_start_from_a_sample_of_many_rows_reaches_the_optimum(epsilon, one_sided):
-    few = replace(make_problem(2, 500, 4, epsilon=epsilon), ridge=np.ones(5), one_sided=one_sided)
+    few = make_problem(2, 500, 4, epsilon=epsilon)
+    if one_sided:
+        # Under one wall, a free intercept would rise until no row was beyond it.
+        few = replace(few, ridge=np.ones(5), one_sided=True)
     X, y, cost = np.tile(few.X, (120, 1)), np.tile(few.y, 120), np.full(60_000, 1 / 120)
     solution = solve(replace(few, X=X, y=y, cost=cost))
     expected = clarabel_svr(few.X, few.y, few.cost, epsilon, few.ridge, one_sided)
