@@ -61,8 +61,8 @@ class Design:
             raise ValueError(
                 f"y is the text {y!r}. For a formula, use from_formula(formula, data)."
             )
-        _checks.choice("missing", missing, rows.MISSING)
         if weights is None and (clean := tables.clean_numbers(y, X)):
+            _checks.choice("missing", missing, rows.MISSING)
             return cls._of_numbers(*clean)
         frame = tables.as_frame(X, "X")
         indexed = isinstance(X, pd.DataFrame | pd.Series)

@@ -40,12 +40,12 @@ class Band:
         distance = np.abs(excess)
         width = np.partition(distance, size).item(size)
         rows, one_sided = (distance <= width).nonzero()[0], whole.one_sided or width < whole.epsilon
-        return cls(whole, np.copysign(excess > 0.0, resid), rows, resid, one_sided)
+        return cls(whole, _sides(excess, resid), rows, resid, one_sided)
 
     def with_strays(self, coef: Vector, at_most: int) -> Self | None:
         """The band with the rows that these coefficients put on another side, unless too many."""
         resid = self._whole.y - self._whole.X.dot(coef)
-        strays = (np.copysign(self._whole.beyond(resid) > 0.0, resid) != self._sides).nonzero()[0]
+        strays = (_sides(self._whole.beyond(resid), resid) != self._sides).nonzero()[0]
         if len(strays) > at_most:
             return None
         rows = np.union1d(self._rows, strays)
@@ -61,3 +61,8 @@ class Band:
         dual = self._pulls * (point.dual.item(-1) / self._total)
         dual[self._rows] = point.dual[:-1] * self._signs
         return Point(point.coef, dual)
+
+
+def _sides(excess: Vector, resid: Vector) -> Vector:
+    """+1 for a row above the tube, -1 for one below it, and 0 for the rest."""
+    return np.copysign(excess > 0.0, resid)

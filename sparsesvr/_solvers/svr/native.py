@@ -59,7 +59,9 @@ class NativeSolver:
         # The other columns are centred, so it takes two beside the intercept.
         if len(free := problem.unpenalised) <= 2:
             return solution
-        idle, coef = idle_directions(problem.X[:, free]), solution.coef.copy()
+        if not (idle := idle_directions(problem.X[:, free])).size:
+            return solution
+        coef = solution.coef.copy()
         coef[free] -= idle @ (coef[free] @ idle)
         shortest = problem.certify(coef, solution.dual, self.tol)
         return shortest if shortest.converged else solution

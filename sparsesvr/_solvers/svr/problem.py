@@ -93,20 +93,21 @@ class SVRProblem:
         if self.one_sided or X.size <= _SMALL:
             normals = self.at_walls(X)
             return Hinges(cost, normals.dot, normals.T.dot, normals.__getitem__)
+        # These must not hold the problem: the cycle would keep X in memory after the solve.
         return Hinges(
             cost,
-            lambda move: np.concatenate([fall := X.dot(move), -fall]),
-            lambda pull: (pull[:n_rows] - pull[n_rows:]).dot(X),
+            lambda move: _at_both_walls(X.dot(move)),
+            lambda pull: _upper_less_lower(pull).dot(X),
             lambda terms: X[terms % n_rows] * np.where(terms < n_rows, 1.0, -1.0)[:, None],
         )
 
     def at_walls(self, by_row: Matrix) -> Matrix:
         """Values of the rows as the upper wall meets them, then as the lower one does."""
-        return by_row if self.one_sided else np.concatenate([by_row, -by_row])
+        return by_row if self.one_sided else _at_both_walls(by_row)
 
     def net(self, pull: Vector) -> Vector:
         """Each row's pull, from those at the walls."""
-        return pull if self.one_sided else pull[: len(self.y)] - pull[len(self.y) :]
+        return pull if self.one_sided else _upper_less_lower(pull)
 
     def excess(self, coef: Vector) -> Vector:
         """How far each row lies beyond each wall."""
@@ -148,6 +149,15 @@ class SVRProblem:
             unbalanced = np.maximum(imbalance - pulls.dot(terms), 0.0)
             gap = relative_gap(np.maximum(by_row, 0.0).sum(), unbalanced)
         return LinearSolution(coef, dual, resid, float(penalty + loss), gap, gap <= tol)
+
+
+def _at_both_walls(by_row: Matrix) -> Matrix:
+    return np.concatenate([by_row, -by_row])
+
+
+def _upper_less_lower(by_wall: Vector) -> Vector:
+    n_rows = len(by_wall) // 2
+    return by_wall[:n_rows] - by_wall[n_rows:]
 
 
 class SVRSolver(Protocol):
