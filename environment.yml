@@ -7,6 +7,8 @@ dependencies:
   - formulaic>=1.1
   - joblib>=1.4
   - matplotlib-base>=3.8
+  - narwhals>=1.30
+  - numba>=0.60
   - numpy>=1.26
   - pandas>=2.2.1
   - platformdirs>=2.5
@@ -33,6 +35,8 @@ dependencies:
   - hypothesis
   - mypy
   - pandas-stubs
+  - polars
+  - pyarrow
   - pytest
   - pytest-xdist
   - python-build

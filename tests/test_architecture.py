@@ -53,9 +53,9 @@ def test_imports_run_one_way(part):
     assert [name for name in used if DEPTH[name] <= DEPTH[part]] == []
 
 
-def test_solvers_know_only_numpy_and_scipy():
+def test_solvers_know_only_the_numerical_libraries():
     libraries = {module[0] for module in imports_of("_solvers")} - sys.stdlib_module_names
-    assert libraries == {"numpy", "scipy", "sparsesvr"}
+    assert libraries == {"numba", "numpy", "scipy", "sparsesvr"}
 
 
 def test_only_the_r_layer_imports_rpy2():
