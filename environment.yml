@@ -7,7 +7,7 @@ dependencies:
   - formulaic>=1.1
   - joblib>=1.4
   - matplotlib-base>=3.8
-  - narwhals>=1.30
+  - narwhals>=2.0
   - numba>=0.60
   - numpy>=1.26
   - pandas>=2.2.1

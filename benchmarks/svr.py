@@ -11,10 +11,13 @@ from sklearn.svm import LinearSVR
 
 import sparsesvr as ss
 from benchmarks._measure import peak_bytes, print_machine, print_table, timed, verdict
-from sparsesvr._regression.methods import SVR
-from sparsesvr._regression.working import Working
+from sparsesvr._backends.solvers import RSolver
+from sparsesvr._design import Design
+from sparsesvr._fitting.regression.losses import EpsilonInsensitive
+from sparsesvr._fitting.regression.spec import RegressionSpec
+from sparsesvr._fitting.regression.standardised import Standardised
+from sparsesvr._fitting.sample import numeric_sample
 from sparsesvr._solvers.svr import SVRProblem
-from sparsesvr.r._backends import RSolver
 
 EPSILON = 0.1
 # At its default tolerance, and with every answer taken.
@@ -79,19 +82,29 @@ def plain_solve(name):
     return row | {"5 times": verdict(min(row[label] for label in peers) >= 5)}
 
 
+class OverE1071(EpsilonInsensitive):
+    def solver(self, data):
+        return E1071
+
+
+def standardised(y, X):
+    design, every = Design.from_arrays(y, X), np.ones(X.shape[1], dtype=bool)
+    return Standardised.of(numeric_sample(design, design.weights, every, every), None)
+
+
 def our_loop_over_e1071(y, X, cost, n_steps):
     """As ``backend="e1071"``; the steps are capped because its noise can keep the loop going."""
-    working = Working.of(ss.SparseSVR(y, X)._data, None)
-    return SVR(cost=cost, max_iter=n_steps).run(working, E1071).loop.gaps
+    data = standardised(y, X)
+    return RegressionSpec.of(OverE1071, cost=cost, max_iter=n_steps).minimise(data).loop.gaps
 
 
 def papers_loop_over_e1071(y, X, cost, n_steps):
     """The paper's procedure, which passes every column to R at every step."""
-    working = Working.of(ss.SparseSVR(y, X)._data, None)
-    ridge, costs, gaps = working.penalised * 1.0, cost * working.weights, []
+    data = standardised(y, X)
+    ridge, costs, gaps = data.penalised * 1.0, cost * data.weights, []
     for _ in range(n_steps):
-        solution = E1071.solve(SVRProblem(working.X, working.y, costs, EPSILON, ridge))
-        ridge = working.penalised / (solution.coef**2 + 1e-10)
+        solution = E1071.solve(SVRProblem(data.X, data.y, costs, EPSILON, ridge))
+        ridge = data.penalised / (solution.coef**2 + 1e-10)
         gaps.append(solution.gap)
     return gaps
 

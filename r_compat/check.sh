@@ -21,7 +21,7 @@ if grep -E '^Status:.*(ERROR|WARNING)' sparsesvr.Rcheck/00check.log; then exit 1
 R_LIBS=$work/sparsesvr.Rcheck Rscript - "$here" <<'LINT'
 setwd(commandArgs(TRUE))
 options(lintr.linter_file = normalizePath(".lintr"), warn = 2)
-lints <- lapply(c(".", "../sparsesvr/r"), lintr::lint_dir)
+lints <- lapply(c(".", "../sparsesvr/r", "../sparsesvr/_backends"), lintr::lint_dir)
 for (found in lints) print(found)
 quit(status = sum(lengths(lints)) > 0)
 LINT

@@ -1,12 +1,20 @@
 """Sparse support vector regression and nonparallel-hyperplane classifiers, with R's numbers."""
 
 from sparsesvr import datasets, metrics
-from sparsesvr._classification import NHSVM, ClassifierCV, ConeNHSVM, ConeNHSVMResults, NHSVMResults
-from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, InfeasibleError
-from sparsesvr._regression.cross_validation import RegressionCV
-from sparsesvr._regression.models import SparseOLS, SparseSVR
-from sparsesvr._regression.path import RegressionPath
-from sparsesvr._regression.results import RegressionResults
+from sparsesvr._exceptions import (
+    ConvergenceWarning,
+    EmptyModelWarning,
+    InfeasibleError,
+    UnusedOptionWarning,
+)
+from sparsesvr._models.classification.cone import ConeNHSVM, ConeNHSVMResults
+from sparsesvr._models.classification.results import FittedClassifier
+from sparsesvr._models.classification.soft import NHSVM, NHSVMResults
+from sparsesvr._models.cross_validation import ClassifierCV, RegressionCV
+from sparsesvr._models.loading import load
+from sparsesvr._models.regression.models import SparseOLS, SparseSVR
+from sparsesvr._models.regression.path import RegressionPath
+from sparsesvr._models.regression.results import FittedRegression, RegressionResults
 
 __version__ = "0.1.0"
 
@@ -17,6 +25,8 @@ __all__ = [
     "ConeNHSVMResults",
     "ConvergenceWarning",
     "EmptyModelWarning",
+    "FittedClassifier",
+    "FittedRegression",
     "InfeasibleError",
     "NHSVMResults",
     "RegressionCV",
@@ -24,6 +34,8 @@ __all__ = [
     "RegressionResults",
     "SparseOLS",
     "SparseSVR",
+    "UnusedOptionWarning",
     "datasets",
+    "load",
     "metrics",
 ]

@@ -2,7 +2,7 @@
 
 import difflib
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from numbers import Real
 
 import numpy as np
@@ -50,6 +50,13 @@ def choice(name: str, value: object, options: Collection[str]) -> str:
         listed = ", ".join(map(repr, options))
         raise ValueError(f"{name} must be one of {listed}, not {value!r}.{hint(value, options)}")
     return value
+
+
+def names(_: str, value: object) -> tuple[str, ...]:
+    """One name or several."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return tuple(map(str, value))
+    return (str(value),)
 
 
 def hint(given: object, known: Collection[str]) -> str:

@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from collections.abc import Mapping
 
 
 class ConvergenceWarning(UserWarning):
@@ -10,6 +11,10 @@ class ConvergenceWarning(UserWarning):
 
 class EmptyModelWarning(UserWarning):
     """A fit is valid but kept no variable, so it predicts a constant."""
+
+
+class UnusedOptionWarning(UserWarning):
+    """An option was given that does nothing in that call."""
 
 
 class InfeasibleError(ValueError):
@@ -26,9 +31,23 @@ class InfeasibleError(ValueError):
         self.max_eta = max_eta
 
 
+class MissingColumnError(ValueError):
+    """The data lack a column that the model uses."""
+
+
+class NotNumericError(ValueError):
+    """A column holds text where numbers are needed, or numbers that were read as text."""
+
+
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn at the user's own line, however deep in the package the cause lies."""
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").startswith("sparsesvr."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+def warn_unused(reasons: Mapping[str, str]) -> None:
+    """Name each of these options, and say why it does nothing."""
+    for name, reason in reasons.items():
+        warn(f"{name} has no effect here: {reason}.", UnusedOptionWarning)

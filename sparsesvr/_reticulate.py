@@ -7,15 +7,15 @@ so nothing here is a promise to anyone else.
 import inspect
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from sparsesvr import ConeNHSVM, RegressionResults, SparseSVR, _checks
-from sparsesvr._classification.features import KernelFeatures
-from sparsesvr._design import Design, coding, limits, values
+from sparsesvr._design import Design, limits, values
+from sparsesvr._models.results import fit_of
+from sparsesvr._predictor.basis import KernelBasis
 
 Plain = dict[str, Any]
 Model = TypeVar("Model", SparseSVR, ConeNHSVM)
@@ -71,26 +71,25 @@ def cross_validation(design: Plain, settings: Plain, options: Plain) -> Plain:
 
 
 def classification(design: Plain, settings: Plain, tune: bool, options: Plain) -> Plain:
-    """``nhsvm()``. Each duel carries all that R needs to predict."""
+    """``nhsvm()``. Each pair of classes carries all that R needs to predict."""
     model = _model(ConeNHSVM, design, settings)
-    fit, scaling = _run(model, model.select if tune else model.fit, options), model._sample.scaling
-    duels = []
-    for classes, features, solution, _ in fit._boundaries:
-        duel = {"classes": [k + 1 for k in classes], "planes": solution.planes.T}
+    fit = _run(model, model.select if tune else model.fit, options)
+    predictor, pairs = fit_of(fit).predictor, []
+    kernel, scaling = predictor.kernel, predictor.scaling
+    for classes, basis, planes in predictor.boundaries:
+        pair = {"classes": [k + 1 for k in classes], "planes": planes.T}
         if fit.rule == "nearest":
-            duel["lengths"] = features.lengths(solution.planes).tolist()
-        if isinstance(features, KernelFeatures):
-            duel["planes"] = (solution.planes * np.append(1, features.stretch)).T
-            duel["centres"] = scaling.apply(features.centres)
-        duels.append(duel)
-    kernel = fit._kernel
+            pair["lengths"] = basis.lengths(planes).tolist()
+        if isinstance(basis, KernelBasis):
+            pair["centres"] = scaling.apply(basis.centres)
+        pairs.append(pair)
     return {
         "classes": fit.classes,
         "coefficients": fit.planes.to_numpy(),
         "centre_rows": [] if kernel.is_linear else (fit.planes.index[1:] + 1).tolist(),
         "fitted.values": fit.fittedvalues.tolist(),
         "scaling": {"center": scaling.center.tolist(), "factor": scaling.factor.tolist()},
-        "duels": duels,
+        "duels": pairs,
         "kernel": {"name": fit.kernel}
         | {name: getattr(kernel, name) for name in ("gamma", "degree", "coef0", "landmarks")},
         "worst_case_accuracy": fit.worst_case_accuracy.tolist(),
@@ -100,7 +99,7 @@ def classification(design: Plain, settings: Plain, tune: bool, options: Plain) -
 
 def _regression(fit: RegressionResults) -> Plain:
     return {
-        "method": fit._method.title,
+        "method": fit_of(fit).spec.title,
         "coefficients": fit.params.tolist(),
         "scaled_coefficients": fit.scaled_params.tolist(),
         "index": (fit.support_vectors + 1).tolist(),
@@ -112,17 +111,9 @@ def _regression(fit: RegressionResults) -> Plain:
 
 
 def _model(family: type[Model], given: Plain, settings: Plain) -> Model:
-    coding.require_distinct(given["names"])
     y = _series(given["y"]).rename(given["response"])
-    design = replace(
-        Design.from_arrays(y, given["x"], weights=given["weights"], missing="raise"),
-        names=tuple(given["names"]),
-        terms=tuple(given["terms"]),
-        scalable=np.array(given["scalable"]),
-    )
-    model = family.__new__(family)
-    model._hold(design, **settings)
-    return model
+    described = {name: given[name] for name in ("names", "terms", "scalable", "weights")}
+    return family(y, Design.from_coded(y, given["x"], **described), **settings)
 
 
 def _run(model: SparseSVR | ConeNHSVM, method: Callable[..., Any], options: Plain) -> Any:

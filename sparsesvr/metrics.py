@@ -20,7 +20,7 @@ def confusion_table(
     Parameters
     ----------
     actual, predicted : array_like
-        One label for each row, none of them missing. Two Series must have the same index.
+        One label for each row, none of them missing. Two Series are matched by their index.
     weights : array_like, optional
         How many rows each row counts as.
 

@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from sparsesvr import ConeNHSVM, ConeNHSVMResults, InfeasibleError, SparseSVR, _checks
 from sparsesvr._arrays import Matrix, Vector
-from sparsesvr._classification.kernels import KernelFunction
+from sparsesvr._design.limits import check_cells
+from sparsesvr._exceptions import warn
+from sparsesvr._solvers.kernels import KernelFunction
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -24,8 +26,6 @@ except ImportError as error:
 
 __all__ = ["ConeNHSVMClassifier", "SparseSVRRegressor"]
 
-_NUMBERS = {"accept_sparse": "csr", "dtype": float}
-
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
     """scikit-learn's checks on the way in to a model."""
@@ -37,14 +37,19 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _training(self, X: object, y: object) -> tuple[NDArray[Any], object]:
         """The response, and the predictors under their names if they have any."""
-        checked, response = validate_data(self, X, y, ensure_min_samples=2, **_NUMBERS)
+        # scikit-learn would first make a copy in floats, however large.
+        if len(shape := getattr(X, "shape", ())) == 2:
+            check_cells(*shape)
+        checked, response = validate_data(
+            self, X, y, ensure_min_samples=2, accept_sparse="csr", dtype=float
+        )
         if hasattr(self, "feature_names_in_") and isinstance(checked, np.ndarray):
             checked = pd.DataFrame(checked, columns=self.feature_names_in_)
         return response, checked
 
     def _new(self, X: object) -> Any:
         check_is_fitted(self, "results_")
-        return validate_data(self, X, reset=False, **_NUMBERS)
+        return validate_data(self, X, reset=False, accept_sparse="csr")
 
     def _options(self, *others: str) -> dict[str, Any]:
         """The parameters that are set, less those that go elsewhere."""
@@ -123,10 +128,10 @@ class SparseSVRRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         super().__setattr__(name, _Sparsifying(value) if plain_penalty else value)
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit the model. ``sample_weight`` is how many rows each row counts as."""
+        """Fit the model. ``sample_weight`` counts rows, or is relative if it sums to under 2."""
         model = SparseSVR(
             *self._training(X, y),
-            weights=_unlabelled(sample_weight),
+            **_weighting(sample_weight),
             scale=self.scale,
             unpenalized=self.unpenalized,
         )
@@ -144,7 +149,8 @@ class SparseSVRRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
     def predict(self, X: ArrayLike) -> Vector:
         """The predicted response of each row."""
-        return self._new(X) @ self.coef_ + self.intercept_
+        rows, kept = self._new(X), np.flatnonzero(self.coef_)
+        return rows[:, kept] @ self.coef_[kept] + self.intercept_
 
 
 class ConeNHSVMClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
@@ -198,11 +204,11 @@ class ConeNHSVMClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         self.solver, self.tol, self.max_iter = solver, tol, max_iter
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit the model. ``sample_weight`` is how many rows each row counts as."""
+        """Fit the model. ``sample_weight`` counts rows, or is relative if it sums to under 2."""
         labels, predictors = self._training(X, y)
         check_classification_targets(labels)
-        weights = _unlabelled(sample_weight)
-        model = ConeNHSVM(pd.Categorical(labels), predictors, weights=weights, scale=self.scale)
+        weighting = _weighting(sample_weight)
+        model = ConeNHSVM(pd.Categorical(labels), predictors, scale=self.scale, **weighting)
         self.results_ = fit = self._solve(model, self._options("eta", "scale"))
         self.classes_ = np.array(fit.classes, dtype=labels.dtype)
         self.eta_, self.n_iter_ = fit.eta, fit.n_iter
@@ -219,12 +225,12 @@ class ConeNHSVMClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         The sign is scikit-learn's, which is the opposite of e1071's and so of ``results_``'s.
         """
         rows = self._new(X)
-        duels = np.asarray(self.results_.decision_function(rows))
-        if duels.ndim == 1:
-            return -duels
+        pairs = np.asarray(self.results_.decision_function(rows))
+        if pairs.ndim == 1:
+            return -pairs
         ballots = np.eye(len(self.classes_))
         first, second = np.array(list(combinations(ballots, 2))).swapaxes(0, 1)
-        return (duels > 0) @ first + (duels <= 0) @ second
+        return (pairs > 0) @ first + (pairs <= 0) @ second
 
     def _solve(self, model: ConeNHSVM, options: dict[str, Any]) -> ConeNHSVMResults:
         if not isinstance(self.eta, str):
@@ -241,6 +247,12 @@ class ConeNHSVMClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
             return model.fit(eta=overlap.max_eta / 2, **options)
 
 
-def _unlabelled(weights: ArrayLike | None) -> ArrayLike | None:
-    """The weights by position, which is how scikit-learn pairs them with rows."""
-    return None if weights is None else np.asarray(weights)
+def _weighting(sample_weight: ArrayLike | None) -> dict[str, Any]:
+    """A model's keywords for these weights, which scikit-learn pairs with rows by position."""
+    if sample_weight is None:
+        return {}
+    weights = np.asarray(sample_weight, dtype=float)
+    if missing := np.isnan(weights).sum():
+        warn(f"sample_weight is NaN in {missing:,} rows, which are left out.")
+    # Boosting passes shares, which cannot be counts.
+    return {"weights": weights, "weight_type": "relative" if np.nansum(weights) < 2 else "count"}

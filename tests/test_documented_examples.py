@@ -1,7 +1,7 @@
 import doctest
 from pathlib import Path
 
-from sparsesvr._regression import models
+from sparsesvr._models.regression import models
 
 
 def test_the_readme_example_prints_what_it_shows():

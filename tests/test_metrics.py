@@ -41,7 +41,7 @@ def test_a_class_that_is_never_predicted_scores_zero():
         ([1, 2], ["1", "2"], "can never agree"),
         ([], [], "no rows"),
         ([3, 4], [3, 4], "positive must be a label that occurs"),
-        (pd.Series([1, 2]), pd.Series([1, 2], [1, 0]), "different indexes"),
+        (pd.Series([1, 2]), pd.Series([1, 2], [1, 2]), "different indexes"),
     ],
 )
 def test_labels_that_cannot_be_compared_are_refused(actual, predicted, message):

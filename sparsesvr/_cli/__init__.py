@@ -10,6 +10,8 @@ from sparsesvr._cli.arguments import parser
 
 # What a shell reports of a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+# No message is this long unless it quotes a vast cell or name. Its ends hold the cause and remedy.
+_LONGEST_MESSAGE, _HEAD, _TAIL = 600, 140, 240
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,4 +43,7 @@ def _explained(error: Exception) -> str:
 
 
 def _say(line: str) -> None:
-    print(f"sparsesvr: {line}", file=sys.stderr)
+    if len(line) > _LONGEST_MESSAGE:
+        line = f"{line[:_HEAD]} ... {line[-_TAIL:]}"
+    if sys.stderr:
+        print(f"sparsesvr: {line}", file=sys.stderr)

@@ -6,6 +6,7 @@ from typing import Any
 import sparsesvr
 from sparsesvr._cli.layout import SEPARATORS
 from sparsesvr._cli.output import FORMATS
+from sparsesvr._design.features import UNSEEN
 
 _STRICT: dict[str, Any] = {"allow_abbrev": False, "argument_default": argparse.SUPPRESS}
 
@@ -26,8 +27,17 @@ def parser() -> argparse.ArgumentParser:
         modelling = command(name, purpose)
         modelling.add_argument("file", metavar="FILE", help="a table of text, or - for stdin")
         modelling.add_argument("formula", metavar="FORMULA", help='as in R, such as "y ~ ."')
-        for add_flags in (add_model_flags, _data, _reading, _writing):
+        for add_flags in (add_model_flags, _data, _reading):
             add_flags(modelling)
+        flag = modelling.add_argument_group("the result").add_argument
+        flag("--save", metavar="FILE", help="keep the model as JSON, for the predict command")
+        flag("--predict", metavar="FILE", help="predict each row of a second file")
+        _writing(flag)
+    predict = command("predict", "Predict from a saved model.")
+    predict.add_argument("model", metavar="MODEL", help="what --save or save() wrote")
+    predict.add_argument("file", metavar="FILE", help="a table of new rows, or - for stdin")
+    _reading(predict)
+    _writing(predict.add_argument_group("the result").add_argument)
     download = command("download", "Fetch the data sets that are not bundled.")
     download.add_argument("--url", help="a mirror of the UCI repository's folder of databases")
     return root
@@ -83,6 +93,7 @@ def _solving(flag: Any) -> None:
 def _data(command: argparse.ArgumentParser) -> None:
     flag = command.add_argument_group("the data").add_argument
     flag("--weights", metavar="NAME", help="the column that says how many rows each counts as")
+    flag("--weight-type", choices=["count", "relative"], help="relative if only ratios matter")
     flag("--no-scale", dest="scale", action="store_false", help="do not standardise")
     flag("--missing", choices=["drop", "raise"], help="for incomplete rows (default: drop)")
 
@@ -97,9 +108,8 @@ def _reading(command: argparse.ArgumentParser) -> None:
     flag("--na", action="append", metavar="TEXT", help="what marks a missing value (default: NA)")
 
 
-def _writing(command: argparse.ArgumentParser) -> None:
-    flag = command.add_argument_group("the result").add_argument
-    flag("--predict", metavar="FILE", help="predict each row of a second file")
+def _writing(flag: Any) -> None:
+    flag("--unseen", choices=UNSEEN, help="for a new level of a factor (default: raise)")
     flag("--format", choices=FORMATS, help="default: the ending of --output, or else text")
     flag("-o", "--output", metavar="FILE", help="write here, not to stdout")
 

@@ -9,14 +9,18 @@ from typing import Any
 
 import pandas as pd
 
-from sparsesvr import NHSVM, ConeNHSVM, SparseSVR, datasets
+from sparsesvr import NHSVM, ConeNHSVM, FittedClassifier, SparseSVR, datasets, load
 from sparsesvr._cli import strays
-from sparsesvr._cli.output import FORMATS, Fit, check_destination, write
-from sparsesvr._cli.reading import Reader, blaming
+from sparsesvr._cli.output import FORMATS, check_destination, write
+from sparsesvr._cli.reading import Expected, Reader, blaming
+from sparsesvr._exceptions import MissingColumnError, NotNumericError, warn_unused
+from sparsesvr._models.results import Fitted, Results, predictor_of
 
 Flags = dict[str, Any]
+Fit = Results[Any]
 
-_DATA_FLAGS = ("weights", "scale", "missing", "unpenalized")
+_DATA_FLAGS = ("weights", "weight_type", "scale", "missing", "unpenalized")
+_PREDICTION_FLAGS = ("unseen",)
 
 
 def fit(**flags: Any) -> None:
@@ -27,6 +31,16 @@ def fit(**flags: Any) -> None:
 def classify(soft: bool = False, **flags: Any) -> None:
     """Fit a classifier, tuned unless its margin is given."""
     _run(NHSVM if soft else ConeNHSVM, _classify, **flags)
+
+
+def predict(
+    model: str, file: str, format: str | None = None, output: str | None = None, **flags: Any
+) -> None:
+    """Predict the rows of a file from a saved model."""
+    check_destination("--output", output, [model, file])
+    fitted = load(model)
+    new = _reader(flags).read(file, Expected.by_model(predictor_of(fitted).features)).data
+    _report(None, _predictions(fitted, new, file, flags), format, output)
 
 
 def download(**flags: Any) -> None:
@@ -56,28 +70,50 @@ def _run(
     file: str,
     formula: str,
     predict: str | None = None,
+    save: str | None = None,
     format: str | None = None,
     output: str | None = None,
     **flags: Any,
 ) -> None:
     """Read both files before fitting, so that a fault in either shows at once."""
-    destination = None if output is None else Path(output)
-    if destination:
-        check_destination(destination, filter(None, [file, predict]))
-        format = format or destination.suffix[1:].lower()
-    reader = Reader(**_taken(flags, [field.name for field in fields(Reader)]))
-    table = reader.read(file)
+    inputs = [file, predict] if predict else [file]
+    check_destination("--output", output, inputs)
+    if save:
+        check_destination("--save", save, inputs)
+        if output and Path(save).resolve() == Path(output).resolve():
+            raise ValueError("--save and --output name the same file.")
+    reader, of_prediction = _reader(flags), _taken(flags, _PREDICTION_FLAGS)
+    if predict is None:
+        warn_unused({f"--{name}": "it is for --predict" for name in of_prediction})
+    table = reader.read(file, Expected.by_formula(formula))
     with blaming(file), _with_advice(table.data):
         strays.check(table.data, formula)
         model = family.from_formula(formula, table.data, **_taken(flags, _DATA_FLAGS))
-    fitted = table._replace(response=formula.split("~")[0].strip())
-    new = None if predict is None else reader.read(predict, like=fitted).data
+    new = None if predict is None else reader.read(predict, Expected.like(table, formula)).data
 
-    result, predictions = solve(model, flags), None
-    if new is not None:
-        with blaming(str(predict)), _with_advice(new):
-            predictions = pd.Series(result.predict(new))
-    write(FORMATS.get(format or "", FORMATS["text"])(result, predictions), destination)
+    result = solve(model, flags)
+    if save:
+        result.save(save)
+    predictions = None if new is None else _predictions(result, new, str(predict), of_prediction)
+    _report(result, predictions, format, output)
+
+
+def _reader(flags: Flags) -> Reader:
+    return Reader(**_taken(flags, [field.name for field in fields(Reader)]))
+
+
+def _predictions(fitted: Fitted[Any], new: pd.DataFrame, file: str, flags: Flags) -> pd.DataFrame:
+    """A table in which numbers are floats and labels are objects."""
+    with blaming(file), _with_advice(new):
+        predicted = pd.Series(fitted.predict(new, **flags), name="predicted")
+    return predicted.astype(object if isinstance(fitted, FittedClassifier) else float).to_frame()
+
+
+def _report(
+    fit: Fit | None, predictions: pd.DataFrame | None, format: str | None, output: str | None
+) -> None:
+    ending = Path(output or "").suffix[1:].lower()
+    write(FORMATS.get(format or ending, FORMATS["text"])(fit, predictions), output)
 
 
 @contextmanager
@@ -85,15 +121,13 @@ def _with_advice(data: pd.DataFrame) -> Iterator[None]:
     """Add to a model's refusal what only the reader of the file knows."""
     try:
         yield
-    except ValueError as error:
-        if "have no column" in str(error):
-            listed = ", ".join(map(repr, data.columns[:10])) + ", ..." * (data.shape[1] > 10)
-            split = " Give its separator with --sep." * (data.shape[1] == 1)
-            raise ValueError(f"{error} The file's columns are {listed}.{split}") from None
-        if "holds text" in str(error):
-            flags = "--na names its mark for a missing value, and --decimal its decimal mark"
-            raise ValueError(f"{error} If the file was misread, {flags}.") from None
-        raise
+    except MissingColumnError as error:
+        listed = ", ".join(map(repr, data.columns[:10])) + ", ..." * (data.shape[1] > 10)
+        split = " Give its separator with --sep." * (data.shape[1] == 1)
+        raise ValueError(f"{error} The file's columns are {listed}.{split}") from None
+    except NotNumericError as error:
+        flags = "--na names its mark for a missing value, and --decimal its decimal mark"
+        raise ValueError(f"{error} If the file was misread, {flags}.") from None
 
 
 def _taken(flags: Flags, names: Collection[str]) -> Flags:

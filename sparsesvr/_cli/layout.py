@@ -63,6 +63,13 @@ class Layout:
                 )
         return cls(sep, first.end, names, sample)
 
+    def is_quoted(self, column: int, lines: Sequence[str]) -> bool:
+        """Whether the first rows have this column's values in quotation marks."""
+        return any(
+            fields[column] and f'"{fields[column]}"' in lines[line - 1]
+            for line, _, fields in self.sample
+        )
+
     def unnamed_column(self, position: int) -> ValueError:
         """The error for a column that has values and no name."""
         return ValueError(

@@ -5,9 +5,7 @@ import io
 import json
 import math
 import os
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,13 +13,14 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from sparsesvr._classification.results import ClassifierResults
+from sparsesvr import FittedClassifier, RegressionResults, _files
 from sparsesvr._cli.numerals import is_number
 from sparsesvr._cli.reading import STDIN
 from sparsesvr._design.values import level_name
-from sparsesvr._regression.results import RegressionResults
+from sparsesvr._models.classification.results import ClassifierResults
+from sparsesvr._models.results import Results
 
-Fit: TypeAlias = RegressionResults | ClassifierResults
+Fit: TypeAlias = Results[Any] | None
 
 _REPORTED = (
     *("params", "scaled_params", "selected", "options"),
@@ -31,82 +30,81 @@ _REPORTED = (
 )
 
 
-def as_text(fit: Fit, predictions: pd.Series | None) -> str:
-    """The summary, then any predictions."""
-    parts = [fit.summary().as_text()]
+def as_text(fit: Fit, predictions: pd.DataFrame | None) -> str:
+    """The summary if there is a fit, then any predictions."""
+    parts = [] if fit is None else [fit.summary().as_text()]
     if predictions is not None:
-        numeric = isinstance(fit, RegressionResults)
-        shown = predictions.astype(object).map(
-            "{:.7g}".format if numeric else level_name, na_action="ignore"
+        table = (
+            _spelt(predictions).rename(columns={"predicted": "Predicted"}).reset_index(names="Row")
         )
-        table = pd.DataFrame({"Row": shown.index, "Predicted": shown.to_numpy(na_value="NA")})
-        parts.append(table.to_string(index=False))
+        parts.append(table.to_string(index=False, na_rep="NA", float_format="{:.7g}".format))
     return "\n\n".join(parts) + "\n"
 
 
-def as_csv(fit: Fit, predictions: pd.Series | None) -> str:
+def as_csv(fit: Fit, predictions: pd.DataFrame | None) -> str:
     """The predictions if there are any, or else the coefficients."""
     if predictions is not None:
-        if isinstance(fit, ClassifierResults):
-            predictions = predictions.astype(object).map(level_name, na_action="ignore")
-        table = predictions.to_frame("predicted").reset_index(names="row")
-    elif isinstance(fit, RegressionResults):
-        table = pd.DataFrame({"estimate": fit.params, "standardised": fit.scaled_params})
-        table = table.reset_index(names="term")
+        table = _spelt(predictions).reset_index(names="row")
     else:
-        table = _planes(fit).reset_index(names="term", allow_duplicates=True)
+        table = _coefficients(fit).reset_index(names="term", allow_duplicates=True)
     cells = table.astype(object).map(_inert).set_axis(list(map(_inert, table)), axis="columns")
     return cells.to_csv(index=False, na_rep="NA", quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
 
 
-def as_json(fit: Fit, predictions: pd.Series | None) -> str:
+def as_json(fit: Fit, predictions: pd.DataFrame | None) -> str:
     """The fit's attributes under their own names, with null for what is not a finite number."""
     report = {name: getattr(fit, name) for name in _REPORTED if hasattr(fit, name)}
     if isinstance(fit, ClassifierResults):
         report |= {"planes": _planes(fit), "confusion": fit.confusion.T}
     if predictions is not None:
-        report["predictions"] = predictions.tolist()
+        report["predictions"] = predictions["predicted"].tolist()
     return json.dumps(_plain(report), indent=2, allow_nan=False) + "\n"
 
 
 FORMATS = {"text": as_text, "csv": as_csv, "json": as_json}
 
 
-def check_destination(output: Path, inputs: Iterable[str]) -> None:
+def check_destination(flag: str, file: str | None, inputs: Iterable[str]) -> None:
     """Refuse, before the work is done, a place that cannot or must not be written."""
-    if output.is_dir() or not output.resolve().parent.is_dir():
-        raise ValueError(f"--output {output} must be a file in a folder that exists.")
-    for file in inputs if output.is_file() else ():
-        if os.path.samestat(output.stat(), os.fstat(0) if file == STDIN else Path(file).stat()):
-            raise ValueError(f"--output {output} would overwrite the input. Name another file.")
+    if file is None:
+        if sys.stdout is None:
+            raise ValueError("stdout is closed. Name a file with --output.")
+        return
+    path = Path(file)
+    if path.is_dir() or not Path(os.path.realpath(path)).parent.is_dir():
+        raise ValueError(f"{flag} {file} must be a file in a folder that exists.")
+    for source in inputs if path.is_file() else ():
+        if os.path.samestat(path.stat(), os.fstat(0) if source == STDIN else Path(source).stat()):
+            raise ValueError(f"{flag} {file} would overwrite the input. Name another file.")
+    _files.check_writable(path)
 
 
-def write(text: str, output: Path | None) -> None:
-    """Print the text, or put all of it in a file at once, so that none is left half written."""
-    if output is None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")
-        sys.stdout.write(text)
-        sys.stdout.flush()
-    elif output.exists() and not output.is_file():
-        output.write_text(text, "utf-8")  # A pipe or a device must not be replaced.
-    else:
-        try:
-            _replace(output.resolve(), text)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(output)) from None
+def write(text: str, file: str | None) -> None:
+    """Print the text, or put all of it in a file at once."""
+    if file is not None:
+        _files.write_whole(Path(file), text)
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    print(text, end="", flush=True)
 
 
-def _replace(file: Path, text: str) -> None:
-    with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
-        draft = Path(scratch) / file.name
-        draft.write_text(text, "utf-8")
-        if file.exists():
-            shutil.copymode(file, draft)
-        draft.replace(file)
+def _spelt(predictions: pd.DataFrame) -> pd.DataFrame:
+    """Labels as R prints them."""
+    if predictions["predicted"].dtype != object:
+        return predictions
+    labels = [np.nan if pd.isna(label) else level_name(label) for label in predictions["predicted"]]
+    return predictions.assign(predicted=labels)
 
 
-def _planes(fit: ClassifierResults) -> pd.DataFrame:
+def _coefficients(fit: Fit) -> pd.DataFrame:
+    if isinstance(fit, RegressionResults):
+        return pd.DataFrame({"estimate": fit.params, "standardised": fit.scaled_params})
+    assert isinstance(fit, FittedClassifier)
+    return _planes(fit)
+
+
+def _planes(fit: FittedClassifier) -> pd.DataFrame:
     """The planes under one line of headings: the class, after its pair if there are several."""
     planes = fit.planes
     headings = [name if isinstance(name, tuple) else (name,) for name in planes.columns]

@@ -4,21 +4,24 @@ import io
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
 from sparsesvr import _checks
 from sparsesvr._cli.layout import Layout
 from sparsesvr._cli.numerals import as_numbers_if_all_are, decimal_mark, text_columns
+from sparsesvr._design import Features
+from sparsesvr._design.values import level_name
 
 STDIN = "-"
 
 _EMPTY_ROW = re.compile(r'(?:[\s,;|]|"")*')
+_FACTOR = re.compile(r"\b(?:factor|ordered|C)\s*\(\s*(?:`([^`]+)`|([\w.]+))\s*[,)]")
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[\s,;]*')
 # From 3.1 on, pandas reads floats exactly unasked, and warns if it is asked.
 _OLD_PANDAS = [int(part) for part in pd.__version__.split(".")[:2]] < [3, 1]
@@ -26,11 +29,53 @@ _EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if _OLD_PANDAS
 
 
 class Table(NamedTuple):
-    """A file's rows, its decimal mark if anything settled that, and the response if known."""
+    """A file's rows, and its decimal mark if anything settled that."""
 
     data: pd.DataFrame
     decimal: str | None
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What a model already says about a file.
+
+    Attributes
+    ----------
+    factors : collection of str
+        Columns that the formula declares to be factors.
+    text : collection of str
+        Columns to read as they are spelt.
+    fitted : sequence of str, optional
+        For a file that is to be predicted, the fitted file's columns, as far as they are known.
+    response, decimal : str, optional
+        The fitted file's response and decimal mark.
+    """
+
+    factors: Collection[str] = ()
+    text: Collection[str] = ()
+    fitted: Sequence[str] | None = None
     response: str | None = None
+    decimal: str | None = None
+
+    @classmethod
+    def by_formula(cls, formula: str) -> Self:
+        """For the file that is to be fitted."""
+        return cls(factors={quoted or plain for quoted, plain in _FACTOR.findall(formula)})
+
+    @classmethod
+    def like(cls, table: Table, formula: str) -> Self:
+        """For new rows, beside the fitted file."""
+        data, response = table.data, formula.split("~")[0].strip()
+        text = {*data.columns[text_columns(data)], *data.select_dtypes("category")}
+        return cls((), text, list(data.columns), response, table.decimal)
+
+    @classmethod
+    def by_model(cls, features: Features) -> Self:
+        """For new rows, beside a saved model. Only V1, V2, ... and an array's have places."""
+        names = [features.response, *features.inputs]
+        last = max((int(name[1:]) for name in names if re.fullmatch(r"V\d{1,6}", name)), default=0)
+        fitted = [f"V{j + 1}" for j in range(last)] if features.formula else features.inputs
+        return cls((), features.text_inputs, fitted, features.response)
 
 
 @dataclass(frozen=True)
@@ -44,17 +89,18 @@ class Reader:
     header: bool = True
     na: Sequence[str] = ("NA", "NaN", "nan", "#N/A")
 
-    def read(self, file: str, like: Table | None = None) -> Table:
+    def read(self, file: str, expected: Expected | None = None) -> Table:
         """The table in a file, indexed by its row names or else from 1.
 
-        ``like`` is the table that a model was fitted to, when this one is to be predicted. Its
-        text columns stay text, and an empty row inside the table keeps its place.
+        In a file that is to be predicted, an empty row inside the table keeps its place.
         """
         with blaming(file):
-            return self._table(self._lines(file), like)
+            return self._table(self._lines(file), expected or Expected())
 
     def _lines(self, file: str) -> list[str]:
         """The file's lines; those skipped are emptied, so that the rest keep their numbers."""
+        if file == STDIN and sys.stdin is None:
+            raise ValueError("It is closed. Name a file instead of -.")
         content = sys.stdin.buffer.read() if file == STDIN else Path(file).read_bytes()
         remedy = (
             "Give its --encoding, such as cp1252 (Windows) or utf-16 (Excel's Unicode text). "
@@ -75,22 +121,29 @@ class Reader:
         lines, skip = text.split("\n"), _checks.whole("--skip", self.skip, minimum=0)
         return ["" if i < skip else line for i, line in enumerate(lines)]
 
-    def _table(self, lines: list[str], like: Table | None) -> Table:
+    def _table(self, lines: list[str], expected: Expected) -> Table:
         sep = self.sep
         if declared := _EXCEL_SEPARATOR.fullmatch(lines[0]):
             sep, lines[0] = sep or declared[1], ""
-        lines = _without_empty_rows(lines, keep_inner=like is not None)
+        lines = _without_empty_rows(lines, keep_inner=expected.fitted is not None)
         layout = Layout.of(lines, sep, self.header)
-        if like and not self.header:
-            layout = replace(layout, names=_names_by_position(len(layout.names), like))
-        decimal = self.decimal or decimal_mark(layout, like.decimal if like else None)
-        text = set(like.data.columns[text_columns(like.data)]) if like else set()
-        verbatim = [j for j, name in enumerate(layout.names) if name in text or not name]
+        if expected.fitted is not None:
+            if not self.header:
+                layout = replace(layout, names=_names_by_position(len(layout.names), expected))
+            if len(layout.names) == 1:
+                lines = _with_empty_cells(lines, layout.header_line)
+        decimal = self.decimal or decimal_mark(layout, expected.decimal)
+        codes = [
+            j
+            for j, name in enumerate(layout.names)
+            if name in expected.factors and layout.is_quoted(j, lines)
+        ]
+        verbatim = [j for j, name in enumerate(layout.names) if name in expected.text or not name]
         data = pd.read_csv(
             io.BytesIO("\n".join(lines[layout.header_line :]).encode()),
             sep=r"\s+" if layout.sep == " " else layout.sep,
             header=None,
-            dtype=dict.fromkeys(verbatim, str) or None,
+            dtype=dict.fromkeys(verbatim + codes, str) or None,
             decimal=decimal or ".",
             na_values=["", *self.na],
             keep_default_na=False,
@@ -101,7 +154,9 @@ class Reader:
         for j in text_columns(data):
             stripped = data[j].str.strip()
             data[j] = stripped.mask(stripped.isin(["", *self.na]))
-            if decimal and j not in verbatim:
+            if j in codes:
+                data[j] = _as_codes(data[j], decimal or ".")
+            elif decimal and j not in verbatim:
                 data[j] = as_numbers_if_all_are(data[j], decimal)
         return Table(_labelled(data, layout), decimal)
 
@@ -121,13 +176,31 @@ def _without_empty_rows(lines: list[str], keep_inner: bool) -> list[str]:
     return [line if i in kept and line.strip(" ") else "" for i, line in enumerate(lines)]
 
 
-def _names_by_position(width: int, like: Table) -> list[str]:
+def _with_empty_cells(lines: list[str], header_line: int) -> list[str]:
+    """In a table of one column, an empty line between two rows is a missing value."""
+    filled = [i for i, line in enumerate(lines) if line]
+    inner = range(header_line or filled[0], filled[-1])
+    return [line or ('""' if i in inner else "") for i, line in enumerate(lines)]
+
+
+def _as_codes(column: pd.Series, decimal: str) -> pd.Series:
+    """Quoted numbers that label a factor keep their spelling, if as numbers they would lose it."""
+    numbers = as_numbers_if_all_are(column, decimal)
+    pairs = pd.DataFrame({"number": numbers, "text": column}).dropna().drop_duplicates()
+    if all(level_name(number) == text for number, text in pairs.itertuples(index=False)):
+        return numbers
+    return column.astype(pd.CategoricalDtype(pairs.sort_values(["number", "text"])["text"]))
+
+
+def _names_by_position(width: int, expected: Expected) -> list[str]:
     """The fitted file's columns, with or without the response, whose absence shifts the rest."""
-    for names in (like.data.columns, like.data.columns.drop([like.response], errors="ignore")):
+    if not expected.fitted:
+        raise ValueError("The model finds its columns by name, so this file needs a header.")
+    for names in (expected.fitted, [name for name in expected.fitted if name != expected.response]):
         if len(names) == width:
             return list(names)
     raise ValueError(
-        f"It has {width} columns. With --no-header it needs the {like.data.shape[1]} of the file "
+        f"It has {width} columns. With --no-header it needs the {len(expected.fitted)} of the file "
         "that is fitted, or all but the response."
     )
 

@@ -2,7 +2,7 @@
 
 from sparsesvr._design.coding import INTERCEPT
 from sparsesvr._design.design import Design
-from sparsesvr._design.encoder import Encoder
+from sparsesvr._design.features import Features, Rows
 from sparsesvr._design.scaling import Scaling
 
-__all__ = ["INTERCEPT", "Design", "Encoder", "Scaling"]
+__all__ = ["INTERCEPT", "Design", "Features", "Rows", "Scaling"]

@@ -1,4 +1,4 @@
-"""Terms to columns, as R's ``model.matrix`` makes them for e1071."""
+"""Terms to columns, as R's ``model.matrix`` makes them."""
 
 import math
 from collections import Counter
@@ -9,14 +9,15 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from sparsesvr._arrays import Matrix
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._design import values
 from sparsesvr._design.formula import Term
-from sparsesvr._design.limits import MAX_LEVELS, check_cells
+from sparsesvr._design.limits import check_cells, check_levels
 from sparsesvr._design.values import Values
 from sparsesvr._design.variables import Variable
 
 INTERCEPT = "(Intercept)"
+CODINGS = ("indicators", "treatment", "sum", "poly")
 
 
 @dataclass(frozen=True)
@@ -24,56 +25,70 @@ class Numeric:
     """A variable that is one column of numbers, or several as ``poly`` gives."""
 
     variable: Variable
-    suffixes: tuple[str, ...]
+    suffixes: tuple[str, ...] = ("",)
 
-    def columns(self, given: Values) -> Matrix:
-        """The variable's columns for these values."""
+    def columns(self, given: Values, chosen: Indices) -> Matrix:
+        """Some of the variable's columns for these values."""
         numbers = values.as_numbers(given, self.variable.label)
-        return numbers.reshape(len(numbers), len(self.suffixes))
+        return numbers.reshape(len(numbers), len(self.suffixes))[:, chosen]
 
 
 @dataclass(frozen=True)
 class Factor:
-    """A variable coded by indicators of every level, or by contrasts."""
+    """A variable coded by indicators of every level, or by contrasts.
+
+    Attributes
+    ----------
+    shares : tuple
+        Each level's share of the training rows' weight, or None if no row had it.
+    coding : {"indicators", "treatment", "sum", "poly"}
+    """
 
     variable: Variable
     levels: tuple[str, ...]
-    observed: frozenset[str]
-    ordered: bool
-    every_level: bool
+    shares: tuple[float | None, ...]
+    coding: str
 
     @property
     def suffixes(self) -> tuple[str, ...]:
         """What R appends to the variable's label to name each column."""
-        if self.every_level:
-            return self.levels
-        if self.ordered:
-            powers = (f"^{degree}" for degree in range(4, len(self.levels)))
-            return (".L", ".Q", ".C", *powers)[: len(self.levels) - 1]
-        return self.levels[1:]
+        count = len(self.levels)
+        match self.coding:
+            case "indicators":
+                return self.levels
+            case "treatment":
+                return self.levels[1:]
+            case "sum":
+                return tuple(map(str, range(1, count)))
+        return (".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count)))[: count - 1]
 
-    def columns(self, given: Values) -> Matrix:
-        """The variable's columns for these values, matched to the levels by label."""
-        factor = values.as_factor(given).remove_unused_categories()
-        if unseen := [level for level in factor.categories if level not in self.observed]:
-            raise ValueError(
-                f"Column {self.variable.label!r} has the level {unseen[0]!r}, "
-                "which did not occur in the data that the model was fitted to."
-            )
-        codes = factor.set_categories(self.levels).codes
-        if self.ordered and not self.every_level:
+    def columns(self, given: Values, chosen: Indices) -> Matrix:
+        """Some of the columns, matching levels by label. A missing level takes the mean coding."""
+        codes = values.as_factor(given).set_categories(self.levels).codes
+        coded = self._coded(codes, chosen)
+        if (unknown := codes < 0).any():
+            shares = np.array([share or 0.0 for share in self.shares])
+            coded[unknown] = shares @ self._coded(np.arange(len(shares)), chosen)
+        return coded
+
+    def _coded(self, codes: Indices, chosen: Indices) -> Matrix:
+        count = len(self.levels)
+        if self.coding == "poly":
             from formulaic.transforms import poly
 
-            n_levels = len(self.levels)
-            return np.asarray(poly(np.arange(n_levels), n_levels - 1, _state={}))[codes]
-        coded = np.arange(0 if self.every_level else 1, len(self.levels))
-        return np.equal.outer(codes, coded).astype(float)
+            return np.asarray(poly(np.arange(count), count - 1, _state={}))[:, chosen][codes]
+        coded = np.equal.outer(codes, chosen + (self.coding == "treatment")).astype(float)
+        if self.coding == "sum":
+            coded[codes == count - 1] = -1
+        return coded
 
 
 CodedTerm = tuple[Numeric | Factor, ...]
 
 
-def code_terms(terms: Sequence[Term], training: Mapping[Variable, Values]) -> list[CodedTerm]:
+def code_terms(
+    terms: Sequence[Term], training: Mapping[Variable, Values], weights: Vector
+) -> list[CodedTerm]:
     """Choose each variable's coding in each term.
 
     A factor takes contrasts where the rest of its term is part of an earlier term. e1071 removes
@@ -94,9 +109,9 @@ def code_terms(terms: Sequence[Term], training: Mapping[Variable, Values]) -> li
             if not intercept_replaced and len(factor.categories) > 1:
                 contrasts, intercept_replaced = False, True
             levels = tuple(factor.categories)
-            observed = frozenset(levels if given.dtype == bool else factor.unique())
-            every_level = not contrasts or len(levels) == 1
-            parts.append(Factor(variable, levels, observed, bool(factor.ordered), every_level))
+            coding = "poly" if factor.ordered else "treatment"
+            coding = coding if contrasts and len(levels) > 1 else "indicators"
+            parts.append(Factor(variable, levels, _shares(factor, given, weights), coding))
         coded.append(tuple(parts))
     return coded
 
@@ -104,6 +119,11 @@ def code_terms(terms: Sequence[Term], training: Mapping[Variable, Values]) -> li
 def width(term: CodedTerm) -> int:
     """The number of columns of a term."""
     return math.prod(len(part.suffixes) for part in term)
+
+
+def label(term: CodedTerm) -> str:
+    """A term as R prints it."""
+    return ":".join(part.variable.label for part in term)
 
 
 def column_names(terms: Sequence[CodedTerm]) -> tuple[str, ...]:
@@ -124,19 +144,28 @@ def require_distinct(names: Sequence[str]) -> None:
         raise ValueError(f"Two columns of the model would be named {name!r}. Rename one.")
 
 
-def build(terms: Sequence[CodedTerm], given: Mapping[Variable, Values], n_rows: int) -> Matrix:
-    """The columns of all the terms, side by side."""
-    n_columns = sum(map(width, terms))
+def choose(terms: Sequence[CodedTerm], needed: Mask | None) -> list[tuple[CodedTerm, Indices]]:
+    """The terms that have a needed column, each with the positions of those among its own."""
+    if needed is None:
+        return [(term, np.arange(width(term))) for term in terms]
+    pieces = np.split(needed, np.cumsum([width(term) for term in terms], dtype=int))
+    return [(t, piece.nonzero()[0]) for t, piece in zip(terms, pieces, strict=False) if piece.any()]
+
+
+def build(
+    chosen: Sequence[tuple[CodedTerm, Indices]], given: Mapping[Variable, Values], n_rows: int
+) -> Matrix:
+    """The chosen columns of the terms, side by side."""
+    n_columns = sum(len(columns) for _, columns in chosen)
     check_cells(n_rows, n_columns)
-    X = np.empty((n_rows, n_columns), order="F")
+    X = np.ones((n_rows, n_columns), order="F")
     start = 0
-    for term in terms:
-        block, *others = (part.columns(given[part.variable]) for part in term)
-        for other in others:
-            shape = n_rows, other.shape[1] * block.shape[1]
-            block = (other[:, :, None] * block[:, None, :]).reshape(shape)
-        X[:, start : start + block.shape[1]] = block
-        start += block.shape[1]
+    for term, columns in chosen:
+        block, start = X[:, start : start + len(columns)], start + len(columns)
+        for part in term:
+            columns, own = np.divmod(columns, len(part.suffixes))
+            with np.errstate(all="ignore"):
+                block *= part.columns(given[part.variable], own)
     return X
 
 
@@ -145,13 +174,17 @@ def is_scaled(term: CodedTerm) -> bool:
     return len(term) > 1 or isinstance(term[0], Numeric)
 
 
-def _as_bounded_factor(given: Values, label: str) -> pd.Categorical:
+def _shares(factor: pd.Categorical, given: Values, weights: Vector) -> tuple[float | None, ...]:
+    count = len(factor.categories)
+    shares = np.bincount(factor.codes, weights, count) / weights.sum()
+    # A logical always has both of its levels.
+    occurs = np.bincount(factor.codes, minlength=count).astype(bool) | (given.dtype == bool)
+    return tuple(float(share) if seen else None for share, seen in zip(shares, occurs, strict=True))
+
+
+def _as_bounded_factor(given: Values, name: str) -> pd.Categorical:
     if values.is_text(given):
-        values.refuse_disguised(given, label)
+        values.refuse_disguised(given, name)
     factor = values.as_factor(given)
-    if len(factor.categories) > MAX_LEVELS:
-        raise ValueError(
-            f"{label!r} has {len(factor.categories):,} levels; the limit is {MAX_LEVELS:,}. "
-            "Merge rare levels or leave it out."
-        )
+    check_levels(name, len(factor.categories))
     return factor

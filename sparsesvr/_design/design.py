@@ -1,18 +1,21 @@
-"""The checked data of a model: its response, design matrix, weights and names."""
+"""The checked data of a model: its response, design matrix, weights and features."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector, layout
-from sparsesvr._design import coding, rows, tables, values
-from sparsesvr._design.encoder import Encoder
+from sparsesvr._design import coding, limits, rows, tables, values
+from sparsesvr._design.features import Features, total_offset
 from sparsesvr._design.formula import Term, parse
-from sparsesvr._design.variables import Variable, require_columns
+from sparsesvr._design.matching import require_columns
+from sparsesvr._design.variables import Variable
+from sparsesvr._exceptions import warn
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,33 +24,29 @@ class Design:
 
     Attributes
     ----------
+    features : Features
+        Names the columns, and codes new rows in the same way.
     y : Series
         The response as given, numbers or labels, named and with the data's index.
     X : ndarray of shape (n, p)
         The design matrix, without an intercept column.
     weights : ndarray of shape (n,)
         How many rows each row counts as; all 1 unless weights were given.
-    names, terms : sequence of str
-        Each column's name, and the label of the term that it codes.
-    scalable : ndarray of bool, shape (p,)
-        The columns that e1071 standardises.
+    offset : ndarray of shape (n,) or None
+        The sum of the formula's offsets. It has not been taken from ``y``.
     kept : ndarray of bool
         Which of the user's rows these are.
-    formula : str or None
-        The formula, if there was one.
-    encoder : Encoder
-        Codes new rows in the same way.
+    labels : Index or None
+        The labels of all the user's rows, if they had any.
     """
 
+    features: Features
     y: pd.Series
     X: Matrix
     weights: Vector
-    names: Sequence[str]
-    terms: Sequence[str]
-    scalable: Mask
+    offset: Vector | None
     kept: Mask
-    formula: str | None
-    encoder: Encoder
+    labels: pd.Index | None
 
     def __post_init__(self) -> None:
         self.X.flags.writeable = self.weights.flags.writeable = False
@@ -64,24 +63,25 @@ class Design:
         if weights is None and (clean := tables.clean_numbers(y, X)):
             _checks.choice("missing", missing, rows.MISSING)
             return cls._of_numbers(*clean)
-        frame = tables.as_frame(X, "X")
+        table = tables.to_pandas(X)
+        frame, named = tables.as_frame(table, "X"), tables.has_names(table)
+        limits.check_cells(*frame.shape)
         indexed = isinstance(X, pd.DataFrame | pd.Series)
         if not indexed and isinstance(y, pd.Series) and len(y) == len(frame):
             frame, indexed = frame.set_axis(y.index), True
         response = tables.as_column(y, "y", frame.index, indexed)
         response = response.rename("y" if response.name is None else str(response.name))
-        named = tables.has_names(X)
         if named:
             require_columns(frame, list(frame.columns))
             if response.name in frame.columns and response.equals(frame[response.name]):
                 raise ValueError(f"X contains the response, {response.name!r}. Drop it from X.")
         counts = rows.read_weights(weights, frame.index, indexed)
-        kept = rows.complete(response, frame, counts, missing)
         numeric = tables.all_numeric(frame)
-        if named or not numeric:
-            _refuse_identifiers(frame, frame.columns, kept)
         terms = None if numeric else [(Variable.column(name),) for name in frame.columns]
-        return cls._of(response, frame, terms, counts, kept, "either" if named else "position")
+        inputs = tuple(frame.columns.tolist()) if named else tables.Numbered(frame.shape[1])
+        rule = "either" if named and table is X else "position"
+        source = _Source(None, inputs, rule, inputs if named or not numeric else (), indexed)
+        return cls._of(response, frame, terms, (), counts, missing, source)
 
     @classmethod
     def from_formula(
@@ -90,34 +90,57 @@ class Design:
         """Code the terms of an R formula. ``weights`` may name a column, which ``.`` then skips."""
         if not isinstance(formula, str):
             raise ValueError("The formula comes first, as text such as 'y ~ .'; then the data.")
-        if not tables.has_names(data):
+        if not tables.has_names(table := tables.to_pandas(data)):
             raise ValueError(f"data must be a DataFrame or a dict, not {type(data).__name__}.")
-        frame = tables.as_frame(data, "data")
+        frame, indexed = tables.as_frame(table, "data"), table is data
         candidates = list(frame.columns)
         if isinstance(weights, str):
             require_columns(frame, [weights])
             candidates.remove(weights)
             weights = frame[weights]
         parsed = parse(formula, candidates)
-        inputs = list(dict.fromkeys(n for term in parsed.terms for v in term for n in v.columns))
+        variables = [variable for term in parsed.terms for variable in term]
+        inputs = tuple(dict.fromkeys(name for v in variables for name in v.columns))
         require_columns(frame, parsed.mentioned)
         require_columns(frame, inputs)
-        response, frame = _response(parsed.response, frame), frame[inputs]
-        counts = rows.read_weights(weights, frame.index, indexed=True)
-        kept = rows.complete(response, frame, counts, missing)
-        _refuse_identifiers(frame, pd.Index(inputs).difference(pd.Index(parsed.mentioned)), kept)
+        limits.check_cells(len(frame), len(parsed.terms))
+        response, frame = _response(parsed.response, frame), frame[list(inputs)]
+        counts = rows.read_weights(weights, frame.index, indexed)
         plain = all(len(term) == 1 and term[0].code is None for term in parsed.terms)
         terms = None if plain and tables.all_numeric(frame) else parsed.terms
-        return replace(cls._of(response, frame, terms, counts, kept, "name"), formula=formula)
+        swept = sorted(set(inputs).difference(parsed.mentioned))
+        source = _Source(formula, inputs, "name", swept, indexed)
+        return cls._of(response, frame, terms, (), counts, missing, source)
+
+    @classmethod
+    def from_coded(
+        cls,
+        y: object,
+        X: object,
+        *,
+        names: Sequence[str],
+        terms: Sequence[str],
+        scalable: Sequence[bool] | Mask,
+        weights: object = None,
+    ) -> Self:
+        """Take a complete matrix that R has coded, with R's account of its columns."""
+        coding.require_distinct(names := tuple(names))
+        design = cls.from_arrays(y, X, weights=weights, missing="raise")
+        described = replace(
+            design.features,
+            names=names,
+            inputs=names,
+            terms=tuple(terms),
+            scalable=np.array(scalable, dtype=bool),
+        )
+        return replace(design, features=described)
 
     @classmethod
     def _of_numbers(cls, y: Vector, X: Matrix) -> Self:
         """Clean arrays have nothing to match, drop or code, so they skip the DataFrame."""
-        (n_rows, n_columns), response = X.shape, pd.Series(y, name="y", copy=False)
-        names = tables.Numbered(n_columns)
-        scalable, kept = np.ones(n_columns, dtype=bool), np.ones(n_rows, dtype=bool)
-        encoder = Encoder(names, None, "position")
-        return cls(response, X, np.ones(n_rows), names, names, scalable, kept, None, encoder)
+        features = Features.of("y", None, tables.Numbered(X.shape[1]), "position")
+        response, kept = pd.Series(y, name="y", copy=False), np.ones(len(y), dtype=bool)
+        return cls(features, response, X, np.ones(len(y)), None, kept, None)
 
     @classmethod
     def _of(
@@ -125,33 +148,32 @@ class Design:
         response: pd.Series,
         frame: pd.DataFrame,
         terms: Sequence[Term] | None,
+        offsets: tuple[Variable, ...],
         weights: Vector,
-        kept: Mask,
-        matching: str,
+        missing: str,
+        source: "_Source",
     ) -> Self:
         """With ``terms`` None, each column of ``frame`` is one column of the design."""
-        inputs, coded = tuple(frame.columns.tolist()), None
+        variables = dict.fromkeys([*(v for term in terms or () for v in term), *offsets])
+        evaluated = {variable: variable.evaluate(frame) for variable in variables}
+        gaps = pd.DataFrame({v.label: ~present for v, (_, present) in evaluated.items()})
+        kept = rows.complete(response, gaps if terms else frame.isna(), weights, missing)
+        _refuse_identifiers(frame, source.swept, kept)
+        y, weights, coded = response[kept].copy(), weights[kept], None
+        training = {v: given[kept[present]] for v, (given, present) in evaluated.items()}
         if terms is None:
             X = tables.to_matrix(frame if kept.all() else frame[kept])
-            names, labels, scalable = inputs, inputs, np.ones(len(inputs), dtype=bool)
         else:
-            training = {}
-            for variable in dict.fromkeys(variable for term in terms for variable in term):
-                given, present = variable.evaluate(frame)
-                training[variable] = given[kept[present]]
-            coded = tuple(coding.code_terms(terms, training))
-            X = coding.build(coded, training, int(kept.sum()))
-            names = coding.column_names(coded)
-            of_column = [term for term in coded for _ in range(coding.width(term))]
-            labels = tuple(":".join(part.variable.label for part in term) for term in of_column)
-            scalable = np.array([coding.is_scaled(term) for term in of_column])
-        if not names:
-            raise ValueError("The model has no predictors.")
-        coding.require_distinct(names)
-        y = response[kept].copy()
-        tables.require_finite(X, names, y.index)
-        encoder = Encoder(inputs, coded, matching)
-        return cls(y, X, weights[kept], names, labels, scalable, kept, None, encoder)
+            coded = tuple(coding.code_terms(terms, training, weights))
+            limits.check_cells(len(y), n_columns := sum(map(coding.width, coded)))
+            limits.check_columns(n_columns)
+            X = coding.build(coding.choose(coded, None), training, len(y))
+        features = Features.of(
+            str(y.name), source.formula, source.inputs, source.matching, coded, offsets
+        )
+        tables.require_finite(X, features.names, y.index)
+        offset = total_offset(offsets, training, y.index) if offsets else None
+        return cls(features, y, X, weights, offset, kept, frame.index if source.indexed else None)
 
     @property
     def n_dropped(self) -> int:
@@ -167,13 +189,46 @@ class Design:
 
     def take(self, chosen: Indices) -> Self:
         """The design of some of the rows."""
+        y = self.y.iloc[chosen]
         return replace(
             self,
-            y=self.y.iloc[chosen],
-            X=np.asarray(self.X[chosen], order=layout(len(chosen), len(self.names))),
+            y=y,
+            X=np.asarray(self.X[chosen], order=layout(len(chosen), self.X.shape[1])),
             weights=self.weights[chosen],
+            offset=None if self.offset is None else self.offset[chosen],
             kept=np.ones(len(chosen), dtype=bool),
+            labels=None if self.labels is None else y.index,
         )
+
+    def per_row(self, argument: str, given: object) -> NDArray[Any]:
+        """A value for each row, from values for these rows or for all of the user's."""
+        array = np.asarray(tables.to_pandas(given))
+        if array.shape not in {self.y.shape, self.kept.shape}:
+            raise ValueError(
+                f"{argument} has {array.size:,} values, but there are {len(self.y):,} rows."
+            )
+        for_all = len(array) > len(self.y)
+        if isinstance(given, pd.Series) and self.labels is not None:
+            aligned = tables.align(given, self.labels if for_all else self.y.index)
+            if aligned is None:
+                warn(
+                    f"The index of {argument} is not the data's, so it is taken by position. "
+                    f"Align the two, or pass {argument}.to_numpy()."
+                )
+            else:
+                array = np.asarray(aligned)
+        return array[self.kept] if for_all else array
+
+
+@dataclass(frozen=True)
+class _Source:
+    """How the user gave the predictors; ``swept`` are those not asked for by name."""
+
+    formula: str | None
+    inputs: Sequence[str]
+    matching: str
+    swept: Sequence[str]
+    indexed: bool
 
 
 def _response(variable: Variable, frame: pd.DataFrame) -> pd.Series:

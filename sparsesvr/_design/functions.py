@@ -8,6 +8,7 @@ import pandas as pd
 
 from sparsesvr import _checks
 from sparsesvr._arrays import Matrix, Vector
+from sparsesvr._design.limits import check_cells
 from sparsesvr._design.values import Values, as_factor, level_name
 
 # What a function learns from the training rows, to treat new rows in the same way.
@@ -39,6 +40,7 @@ def _poly(x: Vector, degree: Vector, *, raw: bool = False, memory: Memory) -> Ma
     from formulaic.transforms import poly
 
     order = _checks.whole("the degree", float(degree))
+    check_cells(len(x), order)
     if not memory and order >= len(np.unique(x)):
         raise ValueError("the degree must be less than the number of distinct values")
     memory["trained"] = True

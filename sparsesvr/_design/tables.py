@@ -8,7 +8,42 @@ import pandas as pd
 from scipy import sparse
 
 from sparsesvr._arrays import Matrix, Vector, layout
+from sparsesvr._design import values
 from sparsesvr._design.limits import MAX_CELLS, check_cells
+
+
+def to_pandas(given: Any) -> Any:
+    """A polars, Arrow or similar table or series as a pandas one; anything else as it is."""
+    if isinstance(given, np.ndarray | pd.DataFrame | pd.Series | Mapping | list | tuple):
+        return given
+    import narwhals as nw
+
+    table = nw.from_native(given, pass_through=True, allow_series=True)
+    if isinstance(table, nw.LazyFrame):
+        table = table.collect()
+    if isinstance(table, nw.DataFrame):
+        columns = {column.name: _converted(column) for column in table.iter_columns()}
+        return pd.DataFrame(columns, copy=False)
+    return _converted(table) if isinstance(table, nw.Series) else given
+
+
+def _converted(column: Any) -> pd.Series:
+    """A narwhals series, without the copy through Arrow that its own ``to_pandas`` needs."""
+    import narwhals as nw
+
+    dtype, name = column.dtype, column.name or None
+    if dtype.is_integer() or dtype.is_float():
+        return pd.Series(column.to_numpy(), name=name, copy=False)
+    items = column.to_list()
+    if dtype == nw.Enum:
+        items = pd.Categorical(items, dtype.categories)
+    elif dtype == nw.Categorical and column.implementation.is_pyarrow():
+        levels = column.cat.get_categories().to_list()
+        items = pd.Categorical(items, levels, ordered=nw.is_ordered_categorical(column))
+    elif dtype == nw.Categorical:
+        # polars shares one pool of categories between columns, and orders them alphabetically.
+        items = pd.Categorical(items)
+    return pd.Series(items, name=name)
 
 
 def has_names(table: object) -> bool:
@@ -21,19 +56,19 @@ def has_names(table: object) -> bool:
 class Numbered(Sequence[str]):
     """The names x1, x2, ... of columns that have none, spelt out only when they are asked for."""
 
-    def __init__(self, count: int) -> None:
-        self._numbers = range(1, count + 1)
+    def __init__(self, count: int, prefix: str = "x") -> None:
+        self._numbers, self._prefix = range(1, count + 1), prefix
 
     def __len__(self) -> int:
         return len(self._numbers)
 
     def __iter__(self) -> Iterator[str]:
-        return (f"x{number}" for number in self._numbers)
+        return (f"{self._prefix}{number}" for number in self._numbers)
 
     def __getitem__(self, position: Any) -> Any:
-        return (
-            list(self)[position] if isinstance(position, slice) else f"x{self._numbers[position]}"
-        )
+        if isinstance(position, slice):
+            return list(self)[position]
+        return f"{self._prefix}{self._numbers[position]}"
 
 
 def clean_numbers(y: Any, X: Any) -> tuple[Vector, Matrix] | None:
@@ -51,7 +86,7 @@ def as_frame(table: Any, argument: str) -> pd.DataFrame:
     """A DataFrame with text for column names: x1, x2, ... if it had none."""
     if isinstance(table, Mapping):
         one_row = all(np.ndim(column) == 0 for column in table.values())
-        table = pd.DataFrame([table] if one_row else dict(table))
+        table = pd.DataFrame([table] if one_row else {k: _unlabelled(v) for k, v in table.items()})
     elif isinstance(table, pd.Series):
         table = table.to_frame("x1" if table.name is None else table.name)
     if isinstance(table, pd.DataFrame):
@@ -71,8 +106,15 @@ def as_frame(table: Any, argument: str) -> pd.DataFrame:
     return frame.infer_objects() if array.dtype == object else frame
 
 
+def _unlabelled(column: Any) -> Any:
+    """A column of a dict. One from another library must not bring row labels of its own."""
+    converted = to_pandas(column)
+    return column if converted is column else converted.array
+
+
 def as_column(column: Any, argument: str, rows: pd.Index, indexed: bool) -> pd.Series:
-    """One value for each row. Where both sides have an index, the two must agree."""
+    """One value for each row. Where both sides have labels, they are matched by them."""
+    indexed, column = indexed and isinstance(column, pd.Series | pd.DataFrame), to_pandas(column)
     if np.ndim(column) == 2 and np.shape(column)[1] == 1:
         column = column.iloc[:, 0] if isinstance(column, pd.DataFrame) else np.ravel(column)
     if len(shape := np.shape(column)) != 1:
@@ -82,12 +124,24 @@ def as_column(column: Any, argument: str, rows: pd.Index, indexed: bool) -> pd.S
         raise ValueError(f"{argument} has {shape[0]:,} values, but there are {len(rows):,} rows.")
     if not isinstance(column, pd.Series):
         return pd.Series(column, index=rows)
-    if indexed and not column.index.equals(rows):
+    if not indexed:
+        return column.set_axis(rows)
+    if (aligned := align(column, rows)) is None:
         raise ValueError(
             f"{argument} and the predictors have different indexes, so their rows may not match. "
             f"Align them, or pass {argument}.to_numpy() to pair the rows by position."
         )
-    return column.set_axis(rows)
+    return aligned
+
+
+def align(column: pd.Series, rows: pd.Index) -> pd.Series | None:
+    """The column in the order of these rows, if it has the same labels."""
+    if column.index.equals(rows):
+        return column.set_axis(rows)
+    if len(column) != len(rows) or not (column.index.is_unique and rows.is_unique):
+        return None
+    positions = column.index.get_indexer(rows)
+    return None if (positions < 0).any() else column.iloc[positions].set_axis(rows)
 
 
 def all_numeric(frame: pd.DataFrame) -> bool:
@@ -96,8 +150,10 @@ def all_numeric(frame: pd.DataFrame) -> bool:
 
 
 def to_matrix(frame: pd.DataFrame) -> Matrix:
-    """A copy of numeric columns, stored column by column."""
+    """A copy of columns that must hold numbers, with NaN where one is missing."""
     check_cells(*frame.shape)
+    if not all_numeric(frame):
+        return np.array([values.numbers_of(frame[name], name) for name in frame.columns]).T
     return np.array(frame.to_numpy(dtype=float, na_value=np.nan), order="F")
 
 

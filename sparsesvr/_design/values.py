@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
 from sparsesvr._arrays import Vector
+from sparsesvr._exceptions import NotNumericError
 
 # Floats, booleans, text as objects, or a factor. Missing rows are already taken out.
 Values: TypeAlias = NDArray[Any] | pd.Categorical
@@ -56,10 +57,18 @@ def as_numbers(values: Values, name: str) -> Vector:
     if isinstance(values, pd.Categorical):
         raise ValueError(f"{name!r} is a factor, but numbers are needed here.")
     if is_text(values):
-        raise ValueError(
+        raise NotNumericError(
             f"{name!r} must hold numbers, but it holds text such as {_least_numeric(values)!r}."
         )
     return np.asarray(values, dtype=float)
+
+
+def numbers_of(column: pd.Series, name: str) -> Vector:
+    """A column as floats, with NaN where a value is missing."""
+    present, numbers = column.notna().to_numpy(), np.full(len(column), np.nan)
+    if present.any():
+        numbers[present] = as_numbers(read(column[present], name), name)
+    return numbers
 
 
 def as_factor(values: Values) -> pd.Categorical:
@@ -91,7 +100,7 @@ def refuse_disguised(text: Values, name: str) -> None:
             f"a number of days or leave it out. {as_categories}"
         )
     if mostly(_WRITTEN_NUMBER):
-        raise ValueError(
+        raise NotNumericError(
             f"Column {name!r} looks numeric but holds text, such as {_least_numeric(text)!r}. "
             f"Convert it to numbers, with missing values as NA. {as_categories}"
         )

@@ -1,6 +1,7 @@
 """A formula's variables: columns, and R expressions of columns such as ``log(dose + 1)``."""
 
 import ast
+import json
 import operator
 import re
 from collections import defaultdict
@@ -12,11 +13,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from sparsesvr import _checks
 from sparsesvr._arrays import Mask
 from sparsesvr._design import values
 from sparsesvr._design.functions import ON_ANY_VALUES, ON_NUMBERS, REMEMBERING, Memory
 from sparsesvr._design.values import Values
+from sparsesvr._exceptions import NotNumericError
 
 _NAME = r"`(?:[^`\\]|\\.)+`|(?:[^\W\d]|\.(?!\d))[\w.]*"
 _TOKEN = re.compile(
@@ -100,6 +101,26 @@ class Variable:
             raise ValueError(f"{label} in the formula uses no column of the data.")
         return cls(label, tuple(columns), code)
 
+    def to_plain(self) -> dict[str, Any]:
+        """The expression, if there is one, and what its calls remember."""
+        if self.code is None:
+            return {}
+        memory = json.dumps(self.memory, default=lambda value: np.asarray(value).tolist())
+        return {"expression": self.label, "memory": json.loads(memory)}
+
+    @classmethod
+    def from_plain(cls, label: str, saved: dict[str, Any]) -> Self:
+        """The inverse of ``to_plain``."""
+        if "expression" not in saved:
+            return cls.column(label)
+
+        def numbered(pairs: dict[str, Any]) -> dict[Any, Any]:
+            return {int(key) if key.isdigit() else key: value for key, value in pairs.items()}
+
+        variable = cls.parse(tokenize(saved["expression"]))
+        variable.memory.update(json.loads(json.dumps(saved["memory"]), object_hook=numbered))
+        return variable
+
     def evaluate(self, data: pd.DataFrame) -> tuple[Values, Mask]:
         """The values on the rows where no column used is missing, and which rows those are."""
         used = {name: data[name] for name in self.columns}
@@ -111,7 +132,8 @@ class Variable:
             with np.errstate(all="ignore"):
                 result = self._value(self.code, columns)
         except (TypeError, ValueError) as error:
-            raise ValueError(f"Cannot compute {self.label}: {str(error).rstrip('.')}.") from None
+            kind = NotNumericError if isinstance(error, NotNumericError) else ValueError
+            raise kind(f"Cannot compute {self.label}: {str(error).rstrip('.')}.") from None
         if np.shape(result)[:1] != (present.sum(),):
             raise ValueError(f"{self.label} does not give one value for each row.")
         return result, present
@@ -151,16 +173,6 @@ class Variable:
                     options["memory"] = self.memory[node.col_offset]
                 return functions[name](*map(argument, arguments), **options)
         raise ValueError("a formula has no such operator; compute it as a column of the data")
-
-
-def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
-    """Refuse data that lack one of these columns, or have it twice."""
-    if absent := [name for name in dict.fromkeys(names) if name not in data.columns]:
-        listed = ", ".join(map(repr, absent[:5])) + (", ..." if len(absent) > 5 else "")
-        unused = data.columns.difference(pd.Index(names))
-        raise ValueError(f"The data have no column {listed}.{_checks.hint(absent[0], unused)}")
-    if twice := sorted(set(data.columns[data.columns.duplicated()]).intersection(names)):
-        raise ValueError(f"The data have duplicate columns named {twice[0]!r}. Rename one.")
 
 
 def _equal(left: Any, right: Any) -> Mask:

@@ -1,1 +1,1 @@
-"""What tuning needs whatever the model: folds, the one-SE rule and parallel runs."""
+"""Choosing among candidates: grids, folds, criteria, resampling and parallel runs."""

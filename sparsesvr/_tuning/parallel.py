@@ -20,17 +20,21 @@ def run(
     """``work`` on every task, in order.
 
     ``n_jobs`` is joblib's: None is one worker unless ``joblib.parallel_config`` says otherwise,
-    and -1 is every core. Each task gets one BLAS thread wherever it runs, so that workers do not
-    compete and their number cannot change a result. A worker's warnings do not reach the user,
-    so ``work`` should return whatever went wrong.
+    -1 is every core and -2 all but one. Each task gets one BLAS thread wherever it runs, so that
+    workers do not compete and their number cannot change a result. A worker's warnings do not
+    reach the user, so ``work`` should return whatever went wrong.
     """
     from joblib import Parallel, delayed
+    from joblib.parallel import get_active_backend
 
-    if n_jobs is not None and n_jobs != -1:
-        n_jobs = _checks.whole("n_jobs", n_jobs)
+    if n_jobs is not None:
+        if not (workers := _checks.number("n_jobs", n_jobs)) or not workers.is_integer():
+            raise ValueError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}.")
+        n_jobs = int(workers)
+    as_they_end = "generator" if get_active_backend()[0].supports_return_generator else "list"
     # The outer limit stops threaded workers from lifting each other's.
     with one_blas_thread():
-        results = Parallel(-1 if n_jobs == -1 else n_jobs, return_as="generator")(
+        results = Parallel(n_jobs, return_as=as_they_end)(
             delayed(_on_one_thread)(work, task) for task in tasks
         )
         return list(progress(results, len(tasks), label))

@@ -16,9 +16,9 @@ import pandas as pd
 
 from sparsesvr import _checks, datasets, metrics
 from sparsesvr._arrays import Mask, Matrix
-from sparsesvr._classification import ConeNHSVM, ConeNHSVMResults
-from sparsesvr._classification.duels import decide
-from sparsesvr._tuning.folds import assign_folds
+from sparsesvr._models.classification.cone import ConeNHSVM, ConeNHSVMResults
+from sparsesvr._models.results import fit_of
+from sparsesvr._tuning.folds import random_folds
 from sparsesvr._tuning.parallel import one_blas_thread
 from sparsesvr.experiments._interior_point import interior_point
 
@@ -100,7 +100,8 @@ def classification_solvers(kernel: str = "linear", *, seed: int = 0) -> pd.DataF
                 seconds = time.process_time() - start
                 rows[name, solver] = seconds, fit.objective, np.mean(fit.predict(new) == y[test])
             found = interior_point(*class_features(fit), options["eta"], options["theta"])
-        predicted = 2 - (decide(fit._boundaries[0].features, found.planes, new, "nearest") > 0)
+        boundary = fit_of(fit).predictor.boundaries[0]._replace(planes=found.planes)
+        predicted = 2 - (boundary.decide(new, "nearest") > 0)
         rows[name, "Clarabel"] = found.seconds, found.objective, np.mean(predicted == y[test])
     table = pd.DataFrame(rows, ["seconds", "objective", "accuracy"]).T
     return table.rename_axis(["set", "solver"])
@@ -141,8 +142,8 @@ def classification_options(name: str, kernel: str) -> dict[str, Any]:
 
 def class_features(fit: ConeNHSVMResults) -> tuple[Matrix, Matrix]:
     """The paper's A and B for a fit to two classes: their standardised rows, or kernel rows."""
-    sample, features = fit.model._sample, fit._boundaries[0].features
-    first, second = (features(sample.X[rows])[:, 1:] for rows in sample.members)
+    sample, basis = fit_of(fit).sample, fit_of(fit).predictor.boundaries[0].basis
+    first, second = (basis(sample.design.X[rows])[:, 1:] for rows in sample.members)
     return first, second
 
 
@@ -151,7 +152,7 @@ def _fit(y: object, X: object, **options: Any) -> ConeNHSVMResults:
 
 
 def _folds(y: pd.Series, seed: int) -> Iterator[Mask]:
-    ids = assign_folds(10, seed, np.ones(len(y), dtype=bool), np.ones(len(y)), y.to_numpy())
+    ids = random_folds(10, seed, np.ones(len(y)), y.to_numpy())
     return (ids == fold for fold in range(10))
 
 

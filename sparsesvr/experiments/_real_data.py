@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr import EmptyModelWarning, RegressionResults, SparseSVR, _checks, datasets
-from sparsesvr._tuning.folds import assign_folds, mean_and_standard_error
+from sparsesvr._tuning.folds import mean_and_standard_error, random_folds
 
 _RECIPE = """
 data <- read.csv(file("stdin"))
@@ -64,7 +64,7 @@ def held_out_table(name: str, folds: int = 10, *, seed: int = 0) -> pd.DataFrame
         ``mae`` with its standard error ``mae_se``, and ``rmse``, in the response's units.
     """
     data = _load(name)
-    ids = assign_folds(folds, seed, np.ones(len(data), dtype=bool), np.ones(len(data)))
+    ids = random_folds(folds, seed, np.ones(len(data)))
     scores = []
     for fold in range(ids.max() + 1):
         fits, test = _fit_all(data[ids != fold]).values(), data[ids == fold]

@@ -11,9 +11,10 @@ from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 
 from sparsesvr._arrays import Matrix, Vector
-from sparsesvr._classification import ConeNHSVMResults
-from sparsesvr._classification.duels import decide
-from sparsesvr._classification.results import Boundary, ClassifierResults
+from sparsesvr._models.classification.cone import ConeNHSVMResults
+from sparsesvr._models.classification.results import ClassifierResults
+from sparsesvr._models.results import fit_of
+from sparsesvr._predictor.planes import Boundary, PlanesPredictor, vote
 from sparsesvr.plots import _canvas
 from sparsesvr.plots._canvas import GUIDE, Entry, shortened
 
@@ -81,15 +82,15 @@ def planes(
     matplotlib.axes.Axes
     """
     _canvas.require("fit", fit, ClassifierResults, "a classifier's fit() or select()")
-    view = _View.of(fit, classes)
+    sample, view = fit_of(fit).sample, _View.of(fit_of(fit).predictor, classes)
     ax = _canvas.labelled_axes(ax, *view.axis_names)
     entries: list[Entry] = []
     for k, marker in zip(view.shown, cycle(_MARKERS)):
-        rows = fit.model._sample.members[k]
-        points, name = view.project(fit.model._design.X[rows]), shortened(fit.classes[k])
+        rows = sample.members[k]
+        points, name = view.project(sample.design.X[rows]), shortened(fit.classes[k])
         dots = _canvas.scatter(ax, points, fit.nobs, f"C{k}", marker)
         if isinstance(fit, ConeNHSVMResults) and view.flat:
-            outline = _ellipse(points, fit.model._design.weights[rows], fit.eta[k])
+            outline = _ellipse(points, sample.weights[rows], fit.eta[k])
             ax.add_patch(Polygon(outline, fill=False, edgecolor=f"C{k}", linewidth=2, zorder=3))
             name += f", ellipse at eta = {fit.eta[k]:.3g}"
         entries.append((dots, name))
@@ -115,36 +116,38 @@ def planes(
 class _View(NamedTuple):
     """Two coordinates in which to look at one boundary, or at the vote if ``boundary`` is None."""
 
-    fit: ClassifierResults
+    predictor: PlanesPredictor
     boundary: Boundary | None
     projected: bool
 
     @classmethod
-    def of(cls, fit: ClassifierResults, classes: Sequence[Hashable] | None) -> "_View":
-        projected = len(fit.model._design.names) != 2
+    def of(cls, predictor: PlanesPredictor, classes: Sequence[Hashable] | None) -> "_View":
+        projected, labels = len(predictor.features.names) != 2, predictor.classes.tolist()
         if classes is None:
-            single = projected or len(fit.classes) == 2
-            return cls(fit, fit._boundaries[0] if single else None, projected)
+            single = projected or len(labels) == 2
+            return cls(predictor, predictor.boundaries[0] if single else None, projected)
         wanted = list(classes) if np.iterable(classes) and not isinstance(classes, str) else []
-        for boundary in fit._boundaries:
-            pair = [fit.classes[k] for k in boundary.classes]
+        for boundary in predictor.boundaries:
+            pair = [labels[k] for k in boundary.classes]
             if wanted in (pair, pair[::-1]):
-                return cls(fit, boundary, projected)
-        raise ValueError(f"classes must be two of {fit.classes}, not {classes!r}.")
+                return cls(predictor, boundary, projected)
+        raise ValueError(f"classes must be two of {labels}, not {classes!r}.")
 
     @property
     def shown(self) -> Sequence[int]:
-        return self.boundary.classes if self.boundary else range(len(self.fit.classes))
+        return self.boundary.classes if self.boundary else range(len(self.predictor.classes))
 
     @property
     def flat(self) -> bool:
-        return self.projected or self.fit.kernel == "linear"
+        return self.projected or self.predictor.kernel.is_linear
 
     @property
     def axis_names(self) -> list[str]:
         if self.projected:
-            return [f"Value of the plane of {shortened(self.fit.classes[k])}" for k in self.shown]
-        return [shortened(name) for name in self.fit.model._design.names]
+            return [
+                f"Value of the plane of {shortened(self.predictor.classes[k])}" for k in self.shown
+            ]
+        return [shortened(name) for name in self.predictor.features.names]
 
     def project(self, X: Matrix) -> Matrix:
         return self._heights_at_rows(X).T if self.projected else X
@@ -155,22 +158,22 @@ class _View(NamedTuple):
     def leads(self, points: Matrix) -> Matrix:
         """For each class shown, a value at each point that is positive where that class wins."""
         if self.boundary is None:
-            wins = self.fit._codes(points) == np.array(self.shown)[:, None]
-            # Fading to 0 at each duel's boundary lets the contours run straight between nodes.
-            return np.where(wins, 1, -1) * np.abs(self.fit._decisions(points)).min(axis=0)
-        features, coefficients = self.boundary.features, self.boundary.solution.planes
+            decisions = self.predictor.decisions(points)
+            wins = vote(decisions) == np.array(self.shown)[:, None]
+            # Fading to 0 at each pair's boundary lets the contours run straight between nodes.
+            return np.where(wins, 1, -1) * np.abs(decisions).min(axis=0)
         if not self.projected:
-            lead = decide(features, coefficients, points, self.fit.rule)
-        elif self.fit.rule == "sign":
+            lead = self.boundary.decide(points, self.predictor.rule)
+        elif self.predictor.rule == "sign":
             lead = points[:, 0] - points[:, 1]
         else:
-            first, second = features.lengths(coefficients)
+            first, second = self.boundary.basis.lengths(self.boundary.planes)
             lead = np.abs(points) @ [-second, first]
         return np.array([lead, -lead])
 
     def _heights_at_rows(self, X: Matrix) -> Matrix:
         assert self.boundary
-        return self.boundary.features.heights(X, self.boundary.solution.planes)
+        return self.boundary.values(X)
 
 
 def _ellipse(points: Matrix, weights: Vector, eta: float) -> Matrix:

@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from sparsesvr import _checks
-from sparsesvr._regression.path import RegressionPath
-from sparsesvr._regression.results import RegressionResults
+from sparsesvr._models.regression.path import RegressionPath
+from sparsesvr._models.regression.results import RegressionResults
+from sparsesvr._models.results import fit_of
 from sparsesvr.plots import _canvas
 from sparsesvr.plots._canvas import GREY, GUIDE, LITERAL, Entry, shortened
 
@@ -36,21 +37,21 @@ def path(path: RegressionPath, ax: Axes | None = None) -> Axes:
     """
     _canvas.require("path", path, RegressionPath, "fit_path()")
     table, best = path.table, path.position("ebic")
-    dial = label = table.columns[0]
+    parameter = label = table.columns[0]
     if "c" in table:
         table = table[table["c"] == table["c"][best]]
-        label = f"{dial}, at c = {table['c'][best]:g}"
+        label = f"{parameter}, at c = {table['c'][best]:g}"
     slopes = path.scaled_params.iloc[table.index, 1:]
 
     ax = _canvas.labelled_axes(ax, label, "Standardised coefficient")
     ax.set_xscale("log")
     importance = [np.count_nonzero(slopes, axis=0), slopes.abs().loc[best]]
-    entries = _traces(ax, slopes.set_axis(table[dial]), np.lexsort(importance)[::-1].tolist())
+    entries = _traces(ax, slopes.set_axis(table[parameter]), np.lexsort(importance)[::-1].tolist())
     for criterion, dashes in {"ebic": "--", "bic": ":"}.items():
         if (row := path.position(criterion)) in table.index:
-            line = ax.axvline(table[dial][row], linestyle=dashes, **GUIDE)
+            line = ax.axvline(table[parameter][row], linestyle=dashes, **GUIDE)
             entries.append((line, f"Least {criterion.upper()}"))
-    _canvas.count_on_top(ax, table.set_index(dial)["n_selected"])
+    _canvas.count_on_top(ax, table.set_index(parameter)["n_selected"])
     _canvas.legend(ax, entries, beside=True)
     return ax
 
@@ -96,16 +97,14 @@ def residuals(fit: RegressionResults, ax: Axes | None = None) -> Axes:
     matplotlib.axes.Axes
     """
     _canvas.require("fit", fit, RegressionResults, _FITS)
-    design = fit._design
-    points = np.column_stack([fit.fittedvalues, fit.resid])[design.weights > 0]
-    ax = _canvas.labelled_axes(ax, f"Fitted {shortened(design.y.name)}", "Residual")
+    sample = fit_of(fit).sample
+    points = np.column_stack([fit.fittedvalues, fit.resid])[sample.weights > 0]
+    ax = _canvas.labelled_axes(ax, f"Fitted {shortened(sample.design.y.name)}", "Residual")
     ax.axhline(0, zorder=3, **GUIDE)
     if fit.tube == 0:
         _canvas.scatter(ax, points, fit.nobs, "C0")
         return ax
-    # By size, not by label, since an index may repeat its labels.
-    reach = np.abs(points[:, 1])
-    inside = reach.argsort().argsort() < len(points) - len(fit.support_vectors)
+    inside = ~np.isin(np.flatnonzero(sample.weights), fit_of(fit).support_vectors)
     tube = ax.axhspan(-fit.tube, fit.tube, color="C1", alpha=0.25, linewidth=0)
     entries: list[Entry] = [
         (_canvas.scatter(ax, points[rows], fit.nobs, colour), f"{name} ({rows.sum():,})")

@@ -5,19 +5,16 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from sparsesvr import _checks
-from sparsesvr._classification import ClassifierCV
-from sparsesvr._regression.cross_validation import RegressionCV
-from sparsesvr._tuning.folds import choose
+from sparsesvr._models.cross_validation import CrossValidation, candidates_of
 from sparsesvr.plots import _canvas
 from sparsesvr.plots._canvas import GREY, GUIDE, Entry, shortened
 
 _NOT_PARAMETERS = {"n_selected", "error", "se", "converged", "status"}
-_METRICS = {"error": "error rate", "balanced": "balanced error rate"}
 _RULES = {"min": ("o", "C3"), "1se": ("s", "C2")}
 
 
 def cross_validation(
-    cv: RegressionCV | ClassifierCV[Any], ax: Axes | None = None, *, along: str | None = None
+    cv: CrossValidation[Any], ax: Axes | None = None, *, along: str | None = None
 ) -> Axes:
     """Draw the held-out error with its standard error, and what the min and one-SE rules pick.
 
@@ -38,20 +35,16 @@ def cross_validation(
     -------
     matplotlib.axes.Axes
     """
-    _canvas.require("cv", cv, (RegressionCV, ClassifierCV), "cross_validate()")
+    _canvas.require("cv", cv, CrossValidation, "cross_validate()")
     table = cv.table
     counts = table[[name for name in table.columns if name not in _NOT_PARAMETERS]].nunique()
     along = _checks.choice("along", counts.idxmax() if along is None else along, list(counts.index))
-    if isinstance(cv, RegressionCV):
-        measure, picks = f"mean {cv.loss} error", [cv.position(rule) for rule in _RULES]
-    else:
-        scores = table["error"].to_numpy(), table["se"].to_numpy()
-        measure, picks = _METRICS[cv.metric], [choose(rule, *scores) for rule in _RULES]
+    candidates, picks = candidates_of(cv), [cv.position(rule) for rule in _RULES]
     scored = table.dropna(subset="error")
     held = scored[counts.index.drop(along)]
     curve = scored[(held == held.loc[picks[0]]).all(axis="columns")].sort_values(along)
 
-    ax = _canvas.labelled_axes(ax, shortened(along), f"Cross-validated {measure}")
+    ax = _canvas.labelled_axes(ax, shortened(along), f"Cross-validated {candidates.metric.label}")
     if table[along].max() > 10 * table[along].min() > 0:
         ax.set_xscale("log")
     bars = ax.errorbar(curve[along], curve["error"], curve["se"], fmt=".-", elinewidth=0.8)
@@ -62,7 +55,8 @@ def cross_validation(
     if "n_selected" in curve:
         _canvas.count_on_top(ax, curve.set_index(along)["n_selected"])
 
-    ax.axhline(table["error"][picks[0]] + table["se"][picks[0]], linestyle=":", **GUIDE)
+    limit = table["error"][picks[0]] + candidates.paired_se(picks[0])[curve.index]
+    entries.append((ax.plot(curve[along], limit, ":", **GUIDE)[0], "Least error + paired SE"))
     varied = [name for name in counts.index if counts[name] > 1 or name == along]
     for (rule, (marker, colour)), row in zip(_RULES.items(), picks, strict=True):
         ring: dict[str, Any] = {"markersize": 11, "markeredgewidth": 2, "fillstyle": "none"}

@@ -63,7 +63,7 @@ def values(variable: Variable, reader: str = "column") -> str:
 def _part(part: Numeric | Factor) -> str:
     if isinstance(part, Numeric):
         return values(part.variable)
-    contrasts = "" if part.every_level else ", contr.poly" if part.ordered else ", contr.treatment"
+    contrasts = "" if part.coding == "indicators" else f", contr.{part.coding}"
     return f"code({values(part.variable, 'labels_of')}, {vector(part.levels)}{contrasts})"
 
 

@@ -1,19 +1,16 @@
 """One fit by each backend, side by side."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from sparsesvr import _checks
-from sparsesvr.r._backends import PACKAGES
-
-if TYPE_CHECKING:
-    from sparsesvr._regression.results import RegressionResults
+from sparsesvr._backends.solvers import PACKAGES
+from sparsesvr._models.regression.results import RegressionResults
 
 
 def compare(
-    fit: "RegressionResults", *, scaled: bool = False, packages: str | Sequence[str] = PACKAGES
+    fit: RegressionResults, *, scaled: bool = False, packages: str | Sequence[str] = PACKAGES
 ) -> pd.DataFrame:
     """Refit with R's solvers and put the coefficients side by side.
 
@@ -44,7 +41,7 @@ def compare(
     columns = {}
     for backend in ["native", *(_checks.choice("packages", name, PACKAGES) for name in packages)]:
         same = backend == fit.backend
-        refit = fit if same else fit.model.fit(**fit.options | {"backend": backend})  # type: ignore[attr-defined]
+        refit = fit if same else fit.model.fit(**fit.options | {"backend": backend})
         columns[backend] = getattr(refit, attribute)
     table = pd.DataFrame(columns)
     return table.assign(max_difference=table.max(axis="columns") - table.min(axis="columns"))

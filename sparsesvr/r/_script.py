@@ -3,19 +3,16 @@
 import os
 from importlib.metadata import version
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
-import pandas as pd
-
+from sparsesvr._backends.solvers import RSolver
 from sparsesvr._design import Design
-from sparsesvr._design.coding import Factor, Numeric
+from sparsesvr._design.coding import Factor
 from sparsesvr._design.variables import Variable, tokenize
+from sparsesvr._fitting.regression.spec import RegressionFit
+from sparsesvr._models.regression.results import RegressionResults
+from sparsesvr._models.results import fit_of
 from sparsesvr.r import _code
-from sparsesvr.r._backends import RSolver
 from sparsesvr.r._code import literal, vector
-
-if TYPE_CHECKING:
-    from sparsesvr._regression.results import RegressionResults
 
 _SCRIPT = """\
 # A fit of sparsesvr {version}, made again from the data in plain R with e1071.
@@ -37,7 +34,7 @@ print(fit, digits = 8, max = 2 * nrow(fit))
 """
 
 
-def script(fit: "RegressionResults", path: str | os.PathLike[str] = "data.csv") -> str:
+def script(fit: RegressionResults, path: str | os.PathLike[str] = "data.csv") -> str:
     """Write a fit as a self-contained R script that needs only e1071.
 
     The script reads the data, codes and scales them, runs the reweighting loop over
@@ -62,12 +59,12 @@ def script(fit: "RegressionResults", path: str | os.PathLike[str] = "data.csv") 
     ValueError
         If the model has weights or unpenalised variables, which e1071 cannot honour.
     """
-    if not hasattr(fit, "scaled_params"):
+    if not isinstance(fit, RegressionResults):
         raise ValueError(f"script() needs a fit of SparseSVR or SparseOLS, not {fit!r:.80}.")
-    data = fit.model._data
+    sample = fit_of(fit).sample
     for option, used in {
-        "weights": data.design.weights != 1,
-        "unpenalized": ~data.penalised,
+        "weights": sample.weights != 1,
+        "unpenalized": ~sample.penalised,
     }.items():
         if used.any():
             raise ValueError(f"script() cannot honour {option}, as e1071 has no such option.")
@@ -75,15 +72,17 @@ def script(fit: "RegressionResults", path: str | os.PathLike[str] = "data.csv") 
         version=version("sparsesvr"),
         path=literal(os.fspath(path)),
         functions=(files("sparsesvr.r") / "_script.R").read_text(encoding="utf-8"),
-        data=_data(data.design),
-        arguments=",\n  ".join(f"{name} = {code}" for name, code in _arguments(fit).items()),
+        data=_data(sample.design),
+        arguments=",\n  ".join(
+            f"{name} = {code}" for name, code in _arguments(fit_of(fit)).items()
+        ),
     )
 
 
 def _data(design: Design) -> str:
     """The lines that make ``x``, ``y`` and ``used``."""
-    inputs, response = design.encoder.inputs, _response(design)
-    terms = design.encoder.terms or [(Numeric(Variable.column(name), ("",)),) for name in inputs]
+    inputs, response = design.features.inputs, _response(design)
+    terms = design.features.coded_terms
     factors = [part for term in terms for part in term if isinstance(part, Factor)]
     missing = [mark for mark in ("", "NA") if not any(mark in f.levels for f in factors)]
     columns = ",\n  ".join(map(_code.columns, terms))
@@ -97,24 +96,24 @@ y <- as.numeric({_code.values(response)})
 x <- cbind(
   {columns}
 )
-colnames(x) <- {vector(design.names)}
+colnames(x) <- {vector(design.features.names)}
 used <- complete.cases(data, x, y)
 if (sum(used) != {len(design.y)}) warning("The fit had {len(design.y)} rows, not ", sum(used), ".")\
 """
 
 
 def _response(design: Design) -> Variable:
-    if design.formula:
-        tokens = tokenize(design.formula)
+    if design.features.formula:
+        tokens = tokenize(design.features.formula)
         return Variable.parse(tokens[: tokens.index("~")])
-    if (name := str(design.y.name)) in design.encoder.inputs:
+    if (name := str(design.y.name)) in design.features.inputs:
         raise ValueError(f"The response and a predictor are both named {name!r}. Rename one.")
     return Variable.column(name)
 
 
-def _arguments(fit: "RegressionResults") -> dict[str, str]:
+def _arguments(fit: RegressionFit) -> dict[str, str]:
     """The arguments of the script's ``sparse_fit``, as R code."""
-    options, design, scaled = fit.options, fit._design, fit.model._data.scaled
+    options, features, scaled = fit.spec.options, fit.predictor.features, fit.sample.scaled
     if "cost" in options:
         inner = f"svr(cost = {options['cost']}, epsilon = {options['epsilon']})"
         options["tol"] = max(options["tol"], RSolver.precision)
@@ -125,18 +124,15 @@ def _arguments(fit: "RegressionResults") -> dict[str, str]:
     arguments["scaled"] = vector(scaled.tolist()) if len(set(scaled)) > 1 else literal(all(scaled))
 
     if options["response_scale"] is not None:
-        arguments["y_unit"] = literal(fit._units.y_unit)
-    start = options["start"]
-    if isinstance(start, pd.Series) and not isinstance(start.index, pd.RangeIndex):
-        start = start.rename(str)[list(design.names)]
-    if not isinstance(start, str):
-        arguments["start"] = vector(start.tolist()[-len(design.names) :])
+        arguments["y_unit"] = literal(fit.units.y_unit)
+    if not isinstance(start := options["start"], str):
+        arguments["start"] = vector(fit.spec.starting_slopes(features.names).tolist())
     elif start == "ols":
         arguments["start"] = literal(start)
     if (chosen := options["variables"]) is not None:
-        pairs = zip(design.names, design.terms, strict=True)
+        pairs = zip(features.names, features.terms, strict=True)
         allowed = [name for name, term in pairs if name in chosen or term in chosen]
         arguments["allowed"] = f"colnames(x) %in% {vector(allowed)}"
     if options["group_factors"]:
-        arguments["groups"] = vector(design.terms)
+        arguments["groups"] = vector(features.terms)
     return arguments

@@ -1,4 +1,3 @@
-import dataclasses
 import pickle
 from itertools import combinations
 
@@ -145,7 +144,7 @@ def test_a_fit_is_immutable_picklable_and_apart_from_the_callers_data(model):
     assert_frame_equal(data, IRIS)
     expected = fit.decision_function(IRIS)
     data.iloc[:, :4] = 0.0
-    with pytest.raises(dataclasses.FrozenInstanceError):
+    with pytest.raises(AttributeError):
         fit.rule = "nearest"
     assert_frame_equal(pickle.loads(pickle.dumps(fit)).decision_function(IRIS), expected)
 

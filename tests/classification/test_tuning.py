@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from statsmodels.stats.weightstats import DescrStatsW
 from two_classes import blobs, task
 
 import sparsesvr as ss
@@ -62,7 +63,9 @@ def test_the_rules_pick_the_least_error_and_the_smoothest_model_near_it():
     cv = pickle.loads(pickle.dumps(ss.ConeNHSVM(*task("ionosphere")).cross_validate()))
     table = cv.table.set_index(["theta", "eta"])
     best = table["error"].idxmin()
-    near = table.index[table["error"] <= table["error"][best] + table["se"][best]]
+    differences, sizes = cv.fold_errors - cv.fold_errors.loc[cv.position()], cv.folds.value_counts()
+    paired = DescrStatsW(differences.T, weights=sizes.sort_index())
+    near = table.index[paired.mean <= paired.std / np.sqrt(5 - 1) + 1e-12]
     fit, smooth = cv.select("min"), cv.select("1se")
     assert (fit.theta, fit.eta[0]) == best
     assert (smooth.theta, smooth.eta[0]) == min(near, key=lambda at: (-at[0], at[1]))

@@ -70,7 +70,7 @@ def test_a_headerless_second_file_may_leave_out_the_response(report, refusal, ti
 
 def test_a_fault_in_the_second_file_names_that_file(refusal):
     Path("new.csv").write_text("dose.mg,age,site\n1,2,z\n")
-    message = refusal("fit", TINY, "y ~ .", "--cost", 1, "--predict", "new.csv")
+    message = refusal("fit", TINY, "y ~ .", "--penalty", "none", "--predict", "new.csv")
     assert all(part in message for part in ("new.csv", "'site'", "'z'"))
 
 

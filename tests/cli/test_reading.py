@@ -11,7 +11,7 @@ from frozen import DATA
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sparsesvr._cli.reading import Reader
+from sparsesvr._cli.reading import Expected, Reader
 
 CLEAN = (DATA / "tiny.csv").read_text()
 HEADER, *ROWS = CLEAN.splitlines()
@@ -172,7 +172,7 @@ def test_a_headerless_file_has_rs_names(read):
 
 def test_new_rows_are_read_as_the_fitted_ones_were(read):
     fitted = read("x;code\n1,5;01\n2,5;A\n")
-    new = read("x;code\n1,234;01\n;\n\n2;01\n;\n", like=fitted).data
+    new = read("x;code\n1,234;01\n;\n\n2;01\n;\n", like=Expected.like(fitted, "x ~ .")).data
     np.testing.assert_array_equal(new["x"], [1.234, np.nan, 2])
     assert new["code"].dropna().tolist() == ["01", "01"]
 

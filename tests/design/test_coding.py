@@ -1,4 +1,4 @@
-import pickle
+import json
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import pytest
 from frozen import MODEL_MATRICES
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sparsesvr._design import Design
+from sparsesvr._design import Design, Features
 
 every_formula = pytest.mark.parametrize("case", MODEL_MATRICES, ids=lambda case: case["formula"])
 
@@ -17,21 +17,21 @@ def test_columns_names_and_scaling_are_those_of_e1071(case, mixed):
     names = [
         name.replace("`my var`", "my var") if "(" not in name else name for name in case["names"]
     ]
-    assert list(design.names) == names
+    assert list(design.features.names) == names
     assert_allclose(design.X, case["X"], atol=1e-10)
-    assert design.scalable.tolist() == case["scaled"]
+    assert design.features.scalable.tolist() == case["scaled"]
 
 
 @every_formula
 def test_one_new_row_is_coded_as_it_was_in_training(case, mixed):
-    encoder = pickle.loads(pickle.dumps(Design.from_formula(case["formula"], mixed).encoder))
-    X, _ = encoder.encode(mixed.iloc[[1], ::-1])
+    saved = json.dumps(Design.from_formula(case["formula"], mixed).features.to_plain())
+    X = Features.from_plain(json.loads(saved)).encode(mixed.iloc[[1], ::-1]).X
     assert_allclose(X[0], case["X"][1], atol=1e-10)
 
 
 @every_formula
 def test_no_new_rows_give_no_rows(case, mixed):
-    X, _ = Design.from_formula(case["formula"], mixed).encoder.encode(mixed.iloc[:0])
+    X, *_ = Design.from_formula(case["formula"], mixed).features.encode(mixed.iloc[:0])
     assert X.shape == (0, len(case["names"]))
 
 
@@ -53,7 +53,7 @@ def test_a_frame_of_predictors_is_coded_as_the_dot_would(mixed):
 
 def test_levels_are_matched_by_label_whatever_their_order(tiny):
     design = Design.from_formula("y ~ site", tiny)
-    X, _ = design.encoder.encode(
+    X, *_ = design.features.encode(
         pd.DataFrame({"site": pd.Categorical(["c", "a"], ["c", "z", "a"])})
     )
     assert_array_equal(X, [[0, 0, 1], [1, 0, 0]])
@@ -62,16 +62,16 @@ def test_levels_are_matched_by_label_whatever_their_order(tiny):
 def test_a_level_that_was_declared_but_never_seen_is_refused(tiny):
     tiny["site"] = pd.Categorical(tiny["site"], ["a", "b", "c", "z"])
     design = Design.from_formula("y ~ site", tiny)
-    assert design.names == ("sitea", "siteb", "sitec", "sitez")
+    assert design.features.names == ("sitea", "siteb", "sitec", "sitez")
     with pytest.raises(ValueError, match="'site' has the level 'z'"):
-        design.encoder.encode({"site": ["z"]})
+        design.features.encode({"site": ["z"]})
 
 
 @pytest.mark.parametrize("name", ["a`b", "exit()", "1", "x - y", "a:b", "if", "größe", "v0", "."])
 def test_the_dot_takes_any_column_name_as_it_is(name, tiny):
     data = tiny.rename(columns={"age": name})
     design = Design.from_formula("y ~ .", data)
-    assert design.names[1] == name
+    assert design.features.names[1] == name
     assert_array_equal(design.X[:, 1], tiny["age"])
 
 

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import sparsesvr as ss
+from sparsesvr._backends import session
+from sparsesvr._backends.solvers import RSolver
 from sparsesvr._solvers.svr import SVRProblem
-from sparsesvr.r import _session
-from sparsesvr.r._backends import RSolver
 
 
 def bundled(name):
@@ -118,14 +118,14 @@ def test_a_loose_answer_passes_only_if_every_answer_is_taken(package):
     [([], "e1071"), (["e1071"], "kernlab"), (["e1071", "kernlab"], "native")],
 )
 def test_auto_takes_the_first_that_loads(live_r, monkeypatch, absent, expected):
-    real = _session.version_of
-    monkeypatch.setattr(_session, "version_of", lambda name: real(name + "x" * (name in absent)))
+    real = session.version_of
+    monkeypatch.setattr(session, "version_of", lambda name: real(name + "x" * (name in absent)))
     assert simulated().fit(backend="auto").backend == expected
 
 
 def test_a_missing_r_package_gives_the_install_command(live_r):
     with pytest.raises(ValueError, match="conda install -c conda-forge rpy2 r-absent"):
-        _session.version_of("absent")
+        session.version_of("absent")
 
 
 @pytest.mark.parametrize(
@@ -142,10 +142,10 @@ def test_what_r_cannot_honour_is_refused_by_name_or_goes_native(tiny, option):
 
 
 def test_an_r_error_comes_back_as_text_and_r_goes_on(live_r, capfd):
-    reply = _session.call("e1071", [1, 2, 3], [1, 2], 1, 0.1, 1e-3)
+    reply = session.call("e1071", [1, 2, 3], [1, 2], 1, 0.1, 1e-3)
     assert reply.error is None
     assert "not a sub-multiple" in reply.warnings[0]
-    assert "NA/NaN/Inf" in _session.call("e1071", [1, np.inf], [1, 2], 1, 0.1, 1e-3).error
+    assert "NA/NaN/Inf" in session.call("e1071", [1, np.inf], [1, 2], 1, 0.1, 1e-3).error
     assert simulated().fit(backend="e1071").converged
     assert capfd.readouterr() == ("", "")
 

@@ -139,7 +139,7 @@ def test_arguments_in_the_wrong_order_are_explained(tiny):
 
 def test_y_and_x_must_describe_the_same_rows(tiny):
     with pytest.raises(ValueError, match="different indexes"):
-        ss.SparseSVR(tiny["y"][::-1], tiny[COLUMNS])
+        ss.SparseSVR(tiny["y"].set_axis(range(1, 9)), tiny[COLUMNS])
     with pytest.raises(ValueError, match="7 values, but there are 8 rows"):
         ss.SparseSVR(tiny["y"][:7], tiny[COLUMNS].to_numpy())
     with pytest.raises(ValueError, match="contains the response"):

@@ -86,14 +86,29 @@ def test_cross_validation_is_separate_fits_scaled_inside_each_fold(loss, power, 
         assert error == pytest.approx(np.average(abs(draw.y - predicted) ** power, weights=weights))
 
 
-@pytest.mark.parametrize(("family", "dial"), [(ss.SparseSVR, "cost"), (ss.SparseOLS, "lam")])
-def test_one_se_takes_the_sparsest_setting_within_a_standard_error(family, dial, draw):
+@pytest.mark.parametrize(("family", "parameter"), [(ss.SparseSVR, "cost"), (ss.SparseOLS, "lam")])
+def test_one_se_takes_the_sparsest_setting_within_a_standard_error(family, parameter, draw):
     cv = family(draw.y, draw.X).cross_validate(3, n_grid=10)
-    best = cv.table.loc[cv.table["error"].idxmin()]
-    within = cv.table[dial][cv.table["error"] <= best["error"] + best["se"]]
-    assert len(within) > 1
-    assert cv.select("min").options[dial] == best[dial]
-    assert cv.select("1se").options[dial] == (within.min() if dial == "cost" else within.max())
+    best, least = cv.table.loc[cv.table["error"].idxmin()], cv.table["error"].idxmin()
+    differences = cv.fold_errors - cv.fold_errors.loc[least]
+    within = cv.table[parameter][differences.mean(axis=1) <= differences.sem(axis=1) + 1e-12]
+    assert cv.select("min").options[parameter] == best[parameter]
+    assert cv.select("1se").options[parameter] == (
+        within.min() if parameter == "cost" else within.max()
+    )
+
+
+def test_one_gross_response_does_not_rule_the_one_se_rule():
+    sizes = []
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(100, 6))
+        y = X[:, :3] @ [2, -1.5, 1] + rng.normal(size=100)
+        y[0] = 200
+        selected = ss.SparseSVR(y, X).cross_validate(n_grid=12).select("1se").selected
+        assert selected[:3] == ["x1", "x2", "x3"]
+        sizes.append(len(selected))
+    assert np.median(sizes) == 3
 
 
 def test_aal0_is_tuned_over_c_too(model):
@@ -118,7 +133,7 @@ def test_fold_ids_may_cover_rows_that_were_dropped(draw):
 
 @pytest.mark.parametrize(
     ("folds", "message"),
-    [(1, "at least 2"), (61, "only 60 rows"), ([0, 1], "2 ids"), ([0] * 60, "at least two ids")],
+    [(1, "at least 2"), (61, "only 60 rows"), ([0, 1], "2 values"), ([0] * 60, "at least two ids")],
 )
 def test_impossible_folds_are_refused(folds, message, model):
     with pytest.raises(ValueError, match=message):

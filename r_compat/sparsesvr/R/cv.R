@@ -6,6 +6,8 @@ cv.sparsesvr <- function(formula, data = NULL, ..., folds = 10, seed = sample.in
     folds <- folds[match(rownames(design$x), design$data_rows)]
   }
   settings <- as_options(scale = scale, unpenalized = unpenalized)
+  # A seed that was only drawn by default is not the user's to be warned of.
+  if (length(folds) > 1 && missing(seed)) seed <- 0
   options <- as_options(..., folds = folds, seed = seed)
   cv <- python("cross_validation", as_design(design), settings, options)
   cv$table <- as.data.frame(cv$table)

@@ -1,0 +1,1 @@
+"""e1071 and kernlab as inner solvers. Nothing else imports rpy2."""

@@ -1,0 +1,44 @@
+# The R half of session.py. Each function takes plain vectors and returns a list of them.
+
+# Evaluates `call` without a word on the console. libsvm reports its iteration limit on the
+# message stream rather than as a condition, so that stream counts as warnings too.
+quietly <- function(call) {
+  warnings <- character()
+  keep <- function(condition) {
+    warnings <<- c(warnings, conditionMessage(condition))
+    invokeRestart("muffleWarning")
+  }
+  printed <- utils::capture.output(type = "message", {
+    value <- tryCatch(
+      withCallingHandlers(suppressMessages(call), warning = keep),
+      error = function(condition) list(error = conditionMessage(condition))
+    )
+  })
+  c(value, list(warnings = c(warnings, sub("^WARNING: ", "", printed[nzchar(printed)]))))
+}
+
+versions <- function(package) {
+  loadNamespace(package)
+  list(package = utils::packageDescription(package)$Version, r = as.character(getRversion()))
+}
+
+e1071 <- function(x, y, cost, epsilon, tolerance) {
+  model <- e1071::svm(
+    matrix(x, nrow = length(y)), y,
+    type = "eps-regression", kernel = "linear", scale = FALSE, fitted = FALSE,
+    cost = cost, epsilon = epsilon, tolerance = tolerance, na.action = identity
+  )
+  list(rows = model$index, dual = as.vector(model$coefs), intercept = -model$rho)
+}
+
+kernlab <- function(x, y, cost, epsilon, tolerance) {
+  model <- kernlab::ksvm(
+    matrix(x, nrow = length(y)), y,
+    type = "eps-svr", kernel = "vanilladot", kpar = list(), scaled = FALSE, fit = FALSE,
+    C = cost, epsilon = epsilon, tol = tolerance, na.action = identity
+  )
+  rows <- kernlab::alphaindex(model)
+  list(rows = rows, dual = kernlab::coef(model), intercept = -kernlab::b(model))
+}
+
+function(name, ...) quietly(get(name)(...))

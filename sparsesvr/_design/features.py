@@ -1,0 +1,221 @@
+"""How rows of data become the columns that a model is fitted to."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from sparsesvr import _checks
+from sparsesvr._arrays import Mask, Matrix, Vector
+from sparsesvr._design import coding, matching, plain, tables, values
+from sparsesvr._design.coding import INTERCEPT, CodedTerm, Factor, Numeric
+from sparsesvr._design.values import Values
+from sparsesvr._design.variables import Variable
+from sparsesvr._exceptions import warn
+
+UNSEEN = ("raise", "missing", "average")
+
+
+class Rows(NamedTuple):
+    """New rows, coded.
+
+    Attributes
+    ----------
+    X : ndarray
+        The needed columns of the complete rows.
+    offset : ndarray or 0.0
+        The formula's offset in those rows.
+    complete : ndarray of bool
+        Which of the new rows those are.
+    index : Index or None
+        The labels of all the new rows, if they had any.
+    """
+
+    X: Matrix
+    offset: Vector | float
+    complete: Mask
+    index: pd.Index | None  # type: ignore[assignment]
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """How the training data were coded, without any of their rows.
+
+    Attributes
+    ----------
+    names, terms : sequence of str
+        Each design column's name, and the label of the term that it codes.
+    scalable : ndarray of bool
+        The columns that e1071 standardises.
+    response : str
+        The response's name.
+    formula : str or None
+        The formula, if there was one.
+    inputs : sequence of str
+        The columns of the data that are used.
+    matching : {"name", "position", "either"}
+        How new columns are found; see ``matching.columns``.
+    coded : tuple or None
+        The terms' coding, or None where each input is one numeric column.
+    offsets : tuple
+        The variables that are added to the prediction with no coefficient.
+    """
+
+    names: Sequence[str]
+    terms: Sequence[str]
+    scalable: Mask
+    response: str
+    formula: str | None
+    inputs: Sequence[str]
+    matching: str
+    coded: tuple[CodedTerm, ...] | None = None
+    offsets: tuple[Variable, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        response: str,
+        formula: str | None,
+        inputs: Sequence[str],
+        matching: str,
+        coded: tuple[CodedTerm, ...] | None = None,
+        offsets: tuple[Variable, ...] = (),
+    ) -> Self:
+        """Name the columns that a coding gives."""
+        names, terms, scalable = inputs, inputs, np.ones(len(inputs), dtype=bool)
+        if coded is not None:
+            of_column = [term for term in coded for _ in range(coding.width(term))]
+            names, terms = coding.column_names(coded), tuple(map(coding.label, of_column))
+            scalable = np.array([coding.is_scaled(term) for term in of_column], dtype=bool)
+        if not names:
+            raise ValueError("The model has no predictors.")
+        if not isinstance(names, tables.Numbered):
+            coding.require_distinct(names)
+        return cls(names, terms, scalable, response, formula, inputs, matching, coded, offsets)
+
+    def find(self, argument: str, names: Sequence[str]) -> Mask:
+        """The columns that some names stand for. A term's name, as a factor's, takes them all."""
+        if not (wanted := set(names)):
+            return np.zeros(len(self.names), dtype=bool)
+        known = {INTERCEPT, *self.names, *self.terms}
+        if (name := min(wanted - known, default=None)) is not None:
+            hint = _checks.hint(name, known) or f" The first is {self.names[0]!r}."
+            raise ValueError(f"{argument} names {name!r}, which is no variable of the model.{hint}")
+        pairs = zip(self.names, self.terms, strict=True)
+        return np.array([name in wanted or term in wanted for name, term in pairs])
+
+    def encode(self, new: object, *, needed: Mask | None = None, unseen: str = "raise") -> Rows:
+        """Code new rows, reading only the data that the ``needed`` columns are made from.
+
+        A level that the training rows lacked is refused (``unseen="raise"``), leaves its row
+        incomplete ("missing"), or takes the training rows' mean coding ("average").
+        """
+        _checks.choice("unseen", unseen, UNSEEN)
+        positions = range(len(self.names)) if needed is None else np.flatnonzero(needed).tolist()
+        names = [self.names[j] for j in positions]
+        if self.coded is None:
+            frame, index = matching.columns(new, self.inputs, names, self.matching)
+            X = tables.to_matrix(frame)
+            complete = ~np.isnan(X).any(axis=1)
+            X = X if complete.all() else X[complete]
+            tables.require_finite(X, names, frame.index[complete])
+            return Rows(X, 0.0, complete, index)
+
+        chosen = coding.choose(self.coded, needed)
+        parts = {part.variable: part for term, _ in chosen for part in term}
+        variables = [*parts, *self.offsets]
+        wanted = list(dict.fromkeys(name for variable in variables for name in variable.columns))
+        frame, index = matching.columns(new, self.inputs, wanted, self.matching)
+        given, complete = _complete_values(variables, frame)
+        known = np.ones(complete.sum(), dtype=bool)
+        for variable, part in parts.items():
+            if isinstance(part, Factor):
+                given[variable] = _seen_levels(part, given[variable], unseen)
+                known &= pd.notna(given[variable])
+        if unseen == "missing":
+            given = {variable: value[known] for variable, value in given.items()}
+            complete[complete] = known
+        labels = frame.index[complete]
+        X = coding.build(chosen, given, len(labels))
+        tables.require_finite(X, names, labels)
+        offset = total_offset(self.offsets, given, labels) if self.offsets else 0.0
+        return Rows(X, offset, complete, index)
+
+    def to_plain(self) -> dict[str, Any]:
+        """Plain data that JSON holds exactly; the book describes the layout."""
+        numbered = isinstance(self.inputs, tables.Numbered)
+        saved = {
+            "response": self.response,
+            "formula": self.formula,
+            "matching": self.matching,
+            "inputs": len(self.inputs) if numbered else list(self.inputs),
+        }
+        return saved if self.coded is None else saved | plain.write(self.coded, self.offsets)
+
+    @classmethod
+    def from_plain(cls, saved: Mapping[str, Any]) -> Self:
+        """The inverse of ``to_plain``. Nonsense raises ValueError, KeyError or TypeError."""
+        inputs = plain.read_inputs(saved["inputs"])
+        coded, offsets = plain.read(saved, inputs) if "terms" in saved else (None, ())
+        return cls.of(
+            plain.text(saved["response"]),
+            None if saved["formula"] is None else plain.text(saved["formula"]),
+            inputs,
+            _checks.choice("matching", saved["matching"], matching.RULES),
+            coded,
+            offsets,
+        )
+
+    @property
+    def text_inputs(self) -> set[str]:
+        """The inputs whose values are labels, which a reader must take as they are spelt."""
+        parts = (part for term in self.coded or () for part in term)
+        factors = (p for p in parts if isinstance(p, Factor) and p.levels != ("FALSE", "TRUE"))
+        return {name for factor in factors for name in factor.variable.columns}
+
+    @property
+    def coded_terms(self) -> Sequence[CodedTerm]:
+        """The coding of every term, spelt out even where each is one numeric column."""
+        return self.coded or [(Numeric(Variable.column(name)),) for name in self.inputs]
+
+
+def total_offset(
+    offsets: Sequence[Variable], given: Mapping[Variable, Values], rows: pd.Index
+) -> Vector:
+    """The sum of a formula's offsets, which must be finite."""
+    columns = np.column_stack([values.as_numbers(given[v], v.label) for v in offsets])
+    if columns.shape[1] != len(offsets):
+        raise ValueError("An offset must be one column.")
+    tables.require_finite(columns, [variable.label for variable in offsets], rows)
+    return columns.sum(axis=1)
+
+
+def _complete_values(
+    variables: Sequence[Variable], frame: pd.DataFrame
+) -> tuple[dict[Variable, Values], Mask]:
+    """The variables' values in the rows where none is missing, and which rows those are."""
+    evaluated = {variable: variable.evaluate(frame) for variable in variables}
+    complete = np.ones(len(frame), dtype=bool)
+    for _, present in evaluated.values():
+        complete &= present
+    return {v: given[complete[present]] for v, (given, present) in evaluated.items()}, complete
+
+
+def _seen_levels(part: Factor, given: Values, unseen: str) -> pd.Categorical:
+    """The values as a factor, with those that the fit knows nothing about marked as missing."""
+    factor, name = values.as_factor(given).remove_unused_categories(), part.variable.label
+    shares = dict(zip(part.levels, part.shares, strict=True))
+    if unseen != "raise":
+        return factor.set_categories([level for level in part.levels if shares[level]])
+    remedy = "Pass unseen='average' to predict such rows at the mean, or unseen='missing'."
+    for level in factor.categories:
+        if shares.get(level) is None:
+            raise ValueError(
+                f"Column {name!r} has the level {level!r}, which did not occur in the data that "
+                f"the model was fitted to. {remedy}"
+            )
+    if unweighted := [level for level in factor.categories if not shares[level]]:
+        warn(f"The level {unweighted[0]!r} of {name!r} had no weight in the fit. {remedy}")
+    return factor

@@ -1,0 +1,66 @@
+"""Finding a model's columns in new data: by their labels where they have any."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from sparsesvr import _checks
+from sparsesvr._design import tables
+from sparsesvr._exceptions import MissingColumnError, warn
+
+RULES = ("name", "position", "either")
+
+
+def columns(
+    new: object, inputs: Sequence[str], wanted: Sequence[str], rule: str
+) -> tuple[pd.DataFrame, pd.Index | None]:
+    """The ``wanted`` ones of a model's inputs, and the new rows' labels if they have any.
+
+    A model of a formula needs names (``rule="name"``). One of a DataFrame takes an array too
+    ("either"). One of an array also takes a table whose names mean nothing to it ("position").
+    """
+    if isinstance(new, pd.Series) and _is_one_row(new, inputs):
+        new = new.to_frame().T.infer_objects()
+    table = tables.to_pandas(new)
+    frame, named = tables.as_frame(table, "The new data"), tables.has_names(table)
+    index = frame.index if named and table is new else None
+    if rule == "name" and not named:
+        raise ValueError("A model made from a formula predicts from a DataFrame or a dict.")
+    positional = rule == "position" or (rule == "either" and index is None)
+    if named and not (positional and _are_unrelated(frame.columns, inputs)):
+        require_columns(frame, wanted)
+        return frame[list(wanted)], index
+    if frame.shape[1] != len(inputs):
+        raise ValueError(
+            f"The model has {len(inputs)} predictors, but the new data have "
+            f"{frame.shape[1]} columns. Give one row as [[a, b, ...]]."
+        )
+    if named and list(frame.columns) != list(map(str, range(len(inputs)))):
+        warn(
+            f"The new data's columns ({frame.columns[0]!r}, ...) are not named as the model's "
+            f"({inputs[0]!r}, ...), so they are taken by position. Rename them, or pass an array."
+        )
+    return frame.set_axis(list(inputs), axis="columns")[list(wanted)], index
+
+
+def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
+    """Refuse data that lack one of these columns, or have it twice."""
+    if absent := [name for name in dict.fromkeys(names) if name not in data.columns]:
+        listed = ", ".join(map(repr, absent[:5])) + (", ..." if len(absent) > 5 else "")
+        hint = _checks.hint(absent[0], data.columns.difference(pd.Index(names)))
+        raise MissingColumnError(f"The data have no column {listed}.{hint}")
+    if twice := sorted(set(data.columns[data.columns.duplicated()]).intersection(names)):
+        raise ValueError(f"The data have duplicate columns named {twice[0]!r}. Rename one.")
+
+
+def _is_one_row(series: pd.Series, inputs: Sequence[str]) -> bool:
+    labelled = set(inputs).intersection(series.index)
+    return len(labelled) == len(inputs) or (bool(labelled) and series.name not in set(inputs))
+
+
+def _are_unrelated(given: pd.Index, inputs: Sequence[str]) -> bool:
+    """Whether a table has a column for each input, under names that say nothing about which."""
+    shared = len(set(inputs).intersection(given))
+    # Made-up names can meet real ones by chance, as x1, x2, x3 meet x0, x1, x2.
+    by_chance = isinstance(inputs, tables.Numbered) and shared < len(inputs)
+    return len(given) == len(inputs) and (by_chance or not shared)

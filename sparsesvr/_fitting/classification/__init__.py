@@ -1,0 +1,1 @@
+"""Two nonparallel planes for every pair of classes, under either loss."""

@@ -1,0 +1,52 @@
+"""The user's class labels to numbers from 0."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from sparsesvr._arrays import Indices, Vector
+from sparsesvr._design import values
+
+MAX_CLASSES = 100
+_FEW_CLASSES = 20
+
+
+def encode(y: pd.Series, weights: Vector) -> tuple[pd.Series, Indices]:
+    """The classes that occur, in level order or else sorted, and each row's place among them.
+
+    A class that has only weight 0 is no class, and its rows have the code -1.
+    """
+    codes = pd.factorize(y, sort=True)[0]
+    counts = np.bincount(codes, weights)
+    example = np.empty(len(counts), dtype=np.intp)
+    example[codes] = np.arange(len(y))
+    classes = y.iloc[example[counts > 0]].reset_index(drop=True)
+    _require_classes(classes, counts.sum())
+    return classes, np.where(counts > 0, np.cumsum(counts > 0) - 1, -1)[codes]
+
+
+def _require_classes(classes: pd.Series, n_rows: float) -> None:
+    """Refuse a response with one class, or one that is a measurement rather than a class."""
+    name, count = str(classes.name), len(classes)
+    if count == 1:
+        raise ValueError(
+            f"{name!r} has only one class, {classes.tolist()[0]!r}, in the rows used. "
+            "A classifier needs at least two."
+        )
+    numeric = values.is_numeric(given := values.read(classes, name))
+    if numeric and not np.isfinite(given).all():
+        raise ValueError(f"{name!r} has an infinite value. Correct it, or mark it as missing.")
+    fractional = numeric and count > 2 and np.any(np.asarray(given) % 1)
+    many = count > max(4, n_rows / 2) or (numeric and count > max(_FEW_CLASSES, math.sqrt(n_rows)))
+    if (fractional or many) and classes.dtype != "category":
+        raise ValueError(
+            f"{name!r} looks continuous, or like an identifier: it has {count:,} distinct values, "
+            f"such as {classes.tolist()[1]!r}, in {n_rows:,.0f} rows. For a numeric response use "
+            f"SparseSVR. If these are classes, make it categorical: factor({values.quoted(name)})."
+        )
+    if count > MAX_CLASSES:
+        raise ValueError(
+            f"{name!r} has {count:,} classes; the limit is {MAX_CLASSES}, since every two of them "
+            "get a fit of their own. Merge rare classes."
+        )

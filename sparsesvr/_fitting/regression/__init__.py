@@ -1,0 +1,1 @@
+"""The adaptive ridge, under either loss."""

@@ -1,0 +1,226 @@
+"""A regression's options, and the fit that they make of a sample."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from sparsesvr import _checks
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._design import INTERCEPT
+from sparsesvr._fitting.regression.losses import Loss, Minimum
+from sparsesvr._fitting.regression.standardised import Standardised, Units
+from sparsesvr._fitting.sample import Sample
+from sparsesvr._fitting.spec import Spec, Status, Trial
+from sparsesvr._predictor.linear import LinearPredictor
+from sparsesvr._solvers.least_squares import least_squares
+from sparsesvr._solvers.reweighting import InnerFit, Penalty, Reweighted, reweight
+
+_OF_THE_LOOP = ("c", "q", "gamma", "delta", "start", "group_factors", "tol", "max_iter")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RegressionSpec(Spec):
+    """A loss and an adaptive ridge. The other fields are keywords of ``fit``."""
+
+    loss: Loss
+    penalty: str = "al0"
+    c: float = 1.0
+    q: float = 0.0
+    gamma: float = 2.0
+    delta: float = 1e-5
+    start: Any
+    variables: Sequence[str] | None = None
+    group_factors: bool = False
+    response_scale: str | float | None = None
+    tol: float = 1e-6
+    max_iter: int = 500
+
+    def __post_init__(self) -> None:
+        _checks.choice("penalty", self.penalty, ["al0", "aal0", "none"])
+        self._check(_checks.positive, "c", "gamma", "delta", "tol")
+        self._check(_checks.non_negative, "q")
+        self._check(_checks.whole, "max_iter")
+        self._check(_checks.flag, "group_factors")
+        if self.q > 2:
+            raise ValueError(f"q must lie between 0 (L0) and 2 (ridge), not {self.q:g}.")
+        if isinstance(self.start, str):
+            _checks.choice("start", self.start, [self.loss.plain_start, "ols"])
+        else:
+            self._check(_slopes, "start")
+        if self.variables is not None:
+            self._check(_checks.names, "variables")
+        if isinstance(self.response_scale, str):
+            _checks.choice("response_scale", self.response_scale, ["mad"])
+        elif self.response_scale is not None:
+            self._check(_checks.positive, "response_scale")
+
+    @classmethod
+    def of(cls, loss: type[Loss], /, **options: Any) -> Self:
+        """The spec for these keywords of ``fit``."""
+        of_loss = [field.name for field in fields(loss)]
+        known = {*of_loss, *(field.name for field in fields(cls))} - {"loss"}
+        for name in options.keys() - known:
+            raise TypeError(f"There is no option {name!r}.{_checks.hint(name, known)}")
+        made = loss(**{name: options.pop(name) for name in of_loss if name in options})
+        return cls(loss=made, **{"start": loss.plain_start, **options})
+
+    def at(self, value: float) -> Self:
+        """The same spec at another cost or lam."""
+        return replace(self, loss=self.loss.at(value))
+
+    @property
+    def title(self) -> str:
+        """The paper's name for the method, if it is the paper's."""
+        if self.penalty != "none":
+            return f"{self.loss.name}-{self.penalty.upper()}"
+        return self.loss.plain_title if self.variables is None else f"Sparse {self.loss.name}"
+
+    @property
+    def settings(self) -> dict[str, float]:
+        """The cost or lam, and c if the penalty has one."""
+        return {self.loss.parameter: self.loss.value} | (
+            {"c": self.c} if self.penalty == "aal0" else {}
+        )
+
+    @property
+    def series(self) -> float:
+        """A path runs along the cost or lam at one c."""
+        return self.c
+
+    @property
+    def selects(self) -> bool:
+        """Even a plain fit reports its size, so that all tables have the same columns."""
+        return True
+
+    @property
+    def changed(self) -> dict[str, Any]:
+        """The options that are not at their defaults."""
+        defaults = self.of(type(self.loss)).options
+        return {name: v for name, v in self.options.items() if not _same(v, defaults[name])}
+
+    @property
+    def unused(self) -> dict[str, str]:
+        """The options that were changed but do nothing beside the others, each with the reason."""
+        idle = {} if self.penalty == "aal0" else {"c": "it is only for penalty='aal0'"}
+        if self.q == 2:
+            idle |= dict.fromkeys(("gamma", "delta", "start"), "q=2 makes every weight 1")
+        if self.penalty == "none":
+            idle |= dict.fromkeys(_OF_THE_LOOP, "penalty='none' makes one plain fit")
+        defaults = {field.name: field.default for field in fields(self)}
+        defaults["start"] = self.loss.plain_start
+        return {n: why for n, why in idle.items() if not _same(getattr(self, n), defaults[n])}
+
+    def fit(self, sample: Sample) -> "RegressionFit":
+        """Fit, without warning of anything."""
+        data = Standardised.of(sample, self.response_scale)
+        return RegressionFit(self, sample, data.units, self.minimise(data))
+
+    @classmethod
+    def trials(cls, series: Sequence[Self], sample: Sample, X: Matrix) -> list[Trial]:
+        """Standardise once, and predict the rows ``X`` from each fit along a path."""
+        data, trials = Standardised.of(sample, series[0].response_scale), []
+        for minimum in cls.path(series, data):
+            coef = data.units.to_data(minimum.coef)
+            status = Status.OK if minimum.loop.converged else Status.NOT_CONVERGED
+            trials.append(Trial(coef[0] + X @ coef[1:], status, int(np.count_nonzero(coef[1:]))))
+        return trials
+
+    @classmethod
+    def path(cls, series: Sequence[Self], data: Standardised) -> Iterator[Minimum]:
+        """The minimum of each of a series."""
+        return (spec.minimise(data) for spec in series)
+
+    def minimise(self, data: Standardised) -> Minimum:
+        """Run the adaptive ridge on data that are already standardised."""
+        return self.loss.minimise(data, partial(self._reweight, data))
+
+    def allowed(self, data: Standardised) -> Mask:
+        """The columns that the fit may use."""
+        if self.variables is None:
+            return data.usable
+        named = data.sample.design.features.find("variables", self.variables)
+        return data.usable & (np.append(True, named) | ~data.penalised)
+
+    def groups(self, data: Standardised) -> Indices:
+        """A number for each column; those that share one stay or go together."""
+        if not self.group_factors:
+            return np.arange(data.X.shape[1])
+        return np.append(0, 1 + pd.factorize(np.array(data.sample.design.features.terms))[0])
+
+    def starting_slopes(self, names: Sequence[str]) -> Vector:
+        """The slopes in ``start``, by name from a Series or else by position."""
+        given = self.start
+        if isinstance(given, pd.Series) and not isinstance(given.index, pd.RangeIndex):
+            given = given.rename(str).drop(INTERCEPT, errors="ignore")
+            if unmatched := sorted(set(given.index).symmetric_difference(names)):
+                raise ValueError(f"start and the model's variables differ in {unmatched[0]!r}.")
+            given = given[list(names)]
+        slopes, p = np.array(given, dtype=float), len(names)
+        if slopes.shape not in {(p,), (p + 1,)} or not np.isfinite(slopes).all():
+            raise ValueError(
+                f"start must hold {p} finite slopes, with or without an intercept before them."
+            )
+        return slopes[-p:]
+
+    def _reweight(self, data: Standardised, inner: InnerFit, precision: float) -> Reweighted:
+        base, strength = {"al0": (0, 1), "aal0": (1, self.c), "none": (1, 0)}[self.penalty]
+        groups = self.groups(data) if self.group_factors else None
+        allowed = self.allowed(data)
+        return reweight(
+            data.X,
+            inner,
+            Penalty(data.penalised, base, strength, self.q, self.gamma, self.delta, groups),
+            allowed=allowed,
+            start=self._start(data, allowed) if strength else None,
+            tol=max(self.tol, precision),
+            max_iter=self.max_iter,
+        )
+
+    def _start(self, data: Standardised, allowed: Mask) -> Vector | None:
+        if not isinstance(self.start, str):
+            return data.units.from_data(self.starting_slopes(data.sample.design.features.names))
+        if self.start == "ols":
+            return least_squares(data.X * allowed, data.y, data.weights)
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class RegressionFit:
+    """What a spec made of a sample, on the solvers' scale."""
+
+    spec: RegressionSpec
+    sample: Sample
+    units: Units
+    minimum: Minimum
+
+    @cached_property
+    def predictor(self) -> LinearPredictor:
+        """The equation in the data's units."""
+        return LinearPredictor(self.sample.design.features, self.units.to_data(self.minimum.coef))
+
+    @property
+    def converged(self) -> bool:
+        """Whether the coefficients settled and every inner fit was certified."""
+        return self.minimum.loop.converged
+
+    @property
+    def tube(self) -> float:
+        """The tube's half-width in the response's units."""
+        return self.units.y_unit * self.spec.loss.tube
+
+    @property
+    def support_vectors(self) -> Indices:
+        """The numbers of the rows that determine the fit."""
+        return np.flatnonzero(self.sample.weights)[self.spec.loss.support_vectors(self.minimum)]
+
+
+def _slopes(_: str, given: Any) -> Any:
+    return given.copy() if isinstance(given, pd.Series) else np.array(given, dtype=float)
+
+
+def _same(value: object, default: object) -> bool:
+    return isinstance(value, str | float | int | None) and value == default

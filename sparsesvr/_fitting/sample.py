@@ -1,0 +1,76 @@
+"""The data as a method takes them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sparsesvr import _checks
+from sparsesvr._arrays import Indices, Mask, Vector
+from sparsesvr._design import Design, Scaling
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A design with its response as numbers, and the columns to standardise and to penalise.
+
+    A row of weight 0 takes no part in a fit, which is how folds and resamples leave rows out.
+    """
+
+    design: Design
+    y: NDArray[Any]
+    weights: Vector
+    scaled: Mask
+    penalised: Mask
+
+    def without(self, rows: Mask) -> Self:
+        """The sample in which these rows have weight 0."""
+        return replace(self, weights=np.where(rows, 0.0, self.weights))
+
+    @property
+    def nobs(self) -> int:
+        """The number of rows that take part."""
+        return int(np.count_nonzero(self.weights))
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        """The standardisation that e1071 would make."""
+        return Scaling.of(self.design.X, self.weights, self.scaled)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassSample(Sample):
+    """A sample whose ``y`` is each row's place among the ``classes``."""
+
+    classes: pd.Series
+
+    @cached_property
+    def members(self) -> list[Indices]:
+        """The rows of each class that take part."""
+        counted = self.weights > 0
+        return [np.flatnonzero((self.y == k) & counted) for k in range(len(self.classes))]
+
+
+def numeric_sample(design: Design, weights: Vector, scaled: Mask, penalised: Mask) -> Sample:
+    """A regression's sample, whose response must be numbers that vary."""
+    y = design.numeric_response()
+    if Scaling.of(y[:, None], weights, np.array([False])).constant[0]:
+        raise ValueError(f"The response {design.y.name!r} is constant: nothing can be fitted.")
+    return Sample(design, y, weights, scaled, penalised)
+
+
+def as_counts(weights: Vector, weight_type: str) -> Vector:
+    """How many rows each row counts as. Relative weights sum to Kish's effective number of rows."""
+    if _checks.choice("weight_type", weight_type, ["count", "relative"]) == "relative":
+        shares = weights / weights.max()
+        shares /= shares.sum()
+        return shares * max(1 / shares.dot(shares), 2.0)
+    if (total := weights.sum()) < 2:
+        raise ValueError(
+            f"weights count rows, so together they must be 2 or more; these sum to {total:g}. "
+            "If only their ratios matter, pass weight_type='relative', or rescale them to mean 1."
+        )
+    return weights

@@ -1,0 +1,1 @@
+"""The public models and their results: names, summaries and warnings."""

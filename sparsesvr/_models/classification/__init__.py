@@ -1,0 +1,1 @@
+"""The nonparallel-hyperplane classifiers."""

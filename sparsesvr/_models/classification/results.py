@@ -1,0 +1,116 @@
+"""A fitted classifier: planes, predictions and a summary."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from sparsesvr import metrics
+from sparsesvr._arrays import Matrix
+from sparsesvr._fitting.classification.spec import ClassifierFit
+from sparsesvr._models.results import Fitted, Results
+from sparsesvr._predictor.planes import PlanesPredictor
+from sparsesvr._predictor.predictor import as_series, as_table
+from sparsesvr._solvers.kernels import KernelFunction
+
+if TYPE_CHECKING:
+    from sparsesvr._models.summary import Summary
+
+
+class FittedClassifier(Fitted[PlanesPredictor]):
+    """A classifier without its data, as :func:`load` returns it."""
+
+    @property
+    def classes(self) -> list[Any]:
+        """The labels, in level order if the response is categorical, else sorted."""
+        return self._predictor.classes.tolist()
+
+    @property
+    def kernel(self) -> str | KernelFunction:
+        """The kernel's name, or the user's function."""
+        return self._predictor.kernel.function
+
+    @property
+    def gamma(self) -> float | None:
+        """The kernel's ``gamma``, if it has one."""
+        return self._predictor.kernel.gamma
+
+    @property
+    def rule(self) -> str:
+        """How two planes decide, as it was given to ``fit``."""
+        return self._predictor.rule
+
+    @property
+    def planes(self) -> pd.DataFrame:
+        """One plane in each column, named for its class, with ``(Intercept)`` in the first row.
+
+        A linear fit has a row for each predictor, in the data's units. A kernel fit has a row for
+        each training row on which the kernel is centred. With more than two classes the columns
+        have two levels: the pair, then the class.
+        """
+        return self._predictor.table(scaled=False)
+
+    @property
+    def scaled_planes(self) -> pd.DataFrame:
+        """The planes on the standardised predictors; for a kernel fit, the same as ``planes``."""
+        return self._predictor.table(scaled=True)
+
+    def decision_function(
+        self, new: object = None, *, unseen: str = "raise"
+    ) -> pd.Series | pd.DataFrame | Matrix:
+        """For each row a value that, as in e1071, is positive for the first of two classes.
+
+        It is ``f1 - f2`` under ``rule="sign"``, and the distance to the second plane less that to
+        the first under ``rule="nearest"``. With more than two classes there is a column for each
+        pair. The arguments are those of :meth:`predict`; an array gives an array.
+        """
+        rows, names = self._rows(new, unseen), self._predictor.pair_names
+        values = self._predictor.decisions(self._predictor.widened(rows))
+        if len(names) == 1:
+            return as_series(rows, values[0], names[0])
+        return as_table(rows, values.T, pd.Index(names))
+
+    def plane_values(self, new: object = None, *, unseen: str = "raise") -> pd.DataFrame | Matrix:
+        """The value of each plane at each row, with the columns of ``planes``."""
+        X = self._predictor.widened(rows := self._rows(new, unseen))
+        values = np.vstack([boundary.values(X) for boundary in self._predictor.boundaries])
+        return as_table(rows, values.T, self._predictor.plane_names)
+
+
+class ClassifierResults(Results[ClassifierFit], FittedClassifier):
+    """Two planes for every two classes."""
+
+    @property
+    def objective(self) -> float:
+        """The model's objective on the standardised predictors, summed over pairs of classes."""
+        return self._fit.objective
+
+    @property
+    def gap(self) -> float:
+        """The relative duality gap, which bounds the objective's error; the worst of the pairs."""
+        return self._fit.gap
+
+    @property
+    def worst_case_accuracy(self) -> pd.Series:
+        """For each class, the least chance of a correct prediction under ``rule="sign"``.
+
+        The least is over all distributions with the class's sample mean and covariance (of the
+        kernel's values, for a kernel fit). It takes those moments as known, so it says little
+        where columns are many beside rows. With more than two classes, a class's chances of losing
+        to each other class are added.
+        """
+        bounds = self._fit.worst_case_accuracy
+        return pd.Series(bounds, self.classes, name="worst_case_accuracy", copy=True)
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        """The rows used, counted by actual class (down) and predicted class (across)."""
+        sample = self._fit.sample
+        weights = None if np.all(sample.weights == 1) else sample.weights
+        table = metrics.confusion_table(sample.design.y, self.fittedvalues, weights=weights)
+        return table.reindex(index=self.classes, columns=self.classes)
+
+    def summary(self) -> "Summary":
+        from sparsesvr._models.classification.summary import summarise
+
+        return summarise(self._fit, self.tuning, self.confusion.to_numpy())

@@ -1,0 +1,111 @@
+"""The soft-margin classifier: the paper's model (1), and its kernel form."""
+
+from typing import Any
+
+from sparsesvr._fitting.classification.losses import Hinge
+from sparsesvr._fitting.classification.spec import ClassifierSpec
+from sparsesvr._models.classification.model import Classifier
+from sparsesvr._models.classification.results import ClassifierResults
+from sparsesvr._models.cross_validation import ClassifierCV
+from sparsesvr._solvers.kernels import Kernel, KernelFunction
+from sparsesvr._tuning import grids
+
+_USUAL = (0.1, 1.0, 10.0, 100.0)
+
+
+class NHSVMResults(ClassifierResults):
+    """A fitted :class:`NHSVM`."""
+
+    @property
+    def c1(self) -> float:
+        """The ridge penalty."""
+        return self.options["c1"]
+
+    @property
+    def c2(self) -> float:
+        """The cost of a margin violation."""
+        return self.options["c2"]
+
+
+class NHSVM(Classifier[NHSVMResults]):
+    """Two nonparallel planes, each close to its own class, with a soft margin between the classes.
+
+    More than two classes are fitted one against one and vote, as in e1071.
+
+    Parameters
+    ----------
+    y, X, weights, weight_type, scale, missing
+        As for :class:`ConeNHSVM`.
+    """
+
+    _results = NHSVMResults
+
+    def fit(
+        self,
+        *,
+        c1: float = 1.0,
+        c2: float = 1.0,
+        kernel: str | KernelFunction = "linear",
+        gamma: float | None = None,
+        degree: int | None = None,
+        coef0: float | None = None,
+        landmarks: int | None = None,
+        seed: int = 0,
+        rule: str = "sign",
+    ) -> NHSVMResults:
+        """Fit the planes.
+
+        Parameters
+        ----------
+        c1 : float
+            The ridge penalty, above 0.
+        c2 : float
+            Each unit by which a row's margin falls short of 1 costs ``c2 / 2``.
+        kernel, gamma, degree, coef0, landmarks, seed, rule
+            As for :meth:`ConeNHSVM.fit`.
+        """
+        shape = {"gamma": gamma, "degree": degree, "coef0": coef0}
+        chosen = Kernel.of(kernel, self._n_columns, landmarks=landmarks, seed=seed, **shape)
+        return self._fit(ClassifierSpec(loss=Hinge(c1=c1, c2=c2), kernel=chosen, rule=rule))
+
+    def cross_validate(
+        self,
+        folds: object = 5,
+        *,
+        c1: object = None,
+        c2: object = None,
+        kernel: str | KernelFunction = "linear",
+        gamma: object = None,
+        degree: int | None = None,
+        coef0: float | None = None,
+        landmarks: int | None = None,
+        rule: str = "sign",
+        metric: str = "error",
+        seed: int = 0,
+        n_jobs: int | None = None,
+    ) -> ClassifierCV[NHSVMResults]:
+        """Estimate the error of every combination of ``c1``, ``c2`` and ``gamma``.
+
+        Parameters
+        ----------
+        c1, c2 : list, optional
+            The values to try; by default 0.1, 1, 10 and 100 for each.
+        kernel, gamma, degree, coef0, landmarks, rule, metric, folds, seed, n_jobs
+            As for :meth:`ConeNHSVM.cross_validate`.
+        """
+        fixed = {"degree": degree, "coef0": coef0, "landmarks": landmarks}
+        kernels = grids.kernels(
+            kernel, self._n_columns, gamma, seed=seed if landmarks else 0, **fixed
+        )
+        ridges, costs = (
+            sorted(grids.values("c1", c1, _USUAL)),
+            sorted(grids.values("c2", c2, _USUAL)),
+        )
+        losses = [Hinge(c1=ridge, c2=cost) for ridge in reversed(ridges) for cost in costs]
+        return self._cross_validate(
+            kernels, losses, rule=rule, metric=metric, folds=folds, seed=seed, n_jobs=n_jobs
+        )
+
+    def select(self, **options: Any) -> NHSVMResults:
+        """The fit with the least error in :meth:`cross_validate`, whose options it takes."""
+        return self.cross_validate(**options).select("min")

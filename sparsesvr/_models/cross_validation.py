@@ -1,0 +1,158 @@
+"""Held-out error along a grid, as every model's ``cross_validate`` returns it."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from sparsesvr._exceptions import InfeasibleError
+from sparsesvr._fitting.spec import Status
+from sparsesvr._models.results import Results
+from sparsesvr._tuning.cross_validation import RULES, CrossValidated
+
+AnyResults = TypeVar("AnyResults", bound=Results[Any])
+
+
+class CrossValidation(Generic[AnyResults]):
+    """Candidates, with the way to refit one: ``refit(spec, tuning)``."""
+
+    def __init__(
+        self, model: Any, candidates: CrossValidated, refit: Callable[[Any, str], AnyResults]
+    ) -> None:
+        self._model, self._candidates, self._refit = model, candidates, refit
+
+    def __repr__(self) -> str:
+        chosen = self.table.iloc[[self.position(rule) for rule in RULES], :-1].set_axis(list(RULES))
+        heading = f"{self._candidates.specs[0].title}, {self._candidates.metric.label}"
+        return f"{heading}\n{self._method}\n\n{chosen.to_string(float_format='{:.4g}'.format)}"
+
+    @property
+    def model(self) -> Any:
+        """The model, which holds the data."""
+        return self._model
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each candidate's settings and scores; the last column says whether it converged."""
+        return self._candidates.table
+
+    @property
+    def folds(self) -> pd.Series:
+        """Each row's fold, from 0. Pass it as ``folds`` to use the same ones again."""
+        rows = self._candidates.sample.design.y.index
+        return pd.Series(self._candidates.folds.ids, rows, name="fold", copy=True)
+
+    @property
+    def fold_errors(self) -> pd.DataFrame:
+        """The error of each row of ``table`` (down) in each fold (across)."""
+        return pd.DataFrame(self._candidates.errors.T, copy=True).rename_axis(columns="fold")
+
+    def position(self, rule: str) -> int:
+        """Find the row of ``table`` that a rule picks.
+
+        Parameters
+        ----------
+        rule : {"min", "1se"}
+            "min" takes the least error. "1se" takes the first row, at the same ``c`` or ``gamma``,
+            whose error exceeds that by no more than the standard error of their difference. The
+            differences are taken fold by fold, so one gross response cannot swell it.
+
+        Returns
+        -------
+        int
+        """
+        return self._candidates.position(rule)
+
+    def select(self, rule: str) -> AnyResults:
+        """Fit all the rows at the setting that a rule picks.
+
+        Parameters
+        ----------
+        rule : {"min", "1se"}
+            As for :meth:`position`.
+        """
+        candidates = self._candidates
+        open_to_choice = candidates.scores["error"].notna().to_numpy(copy=True)
+        while True:
+            best = candidates.position(rule, open_to_choice)
+            error, se = candidates.scores["error"][best], candidates.scores["se"][best]
+            tuning = (
+                f"{candidates.describe(best)} by the {rule} rule in {self._method}; "
+                f"cross-validated {candidates.metric.label} {error:.4g} (SE {se:.2g})"
+            )
+            try:
+                return self._refit(candidates.specs[best], tuning)
+            except InfeasibleError:
+                # All the rows together can overlap where those of each fold did not.
+                open_to_choice[best] = False
+                if not open_to_choice.any():
+                    raise
+
+    @property
+    def _method(self) -> str:
+        passed = self._candidates.scores["error"].isna().sum()
+        method = f"{self._candidates.folds} of {len(self._candidates.specs)} candidates"
+        return method + (f", {passed} passed over as infeasible or unconverged" if passed else "")
+
+
+class RegressionCV(CrossValidation[AnyResults]):
+    """A regression's held-out error along a grid, as ``cross_validate`` returns it."""
+
+    @property
+    def loss(self) -> str:
+        """How the errors are measured: "absolute" or "squared"."""
+        return self._candidates.metric.name
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row for each setting, sparsest first.
+
+        The columns are ``cost`` or ``lam``, ``c`` for AAL0, ``n_selected`` (on all the rows),
+        ``error`` (the held-out mean, in the response's units), its ``se``, and ``converged``.
+        """
+        return super().table.assign(converged=(self._candidates.statuses == Status.OK).all(axis=0))
+
+    def position(self, rule: str = "1se") -> int:
+        return super().position(rule)
+
+    def select(self, rule: str = "1se") -> AnyResults:
+        return super().select(rule)
+
+
+class ClassifierCV(CrossValidation[AnyResults]):
+    """A classifier's held-out error over a grid, as ``cross_validate`` returns it."""
+
+    @property
+    def metric(self) -> str:
+        """How the errors are measured, as it was given to ``cross_validate``."""
+        return self._candidates.metric.name
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each candidate's parameters, ``error``, its standard error ``se``, and ``status``.
+
+        The smoothest models come first. A candidate that was infeasible, or did not converge, in
+        any fold has no error and is never chosen; a larger ``eta`` shares its status untried.
+        """
+        words = [status.name.lower().replace("_", " ") for status in Status]
+        table = super().table.assign(status=np.take(words, self._candidates.statuses.max(axis=0)))
+        if "eta" not in table:
+            return table
+        names = [f"eta[{label}]" for label in self._model.classes]
+        etas = pd.DataFrame(table["eta"].tolist(), columns=names)
+        if (etas.nunique(axis="columns") == 1).all():
+            return table.assign(eta=etas.iloc[:, 0])
+        at = list(table).index("eta")
+        return pd.concat([table.iloc[:, :at], etas, table.iloc[:, at + 1 :]], axis="columns")
+
+    def position(self, rule: str = "min") -> int:
+        return super().position(rule)
+
+    def select(self, rule: str = "min") -> AnyResults:
+        return super().select(rule)
+
+
+def candidates_of(cv: CrossValidation[Any]) -> CrossValidated:
+    """The record behind the public names, for the package's plots and bridges."""
+    return cv._candidates

@@ -1,0 +1,88 @@
+"""What every model does: it holds the data, checked and coded, and fits specs to them."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Generic, Self, TypeVar
+
+import pandas as pd
+
+from sparsesvr import _checks
+from sparsesvr._arrays import Mask, Vector
+from sparsesvr._design import Design
+from sparsesvr._fitting.sample import Sample, as_counts
+
+AnySample = TypeVar("AnySample", bound=Sample, covariant=True)
+
+
+class Model(ABC, Generic[AnySample]):
+    """A response and its predictors. Inside the package, ``X`` may be a finished ``Design``."""
+
+    def __init__(
+        self,
+        y: object,
+        X: object,
+        *,
+        weights: object = None,
+        weight_type: str = "count",
+        scale: bool = True,
+        missing: str = "drop",
+    ) -> None:
+        if not isinstance(design := X, Design):
+            design = Design.from_arrays(y, X, weights=weights, missing=missing)
+        self._scale, self._weight_type = _checks.flag("scale", scale), weight_type
+        counts = as_counts(design.weights, weight_type)
+        self._sample = self._make_sample(design, counts, design.features.scalable & self._scale)
+
+    @classmethod
+    def from_formula(
+        cls,
+        formula: str,
+        data: object,
+        *,
+        weights: object = None,
+        weight_type: str = "count",
+        scale: bool = True,
+        missing: str = "drop",
+    ) -> Self:
+        """Make the model from an R formula.
+
+        Parameters
+        ----------
+        formula : str
+            As in R, such as ``"y ~ . - age + log(age)"``. Factors are coded as e1071 does.
+        data : DataFrame or dict
+            The columns that the formula names; a polars or Arrow table will do.
+        weights : array_like or str, optional
+            As for the class; a string names a column, which ``.`` then leaves out.
+        weight_type, scale, missing
+            As for the class.
+        """
+        design = Design.from_formula(formula, data, weights=weights, missing=missing)
+        return cls(design.y, design, weight_type=weight_type, scale=scale)
+
+    def __repr__(self) -> str:
+        formula = self._sample.design.features.formula
+        arguments = [repr(formula), "data"] if formula else ["y", "X"]
+        arguments += ["weights=weights"] if (self._sample.design.weights != 1).any() else []
+        arguments += [f"{name}={value!r}" for name, value in self._settings().items()]
+        constructor = type(self).__name__ + (".from_formula" if formula else "")
+        return f"{constructor}({', '.join(arguments)})"
+
+    @property
+    def y(self) -> pd.Series:
+        """The response in the complete rows."""
+        return self._sample.design.y.copy()
+
+    @property
+    def X(self) -> pd.DataFrame:
+        """The coded predictors of the complete rows, in the data's units."""
+        design = self._sample.design
+        return pd.DataFrame(design.X, design.y.index, list(design.features.names), copy=True)
+
+    @abstractmethod
+    def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> AnySample:
+        """Check the response, and give the data as this model's methods take them."""
+
+    def _settings(self) -> dict[str, Any]:
+        """The constructor's keywords that are not at their defaults."""
+        relative = {} if self._weight_type == "count" else {"weight_type": self._weight_type}
+        return relative | ({} if self._scale else {"scale": False})

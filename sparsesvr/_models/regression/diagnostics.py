@@ -1,0 +1,74 @@
+"""Warnings about a fit that is not what the user is likely to have wanted."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
+from sparsesvr._fitting.regression.spec import RegressionFit
+from sparsesvr._solvers.medians import robust_spread
+
+
+def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
+    """Warn if the fit did not converge, lost a variable to its units, or is empty."""
+    loop, backend = fit.minimum.loop, fit.minimum.backend
+    if not loop.certified:
+        remedy = (
+            "Scale the data or lower the cost" if backend == "native" else "Use backend='native'"
+        )
+        warn(
+            f"An inner fit by {backend} stopped with a relative duality gap of "
+            f"{max(loop.gaps):.1e}, so the coefficients may be wrong. {remedy}.",
+            ConvergenceWarning,
+        )
+    if not loop.settled:
+        warn(
+            f"The coefficients had not settled after max_iter={fit.spec.max_iter} iterations. "
+            "Raise max_iter or tol.",
+            ConvergenceWarning,
+        )
+    if name := _lost_to_units(fit):
+        warn(
+            f"{name!r} was dropped only because its coefficient is below delta={fit.spec.delta:g} "
+            "in these units. Use scale=True, rescale it, or lower delta."
+        )
+    elif not fit.minimum.coef[1:].any():
+        warn(f"No variable was selected. {_why_empty(fit, tuned)}", EmptyModelWarning)
+
+
+def warn_of_unconverged(converged: ArrayLike) -> None:
+    """Warn once if some of the many fits that tuning makes did not converge."""
+    if failed := np.size(converged) - np.count_nonzero(converged):
+        warn(
+            f"{failed} of the {np.size(converged)} fits did not converge. Raise max_iter or tol.",
+            ConvergenceWarning,
+        )
+
+
+def _lost_to_units(fit: RegressionFit) -> str | None:
+    """A variable that collapsed at its first fit although it mattered to that fit."""
+    sample, units, first = fit.sample, fit.units, np.abs(fit.minimum.loop.iterates[0, 1:])
+    collapsed = (fit.minimum.coef[1:] == 0) & (first > 0) & (first <= fit.spec.delta)
+    if not (suspects := np.flatnonzero(collapsed)).size:
+        return None
+    used = sample.weights > 0
+    deviations = sample.design.X[:, suspects][used] - units.columns.center[suspects]
+    effects = (first * units.columns.factor)[suspects] * np.abs(deviations).mean(axis=0)
+    if effects.max() * units.y_unit <= 0.01 * np.abs(sample.y[used] - units.y_center).mean():
+        return None
+    return sample.design.features.names[suspects[effects.argmax()]]
+
+
+def _why_empty(fit: RegressionFit, tuned: bool) -> str:
+    if fit.units.columns.constant.all():
+        return "Every predictor is constant."
+    if tuned:
+        return "None improved the criterion; fit_path() shows those that came closest."
+    loss, used = fit.spec.loss, fit.sample.weights > 0
+    if np.ptp(fit.sample.y[used]) <= 2 * fit.tube:
+        return "Every row lies inside the tube: lower epsilon, or use scale=True."
+    if robust_spread(fit.sample.y[used], fit.sample.weights[used]) < fit.tube:
+        return (
+            "Most rows lie inside the tube, as when outliers inflate the response's standard "
+            "deviation: use response_scale='mad', lower epsilon, or let select() choose."
+        )
+    return f"{'Raise' if loss.denser > 1 else 'Lower'} {loss.parameter}, or let select() choose."

@@ -1,0 +1,431 @@
+"""The regression models: they hold the data, and fit and tune on it."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from sparsesvr import _checks
+from sparsesvr._arrays import Mask, Vector
+from sparsesvr._design import Design
+from sparsesvr._exceptions import warn_unused
+from sparsesvr._fitting.regression.losses import EpsilonInsensitive, Loss, Squared
+from sparsesvr._fitting.regression.spec import RegressionSpec
+from sparsesvr._fitting.sample import Sample, numeric_sample
+from sparsesvr._fitting.spec import Status
+from sparsesvr._models.cross_validation import RegressionCV
+from sparsesvr._models.model import Model
+from sparsesvr._models.regression.diagnostics import warn_of_faults, warn_of_unconverged
+from sparsesvr._models.regression.path import RegressionPath
+from sparsesvr._models.regression.results import RegressionResults
+from sparsesvr._tuning import grids, metrics, selection
+from sparsesvr._tuning.cross_validation import cross_validate
+from sparsesvr._tuning.folds import assign_folds, draw_subsets
+from sparsesvr._tuning.path import fit_path
+
+_PATH_POINTS, _CV_POINTS = 40, 25
+
+
+class SparseModel(Model[Sample]):
+    """What :class:`SparseSVR` and :class:`SparseOLS` share."""
+
+    _loss: ClassVar[type[Loss]]
+
+    def __init__(
+        self,
+        y: object,
+        X: object,
+        *,
+        weights: ArrayLike | None = None,
+        weight_type: str = "count",
+        scale: bool = True,
+        unpenalized: str | Sequence[str] = (),
+        missing: str = "drop",
+    ) -> None:
+        self._unpenalized = _checks.names("unpenalized", unpenalized)
+        super().__init__(
+            y, X, weights=weights, weight_type=weight_type, scale=scale, missing=missing
+        )
+
+    @classmethod
+    def from_formula(
+        cls,
+        formula: str,
+        data: object,
+        *,
+        weights: object = None,
+        weight_type: str = "count",
+        scale: bool = True,
+        unpenalized: str | Sequence[str] = (),
+        missing: str = "drop",
+    ) -> Self:
+        """Make the model from an R formula.
+
+        Parameters
+        ----------
+        formula : str
+            As in R, such as ``"strength ~ . - age + log(age)"``. Factors are coded as e1071 does.
+        data : DataFrame or dict
+            The columns that the formula names; a polars or Arrow table will do.
+        weights : array_like or str, optional
+            As for the class; a string names a column, which ``.`` then leaves out.
+        weight_type, scale, unpenalized, missing
+            As for the class.
+        """
+        design = Design.from_formula(formula, data, weights=weights, missing=missing)
+        return cls(design.y, design, weight_type=weight_type, scale=scale, unpenalized=unpenalized)
+
+    def select(
+        self, *, penalty: str = "al0", n_jobs: int | None = None, **options: Any
+    ) -> RegressionResults:
+        """Choose the variables and fit them: the recommended way to tune.
+
+        Sets of variables are searched, from robust starts and by adding, dropping and swapping,
+        for the least modified BIC. For :class:`SparseSVR` the likelihood's tails are fitted to
+        the noise (normal, Student's t or contaminated normal); for :class:`SparseOLS` it is
+        normal. The best set is then refitted. Nothing is random.
+
+        Parameters
+        ----------
+        penalty : {"al0", "aal0"}, default "al0"
+            "aal0" instead cross-validates AAL0 over c and the cost, on fixed folds, and applies
+            the one-SE rule. Its ridge keeps more of a block of correlated variables.
+        n_jobs : int, optional
+            Workers for that cross-validation, as for :meth:`cross_validate`.
+        **options
+            Keywords of ``fit``: ``group_factors`` and ``variables`` steer the search, and
+            others, such as ``backend``, go to the refit.
+
+        Returns
+        -------
+        RegressionResults
+            Its summary says what was chosen and how.
+        """
+        if self._loss.parameter in options:
+            raise ValueError(f"select() chooses {self._loss.parameter}. To set it, use fit().")
+        if _checks.choice("penalty", penalty, ["al0", "aal0"]) == "aal0":
+            folds = min(5, self._sample.nobs)
+            cv = self.cross_validate(folds, n_grid=15, n_jobs=n_jobs, penalty=penalty, **options)
+            return cv.select("1se")
+        spec = RegressionSpec.of(self._loss, **options)
+        of_refit = {n: v for n, v in options.items() if n in {*spec.loss.options, "response_scale"}}
+        unused = sorted(spec.changed.keys() - {*selection.STEERING, *of_refit})
+        unused += [] if n_jobs is None else ["n_jobs"]
+        warn_unused(dict.fromkeys(unused, "select() searches sets of variables, with no AL0 loop"))
+        return self._fit(*selection.best_subset(self._sample, spec, of_refit))
+
+    def fit_path(
+        self, *, n_grid: int | None = None, n_jobs: int | None = None, **options: Any
+    ) -> RegressionPath:
+        """Fit along a grid, from the empty model to the full one or one of n / 2 variables.
+
+        The response is scaled by its median absolute deviation, so that outliers distort neither
+        the grid nor the tube. BIC and EBIC use the working likelihood of :meth:`select`.
+
+        Parameters
+        ----------
+        n_grid : int, default 40
+            The number of values of ``cost`` (or ``lam``), evenly spaced on a log scale.
+        n_jobs : int, optional
+            As for :meth:`cross_validate`.
+        **options
+            Keywords of ``fit``. ``cost`` (or ``lam``) and ``c`` may be lists, which replace the
+            grid; for "aal0", c is 0.01, 0.1, 1 and 10 unless given.
+
+        Returns
+        -------
+        RegressionPath
+        """
+        path = fit_path(self._sample, self._grid(n_grid, _PATH_POINTS, **options), n_jobs)
+        warn_of_unconverged(path.scores["converged"])
+        return RegressionPath(self, path, self._fit)
+
+    def cross_validate(
+        self,
+        folds: int | ArrayLike = 10,
+        *,
+        seed: int = 0,
+        loss: str = "absolute",
+        n_grid: int | None = None,
+        n_jobs: int | None = None,
+        **options: Any,
+    ) -> RegressionCV[RegressionResults]:
+        """Measure held-out error along a grid, scaling afresh inside each fold.
+
+        Parameters
+        ----------
+        folds : int or array_like, default 10
+            The number of random folds, or a fold id for each row.
+        seed : int, default 0
+            Fixes the random folds.
+        loss : {"absolute", "squared"}, default "absolute"
+            The error, whose mean honours the weights.
+        n_grid : int, default 25
+            As for :meth:`fit_path`.
+        n_jobs : int, optional
+            The number of workers, as in joblib: -1 is every core. It does not affect the result.
+        **options
+            As for :meth:`fit_path`.
+
+        Returns
+        -------
+        RegressionCV
+        """
+        metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
+        assigned = assign_folds(self._sample, folds, seed)
+        grid = self._grid(n_grid, _CV_POINTS, **options)
+        candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
+        warn_of_unconverged(candidates.statuses == Status.OK)
+        return RegressionCV(self, candidates, self._fit)
+
+    def stability(
+        self,
+        n_resamples: int = 100,
+        *,
+        seed: int = 0,
+        fraction: float = 0.5,
+        n_jobs: int | None = None,
+        **options: Any,
+    ) -> pd.Series:
+        """Count how often each variable is selected in random subsets of the rows.
+
+        Parameters
+        ----------
+        n_resamples : int, default 100
+            The number of subsets, each drawn without replacement.
+        seed : int, default 0
+            Fixes the subsets.
+        fraction : float, default 0.5
+            The share of the rows in each.
+        n_jobs : int, optional
+            As for :meth:`cross_validate`.
+        **options
+            Keywords of ``fit``. With ``cost`` (or ``lam``) each subset is fitted at that value;
+            without, the search of :meth:`select` is repeated on each.
+
+        Returns
+        -------
+        Series
+            For each variable, the share of subsets that selected it.
+        """
+        subsets = draw_subsets(self._sample.weights, n_resamples, fraction, seed)
+        search, spec = self._loss.parameter not in options, self._spec(**options)
+        if search and (unused := sorted(options.keys() - set(selection.STEERING))):
+            raise ValueError(
+                f"{unused[0]} has no effect on the search. Give {self._loss.parameter} as well."
+            )
+        shares, converged = selection.frequencies(self._sample, spec, search, subsets, n_jobs)
+        warn_of_unconverged(converged)
+        return pd.Series(shares, list(self._sample.design.features.names), name="frequency")
+
+    def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> Sample:
+        free = design.features.find("unpenalized", self._unpenalized)
+        return numeric_sample(design, weights, scaled, ~free)
+
+    def _settings(self) -> dict[str, Any]:
+        free = {"unpenalized": list(self._unpenalized)} if self._unpenalized else {}
+        return super()._settings() | free
+
+    def _spec(self, **options: Any) -> RegressionSpec:
+        spec = RegressionSpec.of(self._loss, **options)
+        warn_unused(spec.unused)
+        return spec
+
+    def _grid(
+        self, n_grid: int | None, usual: int, /, *, c: object = None, **options: Any
+    ) -> list[RegressionSpec]:
+        """Outliers inflate the response's standard deviation, so the unit here is its MAD."""
+        along = options.pop(self._loss.parameter, None)
+        spec = RegressionSpec.of(self._loss, **{"response_scale": "mad", **options})
+        n_points = usual if n_grid is None else _checks.whole("n_grid", n_grid, minimum=2)
+        grid = grids.regressions(self._sample, spec, along, c, n_points)
+        warn_unused({name: why for each in grid for name, why in each.unused.items()})
+        if along is not None and n_grid is not None:
+            warn_unused({"n_grid": f"the values of {self._loss.parameter} are given"})
+        return grid
+
+    def _fit(self, spec: RegressionSpec, tuning: str | None = None) -> RegressionResults:
+        fit = spec.fit(self._sample)
+        warn_of_faults(fit, tuned=tuning is not None)
+        return RegressionResults(self, fit, tuning)
+
+
+class SparseSVR(SparseModel):
+    """Linear support vector regression that selects variables by an adaptive L0 penalty.
+
+    Parameters
+    ----------
+    y : array_like of shape (n,)
+        The response.
+    X : DataFrame or array_like of shape (n, p)
+        The predictors, without a column of ones. Text and categorical columns become factors.
+        An array's columns are named x1, x2, ...
+    weights : array_like of shape (n,), optional
+        How many rows each row counts as, in the scaling as well as in the loss.
+    weight_type : {"count", "relative"}, default "count"
+        With "relative" only the weights' ratios matter, as for survey weights. They are rescaled
+        to sum to Kish's effective number of rows, ``sum(w)**2 / sum(w**2)``.
+    scale : bool, default True
+        Standardise the numeric columns and the response, as e1071 does.
+    unpenalized : str or sequence of str, optional
+        Variables that are neither shrunk nor dropped. A factor's name covers all its columns.
+        Where they are collinear, their standardised slopes are the shortest that give the fit.
+    missing : {"drop", "raise"}, default "drop"
+        What to do with rows that have a missing value.
+
+    Examples
+    --------
+    >>> import sparsesvr as ss
+    >>> model = ss.SparseSVR.from_formula("strength ~ .", ss.datasets.load("concrete"))
+    >>> model.fit(cost=0.1).selected
+    ['cement', 'slag', 'ash', 'water', 'age']
+    """
+
+    _loss = EpsilonInsensitive
+
+    def fit(
+        self,
+        cost: float = 1.0,
+        *,
+        epsilon: float = 0.1,
+        penalty: str = "al0",
+        backend: str = "native",
+        c: float = 1.0,
+        q: float = 0.0,
+        gamma: float = 2.0,
+        delta: float = 1e-5,
+        start: str | ArrayLike = "svr",
+        variables: Sequence[str] | None = None,
+        group_factors: bool = False,
+        response_scale: str | float | None = None,
+        tol: float = 1e-6,
+        max_iter: int = 500,
+    ) -> RegressionResults:
+        """Fit at one cost.
+
+        Each iteration minimises ``beta' L beta / 2 + cost * sum(max(|resid| - epsilon, 0))``, with
+        ``L = diag((|beta|**gamma + delta**gamma) ** ((q - 2) / gamma))`` at the last ``beta``.
+
+        Parameters
+        ----------
+        cost : float, default 1
+            The weight of the loss, as in e1071. A smaller cost gives a sparser model.
+        epsilon : float, default 0.1
+            The tube's half-width, on the scale of the standardised response.
+        penalty : {"al0", "aal0", "none"}, default "al0"
+            "al0" uses L, "aal0" uses ``I + c * L``, and "none" is e1071's plain linear SVR.
+        backend : {"native", "e1071", "kernlab", "auto"}, default "native"
+            What solves each inner SVR. "auto" tries e1071, then kernlab, then the native QP.
+        c : float, default 1
+            The weight of L in "aal0".
+        q : float, default 0
+            The power that the penalty imitates: 0 for L0, 1 for the lasso, 2 for the ridge.
+        gamma : float, default 2
+            How sharply the weight levels off near ``delta``.
+        delta : float, default 1e-5
+            A coefficient this small, on the standardised scale, is set to exactly 0.
+        start : {"svr", "ols"} or array_like, default "svr"
+            Where the first weights come from: a plain SVR, least squares, or slopes in the
+            data's units, such as another fit's ``params``.
+        variables : sequence of str, optional
+            Use only these variables, and the unpenalised ones; the rest are 0.
+        group_factors : bool, default False
+            Keep or drop all the columns of a term, such as a factor or a ``poly``, together.
+        response_scale : "mad" or float, optional
+            What to divide the response by, and so the unit of ``cost`` and ``epsilon``. By default
+            it is e1071's standard deviation, which outliers inflate; "mad" is R's ``mad``.
+        tol : float, default 1e-6
+            Stop once no standardised coefficient moves by more than this.
+        max_iter : int, default 500
+            The most inner fits to make.
+
+        Returns
+        -------
+        RegressionResults
+
+        Warns
+        -----
+        ConvergenceWarning
+            If the loop did not settle or an inner fit could not be certified.
+        EmptyModelWarning
+            If no variable is selected.
+        UnusedOptionWarning
+            If an option does nothing beside the others, as ``c`` does in AL0.
+        """
+        spec = self._spec(
+            cost=cost,
+            epsilon=epsilon,
+            backend=backend,
+            penalty=penalty,
+            c=c,
+            q=q,
+            gamma=gamma,
+            delta=delta,
+            start=start,
+            variables=variables,
+            group_factors=group_factors,
+            response_scale=response_scale,
+            tol=tol,
+            max_iter=max_iter,
+        )
+        return self._fit(spec)
+
+
+class SparseOLS(SparseModel):
+    """Least squares that selects variables by an adaptive L0 penalty (OLS-AL0).
+
+    Parameters
+    ----------
+    y, X, weights, weight_type, scale, unpenalized, missing
+        As for :class:`SparseSVR`.
+    """
+
+    _loss = Squared
+
+    def fit(
+        self,
+        lam: float = 2.0,
+        *,
+        penalty: str = "al0",
+        c: float = 1.0,
+        q: float = 0.0,
+        gamma: float = 2.0,
+        delta: float = 1e-5,
+        start: str | ArrayLike = "ridge",
+        variables: Sequence[str] | None = None,
+        group_factors: bool = False,
+        response_scale: str | float | None = None,
+        tol: float = 1e-6,
+        max_iter: int = 500,
+    ) -> RegressionResults:
+        """Fit at one penalty. Each iteration minimises ``sum(resid**2) + lam * beta' L beta``.
+
+        Parameters
+        ----------
+        lam : float, default 2
+            The weight of the penalty. A larger one gives a sparser model.
+        start : {"ridge", "ols"} or array_like, default "ridge"
+            Where the first weights come from: a fit with L = I, least squares, or given slopes.
+        penalty, c, q, gamma, delta, variables, group_factors, response_scale, tol, max_iter
+            As for :meth:`SparseSVR.fit`; ``penalty="none"`` is ridge regression.
+
+        Returns
+        -------
+        RegressionResults
+        """
+        spec = self._spec(
+            lam=lam,
+            penalty=penalty,
+            c=c,
+            q=q,
+            gamma=gamma,
+            delta=delta,
+            start=start,
+            variables=variables,
+            group_factors=group_factors,
+            response_scale=response_scale,
+            tol=tol,
+            max_iter=max_iter,
+        )
+        return self._fit(spec)

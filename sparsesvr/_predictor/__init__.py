@@ -1,0 +1,1 @@
+"""All that predicting and saving need, with none of the training data."""

@@ -1,1 +1,0 @@
-"""Sparse linear regression: the models, their results and their tuning."""
