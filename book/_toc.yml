@@ -33,6 +33,7 @@ parts:
   - caption: Reference
     chapters:
       - file: reference/api
+      - file: reference/saved-models
       - file: reference/limits
       - file: reference/benchmarks
       - file: reference/data

@@ -78,8 +78,8 @@ class CrossValidation(Generic[AnyResults]):
             best = candidates.position(rule, open_to_choice)
             error, se = candidates.scores["error"][best], candidates.scores["se"][best]
             tuning = (
-                f"{candidates.describe(best)} by the {rule} rule in {self._method}; "
-                f"cross-validated {candidates.metric.label} {error:.4g} (SE {se:.2g})"
+                f"{self._method}; the {rule} rule chose {candidates.describe(best)}, with a "
+                f"cross-validated {candidates.metric.label} of {error:.4g} (SE {se:.2g})"
             )
             try:
                 return self._refit(candidates.specs[best], tuning)

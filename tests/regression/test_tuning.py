@@ -87,7 +87,7 @@ def test_cross_validation_is_separate_fits_scaled_inside_each_fold(loss, power, 
 
 
 @pytest.mark.parametrize(("family", "parameter"), [(ss.SparseSVR, "cost"), (ss.SparseOLS, "lam")])
-def test_one_se_takes_the_sparsest_setting_within_a_standard_error(family, parameter, draw):
+def test_one_se_takes_the_sparsest_setting_within_a_paired_error(family, parameter, draw):
     cv = family(draw.y, draw.X).cross_validate(3, n_grid=10)
     best, least = cv.table.loc[cv.table["error"].idxmin()], cv.table["error"].idxmin()
     differences = cv.fold_errors - cv.fold_errors.loc[least]
