@@ -1,0 +1,53 @@
+"""What the estimators share: checks on the data, and the way to a model's keywords."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sparsesvr._design.limits import check_cells
+from sparsesvr._exceptions import warn
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    """scikit-learn's checks on the way in to a model."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _training(self, X: object, y: object) -> tuple[NDArray[Any], object]:
+        """The response, and the predictors under their names if they have any."""
+        # scikit-learn would first make a copy in floats, however large.
+        if len(shape := getattr(X, "shape", ())) == 2:
+            check_cells(*shape)
+        checked, response = validate_data(
+            self, X, y, ensure_min_samples=2, accept_sparse="csr", dtype=float
+        )
+        if hasattr(self, "feature_names_in_") and isinstance(checked, np.ndarray):
+            checked = pd.DataFrame(checked, columns=self.feature_names_in_)
+        return response, checked
+
+    def _new(self, X: object) -> Any:
+        check_is_fitted(self, "results_")
+        return validate_data(self, X, reset=False, accept_sparse="csr")
+
+    def _options(self, *others: str) -> dict[str, Any]:
+        """The parameters that are set, less those that go elsewhere."""
+        parameters = self.get_params(deep=False).items()
+        return {name: v for name, v in parameters if v is not None and name not in others}
+
+
+def weighting(sample_weight: ArrayLike | None) -> dict[str, Any]:
+    """A model's keywords for these weights, which scikit-learn pairs with rows by position."""
+    if sample_weight is None:
+        return {}
+    weights = np.asarray(sample_weight, dtype=float)
+    if missing := np.isnan(weights).sum():
+        warn(f"sample_weight is NaN in {missing:,} rows, which are left out.")
+    # Boosting passes shares, which cannot be counts.
+    return {"weights": weights, "weight_type": "relative" if np.nansum(weights) < 2 else "count"}

@@ -1,0 +1,108 @@
+"""The regressions as scikit-learn estimators."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
+
+from sparsesvr import SparseSVR, _checks
+from sparsesvr._arrays import Vector
+from sparsesvr.sklearn._estimator import Estimator, weighting
+
+
+class _Sparsifying(str):
+    """A penalty's name that also answers to "l1".
+
+    That comparison is SelectFromModel's only way to learn that a model has exact zeros. Without
+    it, every selected variable whose coefficient is below the mean would be discarded.
+    """
+
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, str) and str(other) in ("l1", str(self))
+
+
+class SparseSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
+    """:class:`sparsesvr.SparseSVR` as a scikit-learn regressor.
+
+    ``SelectFromModel`` treats it as it does ``Lasso``: it keeps the variables whose ``coef_`` is
+    not 0, by which it means at least 1e-5. If the data's units make real coefficients smaller than
+    that, give it ``importance_getter="scaled_coef_"``.
+
+    Parameters
+    ----------
+    cost : float or "select", default 1
+        Smaller is sparser. "select" tunes with :meth:`sparsesvr.SparseSVR.select`.
+    epsilon, c, response_scale : optional
+        As for :meth:`sparsesvr.SparseSVR.fit`. None is its default, or the value that is tuned.
+    penalty, q, gamma, delta, start, backend, tol, max_iter
+        As for :meth:`sparsesvr.SparseSVR.fit`.
+    scale, unpenalized
+        As for :class:`sparsesvr.SparseSVR`. An array's columns are named x1, x2, ...
+
+    Attributes
+    ----------
+    coef_, scaled_coef_ : ndarray of shape (n_features,)
+        The slopes in the data's units and standardised; a dropped variable's is exactly 0.
+    intercept_ : float
+        In the data's units.
+    n_iter_ : int
+        The number of inner fits.
+    results_ : RegressionResults
+        The whole fit, with its ``summary()``.
+    """
+
+    def __init__(
+        self,
+        cost: float | str = 1.0,
+        *,
+        epsilon: float | None = None,
+        penalty: str = "al0",
+        c: float | None = None,
+        q: float = 0.0,
+        gamma: float = 2.0,
+        delta: float = 1e-5,
+        start: str | ArrayLike = "svr",
+        scale: bool = True,
+        response_scale: str | float | None = None,
+        unpenalized: str | Sequence[str] = (),
+        backend: str = "native",
+        tol: float = 1e-6,
+        max_iter: int = 500,
+    ) -> None:
+        self.cost, self.epsilon, self.penalty = cost, epsilon, penalty
+        self.c, self.q, self.gamma, self.delta, self.start = c, q, gamma, delta, start
+        self.scale, self.response_scale, self.unpenalized = scale, response_scale, unpenalized
+        self.backend, self.tol, self.max_iter = backend, tol, max_iter
+
+    def __setattr__(self, name: str, value: object) -> None:
+        plain_penalty = name == "penalty" and type(value) in (str, np.str_)
+        super().__setattr__(name, _Sparsifying(value) if plain_penalty else value)
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit the model. ``sample_weight`` counts rows, or is relative if it sums to under 2."""
+        model = SparseSVR(
+            *self._training(X, y),
+            **weighting(sample_weight),
+            scale=self.scale,
+            unpenalized=self.unpenalized,
+        )
+        options = self._options("cost", "scale", "unpenalized")
+        options["penalty"] = str(self.penalty)
+        if isinstance(self.cost, str):
+            _checks.choice("cost, if it is no number,", self.cost, ["select"])
+            fit = model.select(**options)
+        else:
+            fit = model.fit(self.cost, **options)
+        self.results_, self.n_iter_ = fit, fit.n_iter
+        self.intercept_, self.coef_ = float(fit.params.iloc[0]), np.array(fit.params)[1:]
+        self.scaled_coef_ = np.array(fit.scaled_params)[1:]
+        return self
+
+    def predict(self, X: ArrayLike) -> Vector:
+        """The predicted response of each row."""
+        rows, kept = self._new(X), np.flatnonzero(self.coef_)
+        return rows[:, kept] @ self.coef_[kept] + self.intercept_
