@@ -4,7 +4,6 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
-  - formulaic>=1.1
   - joblib>=1.4
   - matplotlib-base>=3.8
   - narwhals>=2.0

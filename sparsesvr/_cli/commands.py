@@ -19,7 +19,7 @@ from sparsesvr._models.results import Fitted, Results, predictor_of
 Flags = dict[str, Any]
 Fit = Results[Any]
 
-_DATA_FLAGS = ("weights", "weight_type", "scale", "missing", "unpenalized")
+_DATA_FLAGS = ("weights", "weight_type", "scale", "missing", "contrasts", "unpenalized")
 _PREDICTION_FLAGS = ("unseen",)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr._cli.numerals import is_number, text_columns
-from sparsesvr._design.variables import tokenize
+from sparsesvr._design.syntax import tokenize
 from sparsesvr._exceptions import warn
 
 _FEW_ROWS = 5

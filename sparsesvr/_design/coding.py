@@ -3,21 +3,31 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
-from sparsesvr._design import values
+from sparsesvr._design import bases, values
 from sparsesvr._design.formula import Term
-from sparsesvr._design.limits import check_cells, check_levels
+from sparsesvr._design.limits import MAX_ORDERED_LEVELS, check_cells, check_levels
+from sparsesvr._design.tables import Numbered
 from sparsesvr._design.values import Values
 from sparsesvr._design.variables import Variable
+from sparsesvr._exceptions import warn
 
 INTERCEPT = "(Intercept)"
+CONTRASTS = ("e1071", "treatment", "sum")
 CODINGS = ("indicators", "treatment", "sum", "poly")
+_READINGS = {
+    "indicators": "every level has a column, as in e1071, so one level's effect against another is "
+    "the difference of their coefficients. contrasts='treatment' gives lm's coding.",
+    "treatment": "treatment coding, so a coefficient is the level's difference from that baseline.",
+    "sum": "sum coding, so coefficient k is level k's difference from the mean of the levels.",
+    "poly": "ordered, so .L, .Q, ... are the linear, quadratic, ... trends over the levels.",
+}
+_EXACT_IN_R = 22
 
 
 @dataclass(frozen=True)
@@ -64,7 +74,10 @@ class Factor:
 
     def columns(self, given: Values, chosen: Indices) -> Matrix:
         """Some of the columns, matching levels by label. A missing level takes the mean coding."""
-        codes = values.as_factor(given).set_categories(self.levels).codes
+        factor, position = values.as_factor(given), {name: k for k, name in enumerate(self.levels)}
+        codes = np.array([*(position.get(name, -1) for name in factor.categories), -1])[
+            factor.codes
+        ]
         coded = self._coded(codes, chosen)
         if (unknown := codes < 0).any():
             shares = np.array([share or 0.0 for share in self.shares])
@@ -74,9 +87,7 @@ class Factor:
     def _coded(self, codes: Indices, chosen: Indices) -> Matrix:
         count = len(self.levels)
         if self.coding == "poly":
-            from formulaic.transforms import poly
-
-            return np.asarray(poly(np.arange(count), count - 1, _state={}))[:, chosen][codes]
+            return bases.polynomial_contrasts(count)[:, chosen][codes]
         coded = np.equal.outer(codes, chosen + (self.coding == "treatment")).astype(float)
         if self.coding == "sum":
             coded[codes == count - 1] = -1
@@ -87,33 +98,53 @@ CodedTerm = tuple[Numeric | Factor, ...]
 
 
 def code_terms(
-    terms: Sequence[Term], training: Mapping[Variable, Values], weights: Vector
-) -> list[CodedTerm]:
+    terms: Sequence[Term],
+    training: Mapping[Variable, Values],
+    weights: Vector,
+    contrasts: str,
+    intercept: bool,
+) -> tuple[CodedTerm, ...]:
     """Choose each variable's coding in each term.
 
-    A factor takes contrasts where the rest of its term is part of an earlier term. e1071 removes
-    the intercept column, so the first factor keeps every level.
+    A factor takes contrasts where the rest of its term is part of an earlier term. With no
+    intercept column, which e1071 always removes, the first factor keeps every level instead.
     """
-    coded, intercept_replaced = [], False
+    variables = dict.fromkeys(variable for term in terms for variable in term)
+    parts = {v: _part(v, training[v], weights, contrasts) for v in variables}
+    coded, has_constant = [], intercept and contrasts != "e1071"
+    earlier: dict[Variable, set[int]] = {variable: set() for variable in variables}
     for position, term in enumerate(terms):
-        parts: list[Numeric | Factor] = []
+        chosen = []
         for variable in term:
-            given = training[variable]
-            if values.is_numeric(given):
-                numbered = tuple(str(j + 1) for j in range(np.size(given[0])))
-                parts.append(Numeric(variable, numbered if len(numbered) > 1 else ("",)))
-                continue
-            rest = set(term) - {variable}
-            contrasts = not rest or any(rest.issubset(earlier) for earlier in terms[:position])
-            factor = _as_bounded_factor(given, variable.label)
-            if not intercept_replaced and len(factor.categories) > 1:
-                contrasts, intercept_replaced = False, True
-            levels = tuple(factor.categories)
-            coding = "poly" if factor.ordered else "treatment"
-            coding = coding if contrasts and len(levels) > 1 else "indicators"
-            parts.append(Factor(variable, levels, _shares(factor, given, weights), coding))
-        coded.append(tuple(parts))
-    return coded
+            part = parts[variable]
+            if isinstance(part, Factor) and len(part.levels) > 1:
+                rest = [earlier[other] for other in term if other != variable]
+                if not has_constant or (rest and not set.intersection(*rest)):
+                    part = replace(part, coding="indicators")
+                has_constant = True
+            chosen.append(part)
+        coded.append(tuple(chosen))
+        for variable in term:
+            earlier[variable].add(position)
+    for part in dict.fromkeys(part for term in coded for part in term if isinstance(part, Factor)):
+        _check_contrasts(part)
+    return tuple(coded)
+
+
+def _check_contrasts(factor: Factor) -> None:
+    """Refuse polynomial contrasts where R does, and warn where R's are spoilt by rounding."""
+    count, name = len(factor.levels), factor.variable.label
+    remedy = "Merge levels, give it as numbers, or write factor(..., ordered = FALSE)."
+    if factor.coding == "poly" and count > MAX_ORDERED_LEVELS:
+        raise ValueError(
+            f"The ordered factor {name!r} has {count:,} levels; the limit for polynomial "
+            f"contrasts is {MAX_ORDERED_LEVELS}. {remedy}"
+        )
+    if factor.coding == "poly" and count > _EXACT_IN_R:
+        warn(
+            f"The ordered factor {name!r} has {count} levels. Its polynomial contrasts are exact "
+            f"here, but beyond {_EXACT_IN_R} levels R's are not, so the fits will differ. {remedy}"
+        )
 
 
 def width(term: CodedTerm) -> int:
@@ -174,17 +205,35 @@ def is_scaled(term: CodedTerm) -> bool:
     return len(term) > 1 or isinstance(term[0], Numeric)
 
 
-def _shares(factor: pd.Categorical, given: Values, weights: Vector) -> tuple[float | None, ...]:
-    count = len(factor.categories)
-    shares = np.bincount(factor.codes, weights, count) / weights.sum()
-    # A logical always has both of its levels.
-    occurs = np.bincount(factor.codes, minlength=count).astype(bool) | (given.dtype == bool)
-    return tuple(float(share) if seen else None for share, seen in zip(shares, occurs, strict=True))
+def explain(terms: Sequence[CodedTerm]) -> list[str]:
+    """How to read the coefficients of the factors' main effects, a line for each coding."""
+    factors: dict[str, list[str]] = {}
+    for part, *others in terms:
+        if isinstance(part, Factor) and not others:
+            against = f" (against {part.levels[0]})" if part.coding == "treatment" else ""
+            factors.setdefault(part.coding, []).append(part.variable.label + against)
+    return [
+        f"{', '.join(names[:5])}{', ...' if len(names) > 5 else ''}: {_READINGS[coding]}"
+        for coding, names in factors.items()
+    ]
 
 
-def _as_bounded_factor(given: Values, name: str) -> pd.Categorical:
+def _part(variable: Variable, given: Values, weights: Vector, contrasts: str) -> Numeric | Factor:
+    """A variable's coding where it takes contrasts."""
+    if values.is_numeric(given):
+        count = np.size(given[0])
+        return Numeric(variable, tuple(Numbered(count, prefix="")) if count > 1 else ("",))
     if values.is_text(given):
-        values.refuse_disguised(given, name)
-    factor = values.as_factor(given)
-    check_levels(name, len(factor.categories))
-    return factor
+        values.refuse_disguised(given, variable.label)
+    factor, logical = values.as_factor(given), given.dtype == bool
+    # lm drops the levels that no row has; e1071 keeps them. A logical always has both.
+    if contrasts != "e1071" and not logical:
+        factor = factor.remove_unused_categories()
+    check_levels(variable.label, count := len(factor.categories))
+    totals = np.bincount(factor.codes, weights, count) / weights.sum()
+    occurs = np.bincount(factor.codes, minlength=count).astype(bool) | logical
+    shares = tuple(
+        float(total) if seen else None for total, seen in zip(totals, occurs, strict=True)
+    )
+    coding = "poly" if factor.ordered else "sum" if contrasts == "sum" else "treatment"
+    return Factor(variable, tuple(factor.categories), shares, coding if count > 1 else "indicators")

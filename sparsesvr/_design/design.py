@@ -14,8 +14,27 @@ from sparsesvr._design import coding, limits, rows, tables, values
 from sparsesvr._design.features import Features, total_offset
 from sparsesvr._design.formula import Term, parse
 from sparsesvr._design.matching import require_columns
-from sparsesvr._design.variables import Variable
+from sparsesvr._design.variables import Variable, evaluate
 from sparsesvr._exceptions import warn
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    """What the user asked to be made of a table.
+
+    ``swept`` are the inputs that were not asked for by name. With ``terms`` None, each input is
+    one column of the design.
+    """
+
+    formula: str | None
+    inputs: Sequence[str]
+    matching: str
+    swept: Sequence[str]
+    indexed: bool
+    terms: Sequence[Term] | None
+    contrasts: str
+    offsets: tuple[Variable, ...] = ()
+    intercept: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +72,20 @@ class Design:
 
     @classmethod
     def from_arrays(
-        cls, y: object, X: object, *, weights: object = None, missing: str = "drop"
+        cls,
+        y: object,
+        X: object,
+        *,
+        weights: object = None,
+        missing: str = "drop",
+        contrasts: str = "e1071",
     ) -> Self:
         """Code every column of ``X``, as the formula ``y ~ .`` would."""
         if isinstance(y, str):
             raise ValueError(
                 f"y is the text {y!r}. For a formula, use from_formula(formula, data)."
             )
+        _checks.choice("contrasts", contrasts, coding.CONTRASTS)
         if weights is None and (clean := tables.clean_numbers(y, X)):
             _checks.choice("missing", missing, rows.MISSING)
             return cls._of_numbers(*clean)
@@ -80,16 +106,24 @@ class Design:
         terms = None if numeric else [(Variable.column(name),) for name in frame.columns]
         inputs = tuple(frame.columns.tolist()) if named else tables.Numbered(frame.shape[1])
         rule = "either" if named and table is X else "position"
-        source = _Source(None, inputs, rule, inputs if named or not numeric else (), indexed)
-        return cls._of(response, frame, terms, (), counts, missing, source)
+        swept = inputs if named or not numeric else ()
+        recipe = _Recipe(None, inputs, rule, swept, indexed, terms, contrasts)
+        return cls._of(response, frame, counts, missing, recipe)
 
     @classmethod
     def from_formula(
-        cls, formula: str, data: object, *, weights: object = None, missing: str = "drop"
+        cls,
+        formula: str,
+        data: object,
+        *,
+        weights: object = None,
+        missing: str = "drop",
+        contrasts: str = "e1071",
     ) -> Self:
         """Code the terms of an R formula. ``weights`` may name a column, which ``.`` then skips."""
         if not isinstance(formula, str):
             raise ValueError("The formula comes first, as text such as 'y ~ .'; then the data.")
+        _checks.choice("contrasts", contrasts, coding.CONTRASTS)
         if not tables.has_names(table := tables.to_pandas(data)):
             raise ValueError(f"data must be a DataFrame or a dict, not {type(data).__name__}.")
         frame, indexed = tables.as_frame(table, "data"), table is data
@@ -99,7 +133,7 @@ class Design:
             candidates.remove(weights)
             weights = frame[weights]
         parsed = parse(formula, candidates)
-        variables = [variable for term in parsed.terms for variable in term]
+        variables = [*(variable for term in parsed.terms for variable in term), *parsed.offsets]
         inputs = tuple(dict.fromkeys(name for v in variables for name in v.columns))
         require_columns(frame, parsed.mentioned)
         require_columns(frame, inputs)
@@ -107,10 +141,20 @@ class Design:
         response, frame = _response(parsed.response, frame), frame[list(inputs)]
         counts = rows.read_weights(weights, frame.index, indexed)
         plain = all(len(term) == 1 and term[0].code is None for term in parsed.terms)
-        terms = None if plain and tables.all_numeric(frame) else parsed.terms
+        terms = None if plain and not parsed.offsets and tables.all_numeric(frame) else parsed.terms
         swept = sorted(set(inputs).difference(parsed.mentioned))
-        source = _Source(formula, inputs, "name", swept, indexed)
-        return cls._of(response, frame, terms, (), counts, missing, source)
+        recipe = _Recipe(
+            formula,
+            inputs,
+            "name",
+            swept,
+            indexed,
+            terms,
+            contrasts,
+            parsed.offsets,
+            parsed.intercept,
+        )
+        return cls._of(response, frame, counts, missing, recipe)
 
     @classmethod
     def from_coded(
@@ -147,33 +191,35 @@ class Design:
         cls,
         response: pd.Series,
         frame: pd.DataFrame,
-        terms: Sequence[Term] | None,
-        offsets: tuple[Variable, ...],
         weights: Vector,
         missing: str,
-        source: "_Source",
+        recipe: _Recipe,
     ) -> Self:
-        """With ``terms`` None, each column of ``frame`` is one column of the design."""
-        variables = dict.fromkeys([*(v for term in terms or () for v in term), *offsets])
-        evaluated = {variable: variable.evaluate(frame) for variable in variables}
+        written = [*(variable for term in recipe.terms or () for variable in term), *recipe.offsets]
+        trained = {variable: variable.trained(frame) for variable in dict.fromkeys(written)}
+        evaluated = evaluate(trained.values(), frame)
         gaps = pd.DataFrame({v.label: ~present for v, (_, present) in evaluated.items()})
-        kept = rows.complete(response, gaps if terms else frame.isna(), weights, missing)
-        _refuse_identifiers(frame, source.swept, kept)
+        kept = rows.complete(response, gaps if evaluated else frame.isna(), weights, missing)
+        _refuse_identifiers(frame, recipe.swept, kept)
         y, weights, coded = response[kept].copy(), weights[kept], None
         training = {v: given[kept[present]] for v, (given, present) in evaluated.items()}
-        if terms is None:
+        if recipe.terms is None:
             X = tables.to_matrix(frame if kept.all() else frame[kept])
         else:
-            coded = tuple(coding.code_terms(terms, training, weights))
+            terms = [tuple(trained[variable] for variable in term) for term in recipe.terms]
+            coded = coding.code_terms(terms, training, weights, recipe.contrasts, recipe.intercept)
             limits.check_cells(len(y), n_columns := sum(map(coding.width, coded)))
             limits.check_columns(n_columns)
             X = coding.build(coding.choose(coded, None), training, len(y))
+        offsets = tuple(trained[variable] for variable in recipe.offsets)
+        wordy = (name for name, dtype in frame.dtypes.items() if dtype.kind in "OU")
+        text = tuple(name for name in map(str, wordy) if values.holds_text(frame[name]))
         features = Features.of(
-            str(y.name), source.formula, source.inputs, source.matching, coded, offsets
+            str(y.name), recipe.formula, recipe.inputs, recipe.matching, coded, offsets, text
         )
         tables.require_finite(X, features.names, y.index)
         offset = total_offset(offsets, training, y.index) if offsets else None
-        return cls(features, y, X, weights, offset, kept, frame.index if source.indexed else None)
+        return cls(features, y, X, weights, offset, kept, frame.index if recipe.indexed else None)
 
     @property
     def n_dropped(self) -> int:
@@ -220,21 +266,10 @@ class Design:
         return array[self.kept] if for_all else array
 
 
-@dataclass(frozen=True)
-class _Source:
-    """How the user gave the predictors; ``swept`` are those not asked for by name."""
-
-    formula: str | None
-    inputs: Sequence[str]
-    matching: str
-    swept: Sequence[str]
-    indexed: bool
-
-
 def _response(variable: Variable, frame: pd.DataFrame) -> pd.Series:
     if variable.code is None:
         return frame[variable.label]
-    computed, present = variable.evaluate(frame)
+    computed, present = variable.trained(frame).evaluate(frame)
     if computed.ndim > 1:
         raise ValueError(f"The response {variable.label} must be one column.")
     if values.is_numeric(computed):

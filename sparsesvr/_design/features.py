@@ -12,7 +12,7 @@ from sparsesvr._arrays import Mask, Matrix, Vector
 from sparsesvr._design import coding, matching, plain, tables, values
 from sparsesvr._design.coding import INTERCEPT, CodedTerm, Factor, Numeric
 from sparsesvr._design.values import Values
-from sparsesvr._design.variables import Variable
+from sparsesvr._design.variables import Variable, evaluate
 from sparsesvr._exceptions import warn
 
 UNSEEN = ("raise", "missing", "average")
@@ -61,6 +61,8 @@ class Features:
         The terms' coding, or None where each input is one numeric column.
     offsets : tuple
         The variables that are added to the prediction with no coefficient.
+    text_inputs : tuple of str
+        The inputs that held text, so that a file's reader keeps their spelling.
     """
 
     names: Sequence[str]
@@ -72,6 +74,7 @@ class Features:
     matching: str
     coded: tuple[CodedTerm, ...] | None = None
     offsets: tuple[Variable, ...] = ()
+    text_inputs: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -82,6 +85,7 @@ class Features:
         matching: str,
         coded: tuple[CodedTerm, ...] | None = None,
         offsets: tuple[Variable, ...] = (),
+        text_inputs: tuple[str, ...] = (),
     ) -> Self:
         """Name the columns that a coding gives."""
         names, terms, scalable = inputs, inputs, np.ones(len(inputs), dtype=bool)
@@ -93,7 +97,9 @@ class Features:
             raise ValueError("The model has no predictors.")
         if not isinstance(names, tables.Numbered):
             coding.require_distinct(names)
-        return cls(names, terms, scalable, response, formula, inputs, matching, coded, offsets)
+        return cls(
+            names, terms, scalable, response, formula, inputs, matching, coded, offsets, text_inputs
+        )
 
     def find(self, argument: str, names: Sequence[str]) -> Mask:
         """The columns that some names stand for. A term's name, as a factor's, takes them all."""
@@ -151,6 +157,7 @@ class Features:
             "formula": self.formula,
             "matching": self.matching,
             "inputs": len(self.inputs) if numbered else list(self.inputs),
+            "text_inputs": list(self.text_inputs),
         }
         return saved if self.coded is None else saved | plain.write(self.coded, self.offsets)
 
@@ -166,14 +173,12 @@ class Features:
             _checks.choice("matching", saved["matching"], matching.RULES),
             coded,
             offsets,
+            plain.names(saved["text_inputs"]),
         )
 
-    @property
-    def text_inputs(self) -> set[str]:
-        """The inputs whose values are labels, which a reader must take as they are spelt."""
-        parts = (part for term in self.coded or () for part in term)
-        factors = (p for p in parts if isinstance(p, Factor) and p.levels != ("FALSE", "TRUE"))
-        return {name for factor in factors for name in factor.variable.columns}
+    def how_to_read(self, shown: Mask) -> list[str]:
+        """A line on each kind of coding among the factors of the ``shown`` columns."""
+        return coding.explain([term for term, _ in coding.choose(self.coded or (), shown)])
 
     @property
     def coded_terms(self) -> Sequence[CodedTerm]:
@@ -196,7 +201,7 @@ def _complete_values(
     variables: Sequence[Variable], frame: pd.DataFrame
 ) -> tuple[dict[Variable, Values], Mask]:
     """The variables' values in the rows where none is missing, and which rows those are."""
-    evaluated = {variable: variable.evaluate(frame) for variable in variables}
+    evaluated = evaluate(variables, frame)
     complete = np.ones(len(frame), dtype=bool)
     for _, present in evaluated.values():
         complete &= present

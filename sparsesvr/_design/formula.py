@@ -1,19 +1,22 @@
-"""An R formula as a response and a list of terms.
-
-formulaic does the algebra of terms. It sees only placeholders, never the user's names or
-expressions, which it would read as Python.
-"""
+"""An R formula as a response, terms and offsets, by the algebra of R's ``terms``."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
+from sparsesvr._design import syntax
 from sparsesvr._design.limits import MAX_INTERACTIONS
-from sparsesvr._design.variables import Variable, is_name, tokenize
+from sparsesvr._design.syntax import Call, Chain, Constant, Name, Node
+from sparsesvr._design.variables import Variable
 from sparsesvr._exceptions import warn
 
 Term = tuple[Variable, ...]
+# An ordered set of terms, each a set of the variables' numbers.
+_Terms = dict[frozenset[int], None]
+
+# Terms that overlap, or are long, can take much work to cross and yet be few.
+_MAX_STEPS = 100 * MAX_INTERACTIONS
 
 
 @dataclass(frozen=True)
@@ -22,86 +25,188 @@ class Formula:
 
     response: Variable
     terms: list[Term]
+    offsets: tuple[Variable, ...]
+    intercept: bool
     mentioned: list[str]
+
+
+def sides(text: str, columns: Sequence[str]) -> tuple[Variable, Node]:
+    """A formula's response, and the tree of its right side."""
+    match syntax.parse(text, set(columns)):
+        case Chain((Name() | Call() as left, right), ("~",)) if not _is_dot(left):
+            return Variable.of(left), right
+    raise ValueError(
+        f"The formula {syntax.shortened(text)!r} must read 'response ~ terms', with one response. "
+        "Put arithmetic inside I(), and a name with spaces or symbols in backticks."
+    )
 
 
 def parse(text: str, columns: Sequence[str]) -> Formula:
     """Read a formula, in which ``.`` stands for those of ``columns`` that the response leaves."""
-    match list(_pieces(tokenize(text))):
-        case [Variable() as response, "~", *right] if right and "~" not in right:
-            pass
-        case _:
-            raise ValueError(
-                f"The formula {text!r} must read 'response ~ terms', with one response. "
-                "Put a name with spaces or symbols in backticks."
-            )
-    named = [piece for piece in right if isinstance(piece, Variable)]
-    dot = [Variable.column(name) for name in columns if name not in response.columns]
-
-    # R orders the variables of an interaction by their first appearance in the formula.
-    appearances = [v for piece in right for v in (dot if piece == "." else [piece])]
-    variables = list(dict.fromkeys(v for v in appearances if isinstance(v, Variable)))
-    placeholder = {variable: f"v{i}" for i, variable in enumerate(variables)}
-    skeleton = " ".join(placeholder[p] if isinstance(p, Variable) else p for p in right)
-    in_dot = [placeholder[variable] for variable in dot] if "." in right else []
-
-    _refuse_explosion(skeleton, len(in_dot), text)
-    expanded = _expand(skeleton, in_dot, text)
-    if ["1"] not in expanded:
-        warn("The formula removes the intercept, but one is always fitted, as in e1071.")
-    terms = [
-        tuple(variables[i] for i in sorted(int(name[1:]) for name in term))
-        for term in sorted(expanded, key=len)
-        if term != ["1"]
-    ]
-    if (response,) in terms:
+    response, right = sides(text, columns)
+    dot = [name for name in columns if name not in response.columns]
+    expansion = _Expansion(syntax.shortened(text), response, dot)
+    expanded, variables = sorted(expansion.terms(right), key=len), expansion.variables
+    expansion.check_count(sum(len(term) > 1 for term in expanded))
+    if frozenset([0]) in expanded:
         raise ValueError(f"The response {response.label!r} is on both sides of the formula.")
-    mentioned = [name for variable in [response, *named] for name in variable.columns]
-    return Formula(response, terms, mentioned)
+    name, count = Counter(variable.label for variable in variables).most_common(1)[0]
+    if count > 1:
+        raise ValueError(f"{name!r} is both a column's name and an expression. Rename the column.")
 
-
-def _pieces(tokens: list[str]) -> Iterator[Variable | str]:
-    """Gather each name and each function call into a variable; pass the operators through."""
-    start = 0
-    while start < len(tokens):
-        end = start + 1
-        if tokens[start] == "." or not is_name(tokens[start]):
-            yield tokens[start]
-        else:
-            if tokens[end : end + 1] == ["("]:
-                depths = list(accumulate((t == "(") - (t == ")") for t in tokens[end:]))
-                end += depths.index(0) + 1 if 0 in depths else len(depths)
-            yield Variable.parse(tokens[start:end])
-        start = end
-
-
-def _expand(skeleton: str, dot: list[str], text: str) -> list[list[str]]:
-    from formulaic.errors import FormulaicError
-    from formulaic.parser import DefaultFormulaParser
-
-    flags = DefaultFormulaParser.FeatureFlags.TWOSIDED
-    try:
-        parsed = DefaultFormulaParser(feature_flags=flags).get_terms(
-            f"y ~ {skeleton}", context={"__formulaic_variables_available__": dot}
-        )
-        terms = [[factor.expr for factor in term.factors] for term in parsed.rhs]
-    except (FormulaicError, SyntaxError, TypeError):
-        terms = [["?"]]
-    if any(term != ["1"] and name[0] != "v" for term in terms for name in term):
+    offsets = expansion.offsets
+    with_offset = {term for term in expanded if not offsets.isdisjoint(term)}
+    if with_offset != {frozenset([offset]) for offset in offsets}:
         raise ValueError(
-            f"Cannot read the formula {text!r}. Join terms with + - : * / or ^, put arithmetic "
-            "inside I(), and put a name with spaces or symbols in backticks."
+            "An offset can only be added, as in y ~ x + offset(z). To subtract one, write "
+            "offset(-z)."
         )
-    return terms
+    if not expansion.intercept:
+        warn("The formula removes the intercept, but one is always fitted, as in e1071.")
+    named = [
+        node.name for node in syntax.walk(right) if isinstance(node, Name) and not _is_dot(node)
+    ]
+    return Formula(
+        response,
+        # R orders the variables of an interaction by their first appearance in the formula.
+        [tuple(variables[i] for i in sorted(term)) for term in expanded if term not in with_offset],
+        tuple(variables[i] for i in sorted(offsets)),
+        expansion.intercept,
+        [*response.columns, *named],
+    )
 
 
-def _refuse_explosion(skeleton: str, n_columns: int, text: str) -> None:
-    """Learn the degree of ``.`` from a few stand-in columns, before expanding it in full."""
-    stand_ins = [f"v_{i}" for i in range(min(n_columns, 4))]
-    terms = _expand(skeleton, stand_ins, text) if stand_ins else []
-    degree = max((len(set(term).intersection(stand_ins)) for term in terms), default=0)
-    if degree > 1 and (count := math.comb(n_columns, degree)) > MAX_INTERACTIONS:
+def _is_dot(node: Node) -> bool:
+    return isinstance(node, Name) and node.written == "."
+
+
+class _Expansion:
+    """Expands one formula, numbering its variables as they appear, from 0 for the response."""
+
+    def __init__(self, text: str, response: Variable, dot: Sequence[str]) -> None:
+        self.variables, self.offsets, self.intercept = list[Variable](), set[int](), True
+        self._text, self._dot, self._steps = text, dot, 0
+        self._numbers: dict[object, int] = {}
+        self._number(response)
+
+    def terms(self, node: Node, adding: bool = True) -> _Terms:
+        """The terms that a part of the formula stands for."""
+        match node:
+            case Name() if _is_dot(node):
+                self._spend(len(self._dot))
+                return {frozenset([self._number(Variable.column(n))]): None for n in self._dot}
+            case Constant(0 | 1 as value):
+                self.intercept = bool(value) == adding
+                return {}
+            case Call("(", (inner,)) if _is_condition(inner):
+                return {frozenset([self._number(Variable.of(inner))]): None}
+            case Call("(" | "+", (inner,)):
+                return self.terms(inner, adding)
+            case Call("-", (inner,)):
+                self.terms(inner, not adding)
+                return {}
+            case Chain((base, Constant(float(n)) | Call("(", (Constant(float(n)),))), ("^",)) if (
+                n >= 1 and n.is_integer()
+            ):
+                return self._power(self.terms(base, adding), int(n))
+            case Chain((first, *others), operators) if operators[0] in {"+", "-"}:
+                terms = self.terms(first, adding)
+                for operator, other in zip(operators, others, strict=True):
+                    if operator == "+":
+                        terms.update(self.terms(other, adding))
+                        continue
+                    for term in self.terms(other, not adding):
+                        terms.pop(term, None)
+                return terms
+            case Chain(operands, operators) if {"*", "/", ":", "%in%"}.issuperset(operators):
+                terms, *rights = (self.terms(operand, adding) for operand in operands)
+                self._count_product(terms, operators, rights)
+                for operator, right in zip(operators, rights, strict=True):
+                    terms = self._combine(terms, operator, right)
+                return terms
+            case Name() | Call() if not _is_condition(node):
+                number = self._number(Variable.of(node))
+                if isinstance(node, Call) and node.function == "offset":
+                    self.offsets.add(number)
+                return {frozenset([number]): None}
         raise ValueError(
-            f"The formula {text!r} asks for at least {count:,} interactions; "
-            f"the limit is {MAX_INTERACTIONS:,}."
+            f"Cannot read the formula {self._text!r}: {syntax.shortened(syntax.label(node))} is no "
+            "term. Join terms with + - : * / %in% or ^ and a whole number, and put arithmetic and "
+            "logic inside I()."
         )
+
+    def check_count(self, interactions: int) -> None:
+        """Refuse more interactions than the limit."""
+        if interactions > MAX_INTERACTIONS:
+            raise ValueError(
+                f"The formula {self._text!r} asks for at least {interactions:,} interactions; "
+                f"the limit is {MAX_INTERACTIONS:,}. Name those that you need."
+            )
+
+    def _number(self, variable: Variable) -> int:
+        number = self._numbers.setdefault((variable.columns, variable.code), len(self.variables))
+        if number == len(self.variables):
+            self.variables.append(variable)
+        return number
+
+    def _count_product(self, first: _Terms, operators: Sequence[str], rest: list[_Terms]) -> None:
+        """Count ahead, for as long as sides share no variable and so no two crossings coincide."""
+        count, used = len(first), set[int]().union(*first)
+        for operator, side in zip(operators, rest, strict=True):
+            if operator not in {"*", ":"} or not all(map(used.isdisjoint, side)):
+                return
+            count = count * len(side) + (count + len(side)) * (operator == "*")
+            self.check_count(count - len(self.variables))
+            used.update(*side)
+
+    def _combine(self, left: _Terms, operator: str, right: _Terms) -> _Terms:
+        if not left or (not right and operator == ":"):
+            warn(
+                f"One side of {operator} in the formula has no variable, so, as in R, the other is "
+                "left out. Put arithmetic inside I()."
+            )
+            return {}
+        match operator:
+            case ":":
+                return self._cross(left, right)
+            case "*":
+                return left | right | self._cross(left, right)
+            case "/":
+                return left | self._cross(right, [frozenset[int]().union(*left)])
+        return self._cross(left, [frozenset[int]().union(*right)])
+
+    def _power(self, base: _Terms, exponent: int) -> _Terms:
+        singles = sum(len(term) == 1 for term in base)
+        count = 0
+        for degree in range(2, min(exponent, singles) + 1):
+            self.check_count(count := count + math.comb(singles, degree))
+        terms = base
+        for _ in range(exponent - 1):
+            terms, previous = self._cross(base, terms), terms
+            if list(terms) == list(previous):
+                break
+        return terms
+
+    def _cross(self, left: _Terms, right: _Terms | list[frozenset[int]]) -> _Terms:
+        terms: _Terms = {}
+        size = sum(map(len, right))
+        for one in left:
+            self._spend(len(one) * len(right) + size)
+            terms.update(dict.fromkeys(one | other for other in right))
+            self.check_count(len(terms) - len(self.variables))
+        return terms
+
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > _MAX_STEPS:
+            raise ValueError(
+                f"The formula {self._text!r} takes more than {_MAX_STEPS:,} steps to expand, which "
+                "is the limit. Name the interactions that you need."
+            )
+
+
+def _is_condition(node: Node) -> bool:
+    """Whether it is logic, which in brackets is a term. A bar would more likely mean groups."""
+    if isinstance(node, Chain):
+        return node.operators[0] in {"&", *syntax.COMPARISONS}
+    return isinstance(node, Call) and node.function == "!"

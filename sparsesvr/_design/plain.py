@@ -1,11 +1,14 @@
 """A coding as plain data, and back. What is read is checked, since a file can hold anything."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from sparsesvr import _checks
-from sparsesvr._design import coding, limits
+from sparsesvr._design import coding, limits, syntax
 from sparsesvr._design.coding import CodedTerm, Factor, Numeric
 from sparsesvr._design.tables import Numbered
 from sparsesvr._design.variables import Variable
@@ -38,7 +41,9 @@ def read(
             ):
                 return part
             case [str(label), how] if isinstance(part := parts[label], Factor):
-                return replace(part, coding=_checks.choice("coding", how, coding.CODINGS))
+                too_long = len(part.levels) > limits.MAX_ORDERED_LEVELS
+                codings = [each for each in coding.CODINGS if each != "poly" or not too_long]
+                return replace(part, coding=_checks.choice("coding", how, codings))
         raise ValueError(f"{mention!r:.60} is neither a numeric variable nor a coded factor.")
 
     terms = tuple(tuple(map(mentioned, _list(term))) for term in _list(saved["terms"]))
@@ -55,9 +60,12 @@ def read(
 def read_inputs(saved: object) -> Sequence[str]:
     """The names of the data's columns, or just their number if they had none."""
     if isinstance(saved, list):
-        return _distinct(saved)
-    limits.check_columns(count := _checks.whole("inputs", saved))
-    return Numbered(count)
+        return names(saved)
+    if not isinstance(saved, int) or not 0 < saved <= limits.MAX_COLUMNS:
+        raise ValueError(
+            f"inputs must be a list of names, or a count up to {limits.MAX_COLUMNS:,}."
+        )
+    return Numbered(saved)
 
 
 def text(saved: object) -> str:
@@ -68,10 +76,10 @@ def text(saved: object) -> str:
 
 
 def _describe(part: Numeric | Factor) -> Plain:
-    details: Plain = part.variable.to_plain()
+    details: Plain = {} if part.variable.code is None else {"expression": part.variable.code}
     if isinstance(part, Factor):
         return details | {"levels": list(part.levels), "shares": list(part.shares)}
-    return details if part.suffixes == ("",) else details | {"columns": len(part.suffixes)}
+    return details
 
 
 def _mention(part: Numeric | Factor) -> str | list[str]:
@@ -79,21 +87,22 @@ def _mention(part: Numeric | Factor) -> str | list[str]:
 
 
 def _part(label: str, details: Plain) -> Numeric | Factor:
-    variable = Variable.from_plain(label, details)
+    variable, width = Variable.column(label), 1
+    if "expression" in details:
+        variable = Variable.of(syntax.parse(text(details["expression"])), label)
+        # No rows are enough to show that it can be computed, and has nothing left to learn.
+        given, _ = variable.evaluate(pd.DataFrame(columns=list(variable.columns)))
+        width = math.prod(given.shape[1:])
     if "levels" in details:
-        levels = _distinct(details["levels"])
-        shares = tuple(
-            None if share is None else _checks.non_negative("A share", share)
-            for share in _list(details["shares"])
-        )
-        if len(shares) != len(levels) or abs(sum(filter(None, shares)) - 1) > 1e-6:
+        levels = names(details["levels"])
+        shares = tuple(_list(details["shares"]))
+        known = [share for share in shares if share is not None]
+        valid = all(0 <= share <= 1 + 1e-6 for share in known) and abs(sum(known) - 1) < 1e-6
+        if len(shares) != len(levels) or not valid:
             raise ValueError(f"{label!r} needs a share for each level, and they must sum to 1.")
         limits.check_levels(label, len(levels))
         return Factor(variable, levels, shares, "indicators")
-    if "columns" not in details:
-        return Numeric(variable)
-    limits.check_columns(count := _checks.whole("columns", details["columns"]))
-    return Numeric(variable, tuple(Numbered(count, prefix="")))
+    return Numeric(variable, tuple(Numbered(width, prefix="")) if width > 1 else ("",))
 
 
 def _list(saved: object) -> list[Any]:
@@ -102,8 +111,9 @@ def _list(saved: object) -> list[Any]:
     return saved
 
 
-def _distinct(saved: object) -> tuple[str, ...]:
-    names = tuple(map(text, _list(saved)))
-    if len(set(names)) < len(names):
-        raise ValueError(f"The names that start with {names[0]!r} are not distinct.")
-    return names
+def names(saved: object) -> tuple[str, ...]:
+    """A list of distinct names."""
+    listed = tuple(map(text, _list(saved)))
+    if len(set(listed)) < len(listed):
+        raise ValueError(f"The names that start with {listed[0]!r:.60} are not distinct.")
+    return listed

@@ -16,7 +16,7 @@ def to_pandas(given: Any) -> Any:
     """A polars, Arrow or similar table or series as a pandas one; anything else as it is."""
     if isinstance(given, np.ndarray | pd.DataFrame | pd.Series | Mapping | list | tuple):
         return given
-    import narwhals as nw
+    import narwhals.stable.v2 as nw
 
     table = nw.from_native(given, pass_through=True, allow_series=True)
     if isinstance(table, nw.LazyFrame):
@@ -29,13 +29,15 @@ def to_pandas(given: Any) -> Any:
 
 def _converted(column: Any) -> pd.Series:
     """A narwhals series, without the copy through Arrow that its own ``to_pandas`` needs."""
-    import narwhals as nw
+    import narwhals.stable.v2 as nw
 
     dtype, name = column.dtype, column.name or None
-    if dtype.is_integer() or dtype.is_float():
+    if dtype.is_float() or (dtype.is_integer() and not column.null_count()):
         return pd.Series(column.to_numpy(), name=name, copy=False)
     items = column.to_list()
-    if dtype == nw.Enum:
+    if dtype.is_integer():
+        items = pd.array(items)
+    elif dtype == nw.Enum:
         items = pd.Categorical(items, dtype.categories)
     elif dtype == nw.Categorical and column.implementation.is_pyarrow():
         levels = column.cat.get_categories().to_list()

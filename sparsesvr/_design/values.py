@@ -1,6 +1,7 @@
 """What a column holds (numbers, logicals, text or a factor), and when text is a mistake."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
-from sparsesvr._arrays import Vector
+from sparsesvr._arrays import Mask, Vector
 from sparsesvr._exceptions import NotNumericError
 
 # Floats, booleans, text as objects, or a factor. Missing rows are already taken out.
@@ -42,9 +43,23 @@ def read(column: pd.Series, name: str) -> Values:
     )
 
 
+def read_present(column: pd.Series, name: str) -> tuple[Values, Mask]:
+    """The values that are not missing, and their rows."""
+    present = column.notna().to_numpy()
+    if not present.any():
+        return np.empty(0), present
+    return read(column if present.all() else column[present], name), present
+
+
 def is_text(values: Values) -> bool:
     """Whether the values are text that nobody has declared to be a factor."""
     return isinstance(values, np.ndarray) and values.dtype.kind in "OU"
+
+
+def holds_text(column: pd.Series) -> bool:
+    """Whether a column is text, or a factor whose levels are."""
+    categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    return infer_dtype(column.cat.categories if categorical else column.dropna()) in _TEXTUAL
 
 
 def is_numeric(values: Values) -> bool:
@@ -65,24 +80,41 @@ def as_numbers(values: Values, name: str) -> Vector:
 
 def numbers_of(column: pd.Series, name: str) -> Vector:
     """A column as floats, with NaN where a value is missing."""
-    present, numbers = column.notna().to_numpy(), np.full(len(column), np.nan)
-    if present.any():
-        numbers[present] = as_numbers(read(column[present], name), name)
+    (given, present), numbers = read_present(column, name), np.full(len(column), np.nan)
+    numbers[present] = as_numbers(given, name)
     return numbers
 
 
 def as_factor(values: Values) -> pd.Categorical:
     """The values as a factor whose levels are spelt and ordered as in R."""
-    if isinstance(values, np.ndarray) and values.dtype == bool:
-        return pd.Categorical(values, categories=[False, True]).rename_categories(level_name)
-    return pd.Categorical(values).rename_categories(level_name)
+    if isinstance(values, pd.Categorical):
+        if values.categories.inferred_type == "string":
+            return values
+        codes, levels, ordered = values.codes, values.categories.tolist(), bool(values.ordered)
+    elif values.dtype == bool:
+        codes, levels, ordered = values.astype(int), [False, True], False
+    else:
+        codes, distinct = pd.factorize(values, sort=True)
+        levels, ordered = distinct.tolist(), False
+    return factor_of(codes, [level_name(level) for level in levels], ordered)
+
+
+def factor_of(codes: NDArray[Any], names: Sequence[str], ordered: bool) -> pd.Categorical:
+    """A factor from its codes, -1 where missing. Levels that share a name merge, as in R."""
+    merged, levels = pd.factorize(np.array(names, dtype=object))
+    return pd.Categorical.from_codes(
+        np.append(merged, -1)[codes], pd.Index(levels, dtype=object), ordered
+    )
 
 
 def level_name(level: object) -> str:
-    """A level as R prints it: 4.0 is "4", and True is "TRUE"."""
+    """A level as R prints it: 4.0 is "4", and True is "TRUE". A long code keeps every digit."""
     if isinstance(level, bool | np.bool_):
         return str(level).upper()
-    return f"{level:.15g}" if isinstance(level, float) else str(level)
+    if not isinstance(level, float):
+        return str(level)
+    whole = level.is_integer() and abs(level) < 1e20
+    return str(int(level)) if whole else f"{level:.15g}".replace("inf", "Inf")
 
 
 def refuse_disguised(text: Values, name: str) -> None:
@@ -134,5 +166,6 @@ def quoted(name: str) -> str:
 
 def _least_numeric(text: Values) -> str:
     """The first value that is no plain number, else the first value."""
-    distinct = pd.Series(pd.unique(np.ravel(np.asarray(text, dtype=object))))
-    return str(distinct[pd.to_numeric(distinct, errors="coerce").isna().idxmax()])
+    distinct = pd.Series(np.ravel(np.asarray(text, dtype=object))).dropna().drop_duplicates()
+    wordy = distinct[pd.to_numeric(distinct, errors="coerce").isna()]
+    return str(next(iter([*wordy, *distinct]), ""))

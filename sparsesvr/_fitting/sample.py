@@ -55,10 +55,12 @@ class ClassSample(Sample):
 
 
 def numeric_sample(design: Design, weights: Vector, scaled: Mask, penalised: Mask) -> Sample:
-    """A regression's sample, whose response must be numbers that vary."""
-    y = design.numeric_response()
+    """A regression's sample: the response less any offset, which must be numbers that vary."""
+    y, name = design.numeric_response(), repr(design.y.name)
+    if design.offset is not None:
+        y, name = y - design.offset, f"{name}, less its offset,"
     if Scaling.of(y[:, None], weights, np.array([False])).constant[0]:
-        raise ValueError(f"The response {design.y.name!r} is constant: nothing can be fitted.")
+        raise ValueError(f"The response {name} is constant: nothing can be fitted.")
     return Sample(design, y, weights, scaled, penalised)
 
 

@@ -25,10 +25,12 @@ class Model(ABC, Generic[AnySample]):
         weight_type: str = "count",
         scale: bool = True,
         missing: str = "drop",
+        contrasts: str = "e1071",
     ) -> None:
         if not isinstance(design := X, Design):
-            design = Design.from_arrays(y, X, weights=weights, missing=missing)
+            design = Design.from_arrays(y, X, weights=weights, missing=missing, contrasts=contrasts)
         self._scale, self._weight_type = _checks.flag("scale", scale), weight_type
+        self._contrasts = contrasts
         counts = as_counts(design.weights, weight_type)
         self._sample = self._make_sample(design, counts, design.features.scalable & self._scale)
 
@@ -42,22 +44,23 @@ class Model(ABC, Generic[AnySample]):
         weight_type: str = "count",
         scale: bool = True,
         missing: str = "drop",
+        contrasts: str = "e1071",
     ) -> Self:
         """Make the model from an R formula.
 
         Parameters
         ----------
         formula : str
-            As in R, such as ``"y ~ . - age + log(age)"``. Factors are coded as e1071 does.
+            As in R, such as ``"y ~ . - age + log(age)"``. The book lists its functions.
         data : DataFrame or dict
             The columns that the formula names; a polars or Arrow table will do.
         weights : array_like or str, optional
             As for the class; a string names a column, which ``.`` then leaves out.
-        weight_type, scale, missing
+        weight_type, scale, missing, contrasts
             As for the class.
         """
-        design = Design.from_formula(formula, data, weights=weights, missing=missing)
-        return cls(design.y, design, weight_type=weight_type, scale=scale)
+        design = Design.from_formula(formula, data, weights=weights, missing=missing, contrasts=contrasts)
+        return cls(design.y, design, weight_type=weight_type, scale=scale, contrasts=contrasts)
 
     def __repr__(self) -> str:
         formula = self._sample.design.features.formula
@@ -85,4 +88,5 @@ class Model(ABC, Generic[AnySample]):
     def _settings(self) -> dict[str, Any]:
         """The constructor's keywords that are not at their defaults."""
         relative = {} if self._weight_type == "count" else {"weight_type": self._weight_type}
-        return relative | ({} if self._scale else {"scale": False})
+        coding = {} if self._contrasts == "e1071" else {"contrasts": self._contrasts}
+        return relative | ({} if self._scale else {"scale": False}) | coding

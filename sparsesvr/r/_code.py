@@ -1,32 +1,17 @@
 """Values and formula terms as R code. The user's text only ever appears in string literals."""
 
-import ast
 from collections.abc import Iterable
+from dataclasses import replace
 
+from sparsesvr._design import syntax
 from sparsesvr._design.coding import CodedTerm, Factor, Numeric
+from sparsesvr._design.syntax import Call, Chain, Constant, Name, Node
 from sparsesvr._design.variables import Variable
 
 _WIDTH = 72
-_OPERATORS: dict[type, str] = {
-    ast.Add: "+",
-    ast.Sub: "-",
-    ast.Mult: "*",
-    ast.Div: "/",
-    ast.Pow: "^",
-    ast.UAdd: "+",
-    ast.USub: "-",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-    ast.And: "&",
-    ast.Or: "|",
-    ast.Not: "!",
-}
 # The script takes a factor's levels from the fit, so these only hand on their first argument.
-_HANDING_ON = {"I", "C", "as.factor", "factor", "ordered", "relevel"}
+_HANDING_ON = {"I", "C", "as.factor", "factor", "offset", "ordered", "relevel"}
+_IN_SPLINES = {"bs", "ns"}
 
 
 def literal(value: object) -> str:
@@ -57,7 +42,8 @@ def columns(term: CodedTerm) -> str:
 
 def values(variable: Variable, reader: str = "column") -> str:
     """A variable's values; ``reader`` is the script's function for a plain column."""
-    return _expression(variable.code or ast.Name(variable.label), reader)
+    tree = Name(variable.label) if variable.code is None else syntax.parse(variable.code)
+    return syntax.deparse(_in_script(tree, reader), _leaf)
 
 
 def _part(part: Numeric | Factor) -> str:
@@ -67,32 +53,37 @@ def _part(part: Numeric | Factor) -> str:
     return f"code({values(part.variable, 'labels_of')}, {vector(part.levels)}{contrasts})"
 
 
-def _expression(node: ast.expr, reader: str = "column") -> str:
+def _in_script(node: Node, reader: str = "column") -> Node:
+    """An expression that reads its columns with the script's functions."""
     match node:
-        case ast.Name(name):
-            return f"{reader}({literal(name)})"
-        case ast.Constant(constant):
-            return literal(constant)
-        case ast.UnaryOp(sign, operand):
-            return f"({_OPERATORS[type(sign)]}{_expression(operand)})"
-        case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
-            return _infix(op, [left, right])
-        case ast.BoolOp(connective, operands):
-            return _infix(connective, operands)
-        case ast.Call(ast.Name(name), arguments, keywords):
-            if name in _HANDING_ON:
-                named = (keyword.value for keyword in keywords if keyword.arg == "x")
-                return _expression([*arguments, *named][0], reader)
-            given = [*map(_expression, arguments)]
-            given += [f"{keyword.arg} = {_expression(keyword.value)}" for keyword in keywords]
-            return f"{name.removeprefix('np.')}({', '.join(given)})"
-    raise AssertionError(f"A formula cannot hold {ast.dump(node)}.")
+        case Name(name):
+            return Call(reader, (Constant(name),))
+        case Chain(operands):
+            leaves = (leaf for side in operands if _is_constant(side) for leaf in syntax.walk(side))
+            with_text = any(isinstance(getattr(leaf, "value", None), str) for leaf in leaves)
+            reader = "labels_of" if with_text else "column"
+            return replace(node, operands=tuple(_in_script(side, reader) for side in operands))
+        case Call(function, arguments, keywords):
+            name, given = function.removeprefix("np."), dict(zip(keywords, arguments, strict=True))
+            if name not in _HANDING_ON:
+                name = f"splines::{name}" if name in _IN_SPLINES else name
+                return Call(name, tuple(map(_in_script, arguments)), keywords)
+            subject = given["x"] if "x" in given else arguments[keywords.index("")]
+            if "labels" not in given:
+                return Call("(", (_in_script(subject, reader),))
+            parts = _in_script(subject, "labels_of"), given["levels"], given["labels"]
+            return Call("relabel", parts, ("",) * 3)
+    return node
 
 
-def _infix(op: ast.AST, operands: list[ast.expr]) -> str:
-    with_text = any(isinstance(getattr(operand, "value", None), str) for operand in operands)
-    sides = (_expression(operand, "labels_of" if with_text else "column") for operand in operands)
-    return "(" + f" {_OPERATORS[type(op)]} ".join(sides) + ")"
+def _is_constant(node: Node) -> bool:
+    return not any(isinstance(leaf, Name) for leaf in syntax.walk(node))
+
+
+def _leaf(leaf: Name | Constant) -> str:
+    if isinstance(leaf, Constant) and isinstance(leaf.value, str):
+        return literal(leaf.value)
+    return syntax.deparse(leaf)
 
 
 def _escaped(character: str) -> str:

@@ -23,22 +23,23 @@ convert <- function(text) {
   if (is.integer(values)) as.double(values) else values
 }
 
-# A factor's columns. The second match finds 4 among "4.0", and TRUE among "True".
-code <- function(x, levels, contrasts = diag) {
+# The second match finds 4 among "4.0", and TRUE among "True".
+place <- function(x, levels) {
   x <- as.character(x)
-  rows <- match(x, levels)
-  if (anyNA(rows[!is.na(x)])) rows <- match(convert(x), convert(levels))
-  contrasts(length(levels))[rows, , drop = FALSE]
+  places <- match(x, levels)
+  if (anyNA(places[!is.na(x)])) match(convert(x), convert(levels)) else places
+}
+
+relabel <- function(x, levels, labels) labels[place(x, levels)]
+
+# A factor's columns.
+code <- function(x, levels, contrasts = diag) {
+  contrasts(length(levels))[place(x, levels), , drop = FALSE]
 }
 
 interact <- function(...) {
   pair <- function(a, b) do.call(cbind, lapply(seq_len(ncol(b)), function(j) a * b[, j]))
   Reduce(pair, lapply(list(...), as.matrix))
-}
-
-# stats::poly() refuses missing values.
-poly <- function(x, ...) {
-  stats::poly(x[!is.na(x)], ...)[match(seq_along(x), which(!is.na(x))), , drop = FALSE]
 }
 
 # The method ---------------------------------------------------------------------------------------

@@ -7,7 +7,8 @@ from importlib.resources import files
 from sparsesvr._backends.solvers import RSolver
 from sparsesvr._design import Design
 from sparsesvr._design.coding import Factor
-from sparsesvr._design.variables import Variable, tokenize
+from sparsesvr._design.formula import sides
+from sparsesvr._design.variables import Variable
 from sparsesvr._fitting.regression.spec import RegressionFit
 from sparsesvr._models.regression.results import RegressionResults
 from sparsesvr._models.results import fit_of
@@ -86,26 +87,26 @@ def _data(design: Design) -> str:
     factors = [part for term in terms for part in term if isinstance(part, Factor)]
     missing = [mark for mark in ("", "NA") if not any(mark in f.levels for f in factors)]
     columns = ",\n  ".join(map(_code.columns, terms))
+    offsets = "".join(f" - {_code.values(offset)}" for offset in design.features.offsets)
     return f"""\
 data <- read_text(
   path,
   columns = {vector(dict.fromkeys([*response.columns, *inputs]))},
   missing = {vector(missing)}
 )
-y <- as.numeric({_code.values(response)})
+y <- as.numeric({_code.values(response)}){offsets}
 x <- cbind(
   {columns}
 )
 colnames(x) <- {vector(design.features.names)}
-used <- complete.cases(data, x, y)
+used <- complete.cases(x, y)
 if (sum(used) != {len(design.y)}) warning("The fit had {len(design.y)} rows, not ", sum(used), ".")\
 """
 
 
 def _response(design: Design) -> Variable:
     if design.features.formula:
-        tokens = tokenize(design.features.formula)
-        return Variable.parse(tokens[: tokens.index("~")])
+        return sides(design.features.formula, [design.features.response, *design.features.inputs])[0]
     if (name := str(design.y.name)) in design.features.inputs:
         raise ValueError(f"The response and a predictor are both named {name!r}. Rename one.")
     return Variable.column(name)

@@ -239,7 +239,7 @@ def test_the_callers_data_and_the_model_do_not_affect_each_other(make, tiny):
 
 
 OVERSIZED = """
-import resource, numpy as np, pandas as pd, scipy.sparse, formulaic, sparsesvr as ss
+import resource, numpy as np, pandas as pd, scipy.sparse, sparsesvr as ss
 rows = np.arange(200_000)
 long = pd.DataFrame({"y": rows, "g": rows % 4000, "h": rows % 3001, "k": rows % 6000})
 wide = pd.DataFrame(np.eye(4, 2000)).add_prefix("x")

@@ -56,6 +56,11 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
         return self._sample.design.X.shape[1]
 
     def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> ClassSample:
+        if design.offset is not None:
+            raise ValueError(
+                f"A classifier has no use for {design.features.offsets[0].label}, which belongs to "
+                "a regression. Leave it out, or make it a predictor."
+            )
         classes, codes = labels.encode(design.y, weights)
         return ClassSample(design, codes, weights, scaled, np.ones_like(scaled), classes)
 

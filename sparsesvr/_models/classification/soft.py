@@ -34,7 +34,7 @@ class NHSVM(Classifier[NHSVMResults]):
 
     Parameters
     ----------
-    y, X, weights, weight_type, scale, missing
+    y, X, weights, weight_type, scale, missing, contrasts
         As for :class:`ConeNHSVM`.
     """
 

@@ -53,6 +53,7 @@ def summarise(fit: ClassifierFit, tuning: str | None, confusion: Matrix) -> Summ
     if spec.kernel.is_linear and pairs == 1 and len(features.names) <= _MAX_TERMS:
         planes = fit.predictor.table(scaled=False)
         tables.append(planes.set_axis(names, axis="columns").rename_axis("Plane of"))
+        notes += features.how_to_read(fit.predictor.needed)
     else:
         notes.append("The coefficients are in the fit's planes.")
     return Summary(spec.title, facts, tables, notes)

@@ -42,10 +42,11 @@ class SparseModel(Model[Sample]):
         scale: bool = True,
         unpenalized: str | Sequence[str] = (),
         missing: str = "drop",
+        contrasts: str = "e1071",
     ) -> None:
         self._unpenalized = _checks.names("unpenalized", unpenalized)
         super().__init__(
-            y, X, weights=weights, weight_type=weight_type, scale=scale, missing=missing
+            y, X, weights=weights, weight_type=weight_type, scale=scale, missing=missing, contrasts=contrasts
         )
 
     @classmethod
@@ -59,22 +60,23 @@ class SparseModel(Model[Sample]):
         scale: bool = True,
         unpenalized: str | Sequence[str] = (),
         missing: str = "drop",
+        contrasts: str = "e1071",
     ) -> Self:
         """Make the model from an R formula.
 
         Parameters
         ----------
         formula : str
-            As in R, such as ``"strength ~ . - age + log(age)"``. Factors are coded as e1071 does.
+            As in R, such as ``"strength ~ . - age + log(age)"``. The book lists its functions.
         data : DataFrame or dict
             The columns that the formula names; a polars or Arrow table will do.
         weights : array_like or str, optional
             As for the class; a string names a column, which ``.`` then leaves out.
-        weight_type, scale, unpenalized, missing
+        weight_type, scale, unpenalized, missing, contrasts
             As for the class.
         """
-        design = Design.from_formula(formula, data, weights=weights, missing=missing)
-        return cls(design.y, design, weight_type=weight_type, scale=scale, unpenalized=unpenalized)
+        design = Design.from_formula(formula, data, weights=weights, missing=missing, contrasts=contrasts)
+        return cls(design.y, design, weight_type=weight_type, scale=scale, unpenalized=unpenalized, contrasts=contrasts)
 
     def select(
         self, *, penalty: str = "al0", n_jobs: int | None = None, **options: Any
@@ -377,7 +379,7 @@ class SparseOLS(SparseModel):
 
     Parameters
     ----------
-    y, X, weights, weight_type, scale, unpenalized, missing
+    y, X, weights, weight_type, scale, unpenalized, missing, contrasts
         As for :class:`SparseSVR`.
     """
 

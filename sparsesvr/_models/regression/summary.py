@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from sparsesvr._arrays import Mask
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._models.summary import Summary, describe_rows, listed
@@ -14,11 +15,13 @@ def summarise(
 ) -> Summary:
     """What an R user looks for: the call, the rows, the coefficients and how well they fit."""
     names, selected = coefficients.index[1:], fit.predictor.needed
+    features = fit.predictor.features
     constant, n_iter = fit.units.columns.constant, len(fit.minimum.loop.iterates)
     tube = f"{len(fit.support_vectors):,} (tube half-width {fit.tube:.4g})"
     facts = {
         "Call": f"{model}.fit({_arguments(fit.spec)})",
         "Tuning": tuning,
+        "Offset": " + ".join(offset.label for offset in features.offsets),
         "Rows": describe_rows(fit.sample),
         "Selected variables": f"{selected.sum()} of {len(names):,}",
         "Dropped variables": listed(list(names[~selected & ~constant])) or "none",
@@ -30,10 +33,14 @@ def summarise(
         "Backend": f"{fit.minimum.backend} {fit.minimum.backend_version}",
     }
     return Summary(
-        f"{fit.spec.title} of {fit.predictor.features.response}",
+        f"{fit.spec.title} of {features.response}",
         facts,
         [coefficients[np.append(True, selected)]],
-        ["No p-values are given: they are invalid after selection. See model.stability()."],
+        [
+            *features.how_to_read(selected),
+            *_unscaled_columns(fit.sample.scaled, selected),
+            "No p-values are given: they are invalid after selection. See model.stability().",
+        ],
     )
 
 
@@ -46,6 +53,16 @@ def describe_errors(sample: Sample, resid: pd.Series) -> str:
         f"RMSE {np.sqrt(mse):.4g}, MAE {np.average(error, weights=weights):.4g}, "
         f"median {median(error, weights):.4g}; R-squared {1 - mse / variance:.3f}"
     )
+
+
+def _unscaled_columns(scaled: Mask, selected: Mask) -> list[str]:
+    if not scaled.any():
+        return ["No column is scaled, so Standardised is in the data's units too."]
+    note = (
+        "A factor's own columns are not scaled: their Standardised is the estimate in standard "
+        "deviations of the response, and does not compare with a numeric variable's."
+    )
+    return [] if scaled[selected].all() else [note]
 
 
 def _arguments(spec: RegressionSpec) -> str:
