@@ -5,6 +5,7 @@ parts:
     chapters:
       - file: start/install
       - file: start/first-fit
+      - file: start/formulas
       - file: start/tuning
       - file: start/plots
       - file: start/classifier

@@ -96,6 +96,11 @@ def _data(command: argparse.ArgumentParser) -> None:
     flag("--weight-type", choices=["count", "relative"], help="relative if only ratios matter")
     flag("--no-scale", dest="scale", action="store_false", help="do not standardise")
     flag("--missing", choices=["drop", "raise"], help="for incomplete rows (default: drop)")
+    flag(
+        "--contrasts",
+        choices=["e1071", "treatment", "sum"],
+        help="how factors are coded; treatment is lm's (default: e1071)",
+    )
 
 
 def _reading(command: argparse.ArgumentParser) -> None:

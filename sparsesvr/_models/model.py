@@ -59,7 +59,9 @@ class Model(ABC, Generic[AnySample]):
         weight_type, scale, missing, contrasts
             As for the class.
         """
-        design = Design.from_formula(formula, data, weights=weights, missing=missing, contrasts=contrasts)
+        design = Design.from_formula(
+            formula, data, weights=weights, missing=missing, contrasts=contrasts
+        )
         return cls(design.y, design, weight_type=weight_type, scale=scale, contrasts=contrasts)
 
     def __repr__(self) -> str:

@@ -106,7 +106,9 @@ if (sum(used) != {len(design.y)}) warning("The fit had {len(design.y)} rows, not
 
 def _response(design: Design) -> Variable:
     if design.features.formula:
-        return sides(design.features.formula, [design.features.response, *design.features.inputs])[0]
+        return sides(design.features.formula, [design.features.response, *design.features.inputs])[
+            0
+        ]
     if (name := str(design.y.name)) in design.features.inputs:
         raise ValueError(f"The response and a predictor are both named {name!r}. Rename one.")
     return Variable.column(name)

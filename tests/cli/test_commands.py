@@ -169,3 +169,8 @@ def test_download_says_where_the_data_are_or_why_they_are_not(run, refusal, monk
     assert run("download", "--url", "mirror").out == "The data sets are in a copy of mirror\n"
     monkeypatch.setattr(ss.datasets, "download", unreachable)
     assert "Could not download" in refusal("download")
+
+
+def test_contrasts_choose_the_columns_of_a_factor(run):
+    status, out, _ = run("fit", TINY, "y ~ site", "--penalty", "none", "--contrasts", "sum")
+    assert (status, "site1" in out, "sitea" in out) == (0, True, False)

@@ -33,9 +33,9 @@ for (folder in commandArgs(TRUE)) try({
 """
 
 
-def mixed_case(formula, family=ss.SparseSVR, scale=True, **options):
+def mixed_case(formula, family=ss.SparseSVR, scale=True, contrasts="e1071", **options):
     data = pd.read_csv(DATA / "mixed.csv")
-    return data, family.from_formula(formula, data, scale=scale).fit(**options)
+    return data, family.from_formula(formula, data, scale=scale, contrasts=contrasts).fit(**options)
 
 
 def grouped_case(family=ss.SparseSVR, **options):
@@ -74,6 +74,14 @@ CASES = {
     "poly with a missing value": lambda: mixed_case("y ~ poly(z, 2)", penalty="none"),
     "Python's spellings": lambda: mixed_case("y ~ np.log(z) + C(k) + I(z**2)", penalty="none"),
     "a quote in a string": lambda: mixed_case("""y ~ z + ifelse(g == 'a"b', 1, k)""", cost=30),
+    **{
+        terms: lambda terms=terms: mixed_case(f"y ~ {terms}", contrasts="sum", penalty="none")
+        for terms in [
+            "ns(z, 3) + bs(x.1, 4) + g + offset(-k / 10) + offset(log(z))",
+            "cut(x.1, 3) + ifelse(x.1 > 3, z, 0) + I(g %in% c('a', 'b')) + I((k - mean(k))^2)",
+            "factor(k, c(10, 6, 4), c('p', 'q', 'p')) + (x.1 > 2) + scale(poly(z, 2, raw = TRUE))",
+        ]
+    },
     "unscaled": lambda: mixed_case("y ~ x.1 + z", scale=False, penalty="none"),
     "al0": grouped_case,
     "aal0": lambda: grouped_case(penalty="aal0", c=0.3, epsilon=0.3),

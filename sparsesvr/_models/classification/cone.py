@@ -74,6 +74,9 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         Whether to standardise the numeric predictors, as e1071 does.
     missing : {"drop", "raise"}
         What to do about rows with a missing value.
+    contrasts : {"e1071", "treatment", "sum"}, default "e1071"
+        How factors are coded. e1071 gives the first factor a column for every level; the others
+        give the columns and names of ``lm`` with ``contr.treatment`` or ``contr.sum``.
     """
 
     _results = ConeNHSVMResults

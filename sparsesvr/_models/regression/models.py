@@ -46,7 +46,13 @@ class SparseModel(Model[Sample]):
     ) -> None:
         self._unpenalized = _checks.names("unpenalized", unpenalized)
         super().__init__(
-            y, X, weights=weights, weight_type=weight_type, scale=scale, missing=missing, contrasts=contrasts
+            y,
+            X,
+            weights=weights,
+            weight_type=weight_type,
+            scale=scale,
+            missing=missing,
+            contrasts=contrasts,
         )
 
     @classmethod
@@ -75,8 +81,17 @@ class SparseModel(Model[Sample]):
         weight_type, scale, unpenalized, missing, contrasts
             As for the class.
         """
-        design = Design.from_formula(formula, data, weights=weights, missing=missing, contrasts=contrasts)
-        return cls(design.y, design, weight_type=weight_type, scale=scale, unpenalized=unpenalized, contrasts=contrasts)
+        design = Design.from_formula(
+            formula, data, weights=weights, missing=missing, contrasts=contrasts
+        )
+        return cls(
+            design.y,
+            design,
+            weight_type=weight_type,
+            scale=scale,
+            unpenalized=unpenalized,
+            contrasts=contrasts,
+        )
 
     def select(
         self, *, penalty: str = "al0", n_jobs: int | None = None, **options: Any
@@ -275,6 +290,9 @@ class SparseSVR(SparseModel):
         Where they are collinear, their standardised slopes are the shortest that give the fit.
     missing : {"drop", "raise"}, default "drop"
         What to do with rows that have a missing value.
+    contrasts : {"e1071", "treatment", "sum"}, default "e1071"
+        How factors are coded. e1071 gives the first factor a column for every level; the others
+        give the columns and names of ``lm`` with ``contr.treatment`` or ``contr.sum``.
 
     Examples
     --------
