@@ -75,7 +75,7 @@ def test_no_module_reads_the_private_fields_of_another():
 
 
 def test_solvers_know_only_the_numerical_libraries():
-    assert libraries("_solvers") == {"numba", "numpy", "scipy", "sparsesvr"}
+    assert libraries("_solvers") == {"llvmlite", "numba", "numpy", "scipy", "sparsesvr"}
 
 
 def test_only_the_backends_import_rpy2():

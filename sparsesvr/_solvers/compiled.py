@@ -1,13 +1,110 @@
-"""The one way in which a hot loop is compiled. This loads numba, so import it only to solve."""
+"""The one way in which a hot loop is compiled. Nothing loads numba until such a loop is called."""
 
+import hashlib
+import inspect
+import sys
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, cached_property, update_wrapper
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OURS: set[Callable[..., Any]] = set()
 
 
 def compiled(function: Function) -> Function:
-    """Machine code that is kept on disk, runs beside other threads, and divides as NumPy does."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    """Machine code that is kept on disk, runs beside other threads, and divides as NumPy does.
+
+    Ctrl-C waits for it to return, so a call should do about a second's work at most. Each kind of
+    argument (C or Fortran order, read-only or not) is compiled anew, so always pass the same kind.
+    """
+    return cast(Function, update_wrapper(_Compiled(function), function))
+
+
+class _Compiled:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        _OURS.add(function)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._dispatcher(*arguments, **keywords)
+
+    def __reduce__(self) -> str:
+        return self._function.__name__
+
+    @property
+    def _numba_type_(self) -> Any:
+        """How numba sees this function when another compiled one calls it."""
+        return _numba().typeof(self._dispatcher)
+
+    @cached_property
+    def _dispatcher(self) -> Any:
+        # numba names its cache after the function, and notices changes to that file alone.
+        self._function.__qualname__ = f"{self._function.__name__}_{self.fingerprint}"
+        dispatcher = _numba().njit(nogil=True, error_model="numpy")(self._function)
+        # If neither the package's folder nor the user's cache is writable, each session compiles.
+        with suppress(RuntimeError):
+            dispatcher.enable_caching()
+        return dispatcher
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of all that the machine code holds: its source, callees and constants."""
+        digest = hashlib.sha256(Path(inspect.getfile(self._function)).read_bytes())
+        for used in map(self._function.__globals__.get, self._function.__code__.co_names):
+            if isinstance(used, _Compiled) and used is not self:
+                digest.update(used.fingerprint.encode())
+            elif isinstance(used, _Routine):
+                # Asking for its type links it, which code loaded from the cache needs too.
+                digest.update(used._numba_type_.symbol.encode())
+            elif isinstance(used, int | float):
+                digest.update(repr(used).encode())
+        return digest.hexdigest()[:12]
+
+
+def routine(name: str, n_arguments: int) -> Callable[..., None]:
+    """A routine of SciPy's BLAS or LAPACK for compiled code, which passes it only addresses."""
+    return cast(Callable[..., None], _Routine(name, n_arguments))
+
+
+@dataclass(frozen=True)
+class _Routine:
+    name: str
+    n_arguments: int
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        """An external symbol, since the address differs in each process and cannot be cached."""
+        from llvmlite.binding import add_symbol
+        from numba import extending, types
+        from scipy.linalg import cython_blas, cython_lapack
+
+        library = cython_blas if self.name in cython_blas.__pyx_capi__ else cython_lapack
+        symbol = f"sparsesvr_{self.name}"
+        add_symbol(symbol, extending.get_cython_function_address(library.__name__, self.name))
+        return types.ExternalFunction(symbol, types.void(*[types.voidptr] * self.n_arguments))
+
+
+@cache
+def _numba() -> Any:
+    import numba
+    from numba.core import event
+
+    class Announcer(event.Listener):
+        def on_start(self, started: Any) -> None:
+            if started.data["dispatcher"].py_func in _OURS:
+                _announce()
+
+        def on_end(self, ended: Any) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())  # type: ignore[no-untyped-call]
+    return numba
+
+
+@cache
+def _announce() -> None:
+    if "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()):
+        print("sparsesvr: compiling a solver, once for this installation...", file=sys.stderr)

@@ -4,11 +4,69 @@ import numpy as np
 from scipy.linalg import lstsq, qr, svd
 
 from sparsesvr._arrays import Matrix, Vector
+from sparsesvr._solvers.compiled import compiled
+from sparsesvr._solvers.dense import (
+    backward,
+    column_products,
+    combine,
+    factorise,
+    forward,
+    row_products,
+)
 from sparsesvr._solvers.solution import LinearSolution
+
+# A Cholesky pivot below this share of its diagonal has lost too many digits.
+_LEAST_PIVOT = 1e-5
 
 
 def ridge_regression(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> LinearSolution:
     """Minimise ``sum(ridge * coef**2) / 2 + sum(cost * (y - X @ coef) ** 2) / 2``, exactly."""
+    by_cholesky = _by_rows if X.shape[1] > len(X) else _by_columns
+    if not len(coef := by_cholesky(np.ascontiguousarray(X), y, cost, ridge)):
+        coef = _by_svd(X, y, cost, ridge)
+    resid = y - X.dot(coef)
+    dual = cost * resid
+    objective = float(coef.dot(ridge * coef) + dual.dot(resid)) / 2
+    return LinearSolution(coef, dual, resid, objective, gap=0.0, converged=True)
+
+
+@compiled
+def _by_columns(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> Vector:
+    """Solve ``(X'CX + L) coef = X'Cy``, or return nothing if that is ill-conditioned."""
+    normal, weighted = column_products(X, cost), np.empty(len(y))
+    if not _factorise_with(normal, ridge):
+        return np.empty(0)
+    for i in range(len(y)):
+        weighted[i] = cost[i] * y[i]
+    return backward(normal, forward(normal, combine(weighted, X)))
+
+
+def _by_rows(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> Vector:
+    """The same through ``X L^-1 X' + C^-1``, the rows' covariance in generalised least squares."""
+    free, inverse = ridge == 0, np.reciprocal(np.where(ridge, ridge, np.inf))
+    if not _factorise_with(factor := row_products(X, inverse), 1 / cost):
+        return np.empty(0)
+    whitened = np.array([forward(factor, column) for column in np.vstack([y, X.T[free]]).copy()])
+    unpenalised = np.linalg.lstsq(whitened[1:].T, whitened[0], rcond=1e-12)[0]
+    coef = inverse * backward(factor, whitened[0] - unpenalised.dot(whitened[1:])).dot(X)
+    coef[free] = unpenalised
+    return coef
+
+
+@compiled
+def _factorise_with(products: Matrix, added: Vector) -> bool:
+    """Factorise ``products + diag(added)`` in place, and say whether the factor is accurate."""
+    diagonal = np.empty(len(added))
+    for j in range(len(added)):
+        products[j, j] = diagonal[j] = products[j, j] + added[j]
+    accurate = factorise(products, len(added))
+    for j in range(len(added)):
+        accurate &= products[j, j] ** 2 > _LEAST_PIVOT * diagonal[j]
+    return accurate
+
+
+def _by_svd(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> Vector:
+    """Many times slower, but accurate for collinear columns and for any scales."""
     root, free = np.sqrt(cost), ridge == 0
     stretch = ridge[~free] ** -0.5
     # With the unpenalised columns projected out and the rest stretched, the ridge is the identity.
@@ -25,9 +83,7 @@ def ridge_regression(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> Linea
 
     coef = np.empty(len(ridge))
     coef[~free], coef[free] = stretch * shrunk, explained[:, -1] - explained[:, :-1] @ shrunk
-    resid = y - X @ coef
-    objective = float(shrunk @ shrunk + cost @ resid**2) / 2
-    return LinearSolution(coef, cost * resid, resid, objective, gap=0.0, converged=True)
+    return coef
 
 
 def least_squares(X: Matrix, y: Vector, weights: Vector) -> Vector:

@@ -11,6 +11,7 @@ from functools import cache
 import numpy as np
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector, take_columns
+from sparsesvr._solvers.compiled import compiled
 from sparsesvr._solvers.solution import LinearSolution
 
 # Columns, their ridge, and the last solution if there is one.
@@ -18,6 +19,7 @@ InnerFit = Callable[[Matrix, Vector, LinearSolution | None], LinearSolution]
 
 # However small, a coefficient that moves by this share of itself may be on its way to zero.
 _STILL_MOVING = 0.01
+_VAST = 1e100
 _gauss_legendre = cache(np.polynomial.legendre.leggauss)
 
 
@@ -45,14 +47,8 @@ class Penalty:
 
     def ridge(self, sizes: Vector) -> Vector:
         """The diagonal of L for coefficients of these sizes."""
-        if self.gamma == 2 and self.q == 0:
-            weight = 1 / (sizes * sizes + self.delta * self.delta)
-        else:
-            # Factoring out the larger of the two keeps a high gamma from underflowing.
-            larger, smaller = np.maximum(sizes, self.delta), np.minimum(sizes, self.delta)
-            smoothed = larger * (1 + (smaller / larger) ** self.gamma) ** (1 / self.gamma)
-            weight = smoothed ** (self.q - 2)
-        return self.penalised * (self.base + self.strength * weight)
+        base, strength = float(self.base), float(self.strength)
+        return _ridge(self.penalised, base, strength, self.q, self.gamma, self.delta, sizes)
 
     def value(self, sizes: Vector) -> float:
         """The penalty that the loop minimises: 0 at 0, with slope ``size * ridge``."""
@@ -76,7 +72,7 @@ class Reweighted:
     coef : ndarray of shape (p,)
         The final coefficients, exactly 0 where they collapsed.
     last : LinearSolution
-        The last inner fit, on the columns that remained.
+        The last inner fit, whose coefficients are for only some of the columns.
     iterates : ndarray of shape (n_iter, p)
         Each inner fit's coefficients.
     losses, gaps : list of float
@@ -123,40 +119,93 @@ def reweight(
     A penalty of strength 0 is a plain ridge, so its first fit is final and nothing collapses.
     """
     coef = np.zeros(X.shape[1]) if start is None else start * allowed
-    active = allowed if start is None else allowed & ~_collapsed(penalty, penalty.sizes(coef))
-    ridge = penalty.penalised.astype(float) if start is None else penalty.ridge(penalty.sizes(coef))
-    revivable, solved, columns = allowed, np.ones_like(allowed), X
+    active, revivable, ridge = allowed.copy(), allowed, penalty.penalised.astype(float)
+    # A collapsed coefficient's fixed point lies below delta. With q = 2 there is no such point.
+    least = penalty.delta if penalty.q < 2 and penalty.strength else -1.0
+    if start is not None:
+        ridge = penalty.ridge(sizes := penalty.sizes(coef))
+        active &= ~penalty.penalised | (sizes > least)
+    columns, in_use = X, np.arange(len(coef))
     solution: LinearSolution | None = None
     iterates: list[Vector] = []
     losses, gaps, settled, certified = [], [], False, True
+    collapsed, revived = not active.all(), False
 
     while not settled and len(iterates) < max_iter:
-        if np.count_nonzero(active != solved):
-            solved, columns = active, take_columns(X, active)
-            solution = solution and solution._replace(coef=coef[active])
-        solution = inner(columns, ridge[active], solution)
-        previous, coef = coef, np.zeros(len(coef))
-        coef[active] = solution.coef
-        sizes = penalty.sizes(coef)
-        iterates.append(coef)
-        losses.append(solution.objective - float(ridge.dot(coef * coef)) / 2)
+        # While most of a wide matrix is active, holding the rest at 0 costs less than a copy.
+        if revived or (collapsed and np.count_nonzero(active) <= max(len(X), len(in_use) / 2)):
+            in_use, columns = active.nonzero()[0], take_columns(X, active)
+            solution = solution and solution._replace(coef=coef[in_use])
+        solution = inner(columns, np.where(active, ridge, _VAST)[in_use], solution)
+        iterates.append(iterate := np.zeros(len(coef)))
+        iterate[in_use] = solution.coef
+        iterate *= active
+        sizes = penalty.sizes(iterate)
+        ridge_term, collapsed, still = _advance(
+            penalty.penalised, ridge, iterate, sizes, least, tol, coef, active
+        )
+        losses.append(solution.objective - ridge_term)
         gaps.append(solution.gap)
         certified &= solution.converged
-        if not penalty.strength:
-            settled = True
-            break
-
-        if np.count_nonzero(collapsed := active & _collapsed(penalty, sizes)):
-            active, coef = active & ~collapsed, coef * ~collapsed
-        elif _is_still(penalty, np.abs(coef - previous), sizes, tol):
+        settled, revived = not penalty.strength, False
+        if still and not (collapsed or settled):
             # A column was only taken out, not proved to stay out: each gets one way back.
-            revived = revivable & ~active & _would_grow(penalty, solution.dual.dot(X))
-            settled, active, revivable = not revived.any(), active | revived, revivable & ~revived
-            sizes[revived] = 2 * penalty.delta
+            back = revivable & ~active & _would_grow(penalty, solution.dual.dot(X))
+            revived, active, revivable = bool(back.any()), active | back, revivable & ~back
+            settled, sizes[back] = not revived, 2 * penalty.delta
         ridge = penalty.ridge(sizes)
 
     assert solution is not None
     return Reweighted(coef, solution, np.array(iterates), losses, gaps, settled, certified, penalty)
+
+
+@compiled
+def _advance(
+    penalised: Mask,
+    ridge: Vector,
+    iterate: Vector,
+    sizes: Vector,
+    least: float,
+    tol: float,
+    coef: Vector,
+    active: Mask,
+) -> tuple[float, bool, bool]:
+    """Move ``coef`` to the iterate, and take the columns that collapsed out of it and ``active``.
+
+    Returns the iterate's ridge penalty, whether any collapsed, and whether all have stopped moving.
+    """
+    ridge_term, collapsed, still = 0.0, False, True
+    for j in range(len(coef)):
+        move, coef[j] = abs(iterate[j] - coef[j]), iterate[j]
+        if active[j] and penalised[j]:
+            ridge_term += ridge[j] * coef[j] * coef[j] / 2
+            if move > min(tol * max(sizes[j], 1.0), max(tol, _STILL_MOVING) * sizes[j]):
+                still = False
+            if sizes[j] <= least:
+                coef[j], active[j], collapsed = 0.0, False, True
+    return ridge_term, collapsed, still
+
+
+@compiled
+def _ridge(
+    penalised: Mask,
+    base: float,
+    strength: float,
+    q: float,
+    gamma: float,
+    delta: float,
+    sizes: Vector,
+) -> Vector:
+    ridge = np.empty(len(sizes))
+    for j in range(len(sizes)):
+        if gamma == 2 and q == 0:
+            weight = 1 / (sizes[j] * sizes[j] + delta * delta)
+        else:
+            # Factoring out the larger of the two keeps a high gamma from underflowing.
+            larger, smaller = max(sizes[j], delta), min(sizes[j], delta)
+            weight = (larger * (1 + (smaller / larger) ** gamma) ** (1 / gamma)) ** (q - 2)
+        ridge[j] = base + strength * weight if penalised[j] else 0.0
+    return ridge
 
 
 def _integrated(ratio: Vector, q: float, gamma: float) -> Vector:
@@ -172,16 +221,6 @@ def _integrated(ratio: Vector, q: float, gamma: float) -> Vector:
     return total
 
 
-def _collapsed(penalty: Penalty, sizes: Vector) -> Mask:
-    """A collapsed coefficient's fixed point lies below delta. With q = 2 there is no such point."""
-    return penalty.penalised & (sizes <= (penalty.delta if penalty.q < 2 else -1.0))
-
-
-def _is_still(penalty: Penalty, moves: Vector, sizes: Vector, tol: float) -> bool:
-    allowance = np.minimum(tol * np.maximum(sizes, 1.0), max(tol, _STILL_MOVING) * sizes)
-    return not np.count_nonzero(penalty.penalised & (moves > allowance))
-
-
-def _would_grow(penalty: Penalty, pull: Vector) -> Mask:
-    """Whether the loss pulls hard enough to lift a coefficient of size delta."""
-    return penalty.sizes(pull) > penalty.delta * penalty.ridge(np.array(penalty.delta))
+def _would_grow(penalty: Penalty, slope: Vector) -> Mask:
+    """Whether the loss is steep enough to lift a coefficient of size delta."""
+    return penalty.sizes(slope) > penalty.delta * penalty.ridge(np.full(len(slope), penalty.delta))

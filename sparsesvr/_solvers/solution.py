@@ -13,7 +13,7 @@ class LinearSolution(NamedTuple):
     coef : ndarray of shape (p,)
         One coefficient for each column.
     dual : ndarray of shape (n,)
-        Each row's pull on the fit. In SVR it is ``alpha - alpha*``, 0 but at the support vectors.
+        Each row's multiplier. In SVR it is ``alpha - alpha*``, 0 but at the support vectors.
     resid : ndarray of shape (n,)
         ``y - X @ coef``.
     objective : float

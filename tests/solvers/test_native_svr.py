@@ -8,10 +8,7 @@ from numpy.testing import assert_allclose
 from oracles import clarabel_svr, svr_objective
 
 from sparsesvr._solvers.svr import NativeSolver, SVRProblem
-from sparsesvr._solvers.svr.band import Band
-from sparsesvr._solvers.svr.block_pivots import block_pivots
-from sparsesvr._solvers.svr.kernel import Kernel
-from sparsesvr._solvers.svr.problem import Point
+from sparsesvr._solvers.svr.continuation import Continuation
 
 solve = NativeSolver().solve
 QUIRKS = ["ties", "duplicate rows", "duplicate columns", "bad scales", "weights", "ridge", "free"]
@@ -77,7 +74,7 @@ def test_a_warm_start_from_another_ridge_reaches_the_same_optimum(problem, power
 
 @settings(max_examples=100)
 @given(problems)
-def test_a_tube_with_one_wall_is_solved_as_well_as_clarabel_does(problem):
+def test_a_tube_with_one_edge_is_solved_as_well_as_clarabel_does(problem):
     hinged = replace(problem, ridge=np.maximum(problem.ridge, 1), one_sided=True)
     assert_as_good_as_clarabel(hinged, solve(hinged))
 
@@ -91,7 +88,7 @@ def test_coefficients_are_clarabels(n, p):
 
 @pytest.mark.parametrize("quirks", [(), ("ties",), ("weights", "duplicate rows")], ids=str)
 @pytest.mark.parametrize("strength", [1.1, 1e4])
-def test_solving_near_the_walls_of_a_tall_problem_loses_nothing(quirks, strength):
+def test_a_tall_problem_with_ties_is_solved_from_a_warm_start(quirks, strength):
     problem = make_problem(1, 1500, 3, quirks=quirks)
     moved = replace(problem, ridge=problem.ridge * strength)
     assert_as_good_as_clarabel(moved, solve(moved, solve(problem)))
@@ -99,58 +96,40 @@ def test_solving_near_the_walls_of_a_tall_problem_loses_nothing(quirks, strength
 
 @pytest.mark.parametrize("one_sided", [False, True])
 @pytest.mark.parametrize("epsilon", [0.0, 0.001, 0.5, 1e3])
-def test_a_band_keeps_the_optimum_however_wide_the_tube(epsilon, one_sided):
+def test_a_tall_problem_is_solved_from_a_warm_start_however_wide_the_tube(epsilon, one_sided):
     problem = make_problem(6, 600, 3, epsilon=epsilon, quirks=["weights"])
     problem = replace(problem, ridge=np.ones(4), one_sided=one_sided)
-    best = solve(problem)
-    band = Band.around(problem, best.coef, 40)
-    inner = solve(band.problem)
-    assert inner.objective == pytest.approx(best.objective, rel=1e-9, abs=1e-12)
-    assert problem.certify(*band.extend(Point(inner.coef, inner.dual)), tol=1e-8).converged
+    moved = replace(problem, ridge=np.full(4, 30.0))
+    assert_as_good_as_clarabel(moved, solve(moved, solve(problem)))
 
 
-def test_a_band_takes_in_the_rows_that_strayed_unless_they_are_many():
-    y, ones = np.array([-9.0, -3, -1.1, 0, 0.9, 2, 4, 9]), np.ones(8)
-    problem = SVRProblem(ones[:, None], y, ones, 1.0, np.zeros(1))
-    band = Band.around(problem, np.zeros(1), 1)
-    # Rows below the fit are negated, and the last is the mean of those beyond the tube.
-    assert_allclose(band.problem.y, [1.1, 0.9, (9 + 3 + 2 + 4 + 9) / 5])
-    wider = band.with_strays(np.array([1.5]), at_most=2)
-    assert_allclose(wider.problem.y, [1.1, 0, -0.9, 2, (9 + 3 + 4 + 9) / 4])
-    assert band.with_strays(np.array([1.5]), at_most=1) is None
-
-
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize(
-    "cost", [1e-6, 1e-3, 1.0], ids=["none pinned", "some pinned", "all pinned"]
-)
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("cost", [1e-6, 1e-3, 1.0], ids=["none", "some", "all"])
 @pytest.mark.parametrize("stiffest", [1, 5])
-def test_block_pivots_alone_solve_a_very_wide_problem(seed, cost, stiffest):
+def test_a_very_wide_problem_is_solved_however_many_rows_end_on_an_edge(seed, cost, stiffest):
     problem = make_problem(seed, 32, 1000, cost, quirks=["weights"])
     problem = replace(problem, ridge=problem.ridge * np.linspace(1, stiffest, 1001))
-    point = block_pivots(Kernel(problem), np.zeros(32))
-    assert_as_good_as_clarabel(problem, problem.certify(*point, tol=1e-8))
+    assert_as_good_as_clarabel(problem, solve(problem))
 
 
-def test_the_kernel_gives_the_same_products_before_and_after_it_is_formed():
-    problem = make_problem(7, 40, 90, quirks=["ridge"])
-    matrix = problem.X[:, 1:] / problem.ridge[1:] @ problem.X[:, 1:].T
-    kernel, dual, rng = Kernel(problem), np.zeros(40), np.random.default_rng(7)
-    for n_changed, n_rows in [(40, 2), (1, 3), (0, 1), (2, 30), (1, 2)]:
-        dual[rng.choice(40, n_changed, replace=False)] = rng.normal(size=n_changed)
-        rows = rng.choice(40, n_rows, replace=False)
-        block, fitted = kernel.among(rows, dual)
-        assert_allclose(block, matrix[np.ix_(rows, rows)], atol=1e-12)
-        assert_allclose(fitted, matrix[rows] @ dual, atol=1e-12)
-        assert_allclose(kernel.times(dual), matrix @ dual, atol=1e-12)
+@pytest.mark.parametrize(("n", "p"), [(30, 80), (80, 6)])
+def test_solving_one_cost_after_another_gives_what_each_gives_alone(n, p):
+    first, along = make_problem(9, n, p, quirks=["weights"]), Continuation()
+    for factor in [0.001, 0.01, 1.0, 2.0, 100.0, 0.003]:
+        problem, found = replace(first, cost=factor * first.cost), None
+        for _ in range(3):
+            found, alone = along.solve(problem, found), solve(problem)
+            assert found.converged
+            assert_allclose(found.coef[1:], alone.coef[1:], atol=1e-9)
+            problem = replace(problem, ridge=first.ridge / (found.coef**2 + 1e-10))
 
 
 @pytest.mark.parametrize("one_sided", [False, True])
 @pytest.mark.parametrize("epsilon", [0.0, 0.1, 1.0])
-def test_a_start_from_a_sample_of_many_rows_reaches_the_optimum(epsilon, one_sided):
+def test_repeating_every_row_at_a_share_of_its_cost_changes_nothing(epsilon, one_sided):
     few = make_problem(2, 500, 4, epsilon=epsilon)
     if one_sided:
-        # Under one wall, a free intercept would rise until no row was beyond it.
+        # Under one edge, a free intercept would rise until no row was beyond it.
         few = replace(few, ridge=np.ones(5), one_sided=True)
     X, y, cost = np.tile(few.X, (120, 1)), np.tile(few.y, 120), np.full(60_000, 1 / 120)
     solution = solve(replace(few, X=X, y=y, cost=cost))

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from scipy.linalg.blas import dnrm2
-
 from sparsesvr._arrays import Vector
+from sparsesvr._solvers.compiled import compiled
+from sparsesvr._solvers.dense import norm
 
 
 class CircularCone(NamedTuple):
@@ -14,17 +14,12 @@ class CircularCone(NamedTuple):
     tangent: float = 1.0
 
 
+@compiled
 def project_onto_cone(point: Vector) -> None:
     """Move a point to the nearest one of {(t, s) : |s| <= t}, with the head t stored first."""
-    head, radius = point.item(0), tail_norm(point)
-    if radius <= -head:
-        point.fill(0.0)
-    elif radius > head:
-        height = (head + radius) / 2
-        point *= height / radius
+    head, radius = point[0], norm(point[1:])
+    if radius > head:
+        height = max(head + radius, 0.0) / 2
+        for i in range(len(point)):
+            point[i] *= height / radius if height else 0.0
         point[0] = height
-
-
-def tail_norm(point: Vector) -> float:
-    """The length of all but the head."""
-    return dnrm2(point[1:])

@@ -1,6 +1,6 @@
 """The damped Newton projection and contraction method (DNPC).
 
-With ``u = (x, y)``, ``M = [[Q, -A'], [A, 0]]``, ``q = (c, -d)`` and the diagonal ``W`` that
+With ``u = (x, lambda)``, ``M = [[Q, -A'], [A, 0]]``, ``q = (c, -d)`` and the diagonal ``W`` that
 stretches each circular cone into the second-order cone, ``u`` is optimal where
 
     e(u) = W u - project(W u - (M u + q) / W)
@@ -10,18 +10,17 @@ vanishes, and the method repeats ``u <- u - r (W + M / W)^-1 e(u)``. In the coor
 every step shortens the plain distance to each solution. See the book's chapter on DNPC.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg.blas import dnrm2
 
-from sparsesvr._arrays import Matrix, Vector
-from sparsesvr._solvers.cone.anderson import Anderson
+from sparsesvr._arrays import Indices, Matrix, Vector
+from sparsesvr._solvers.compiled import compiled
+from sparsesvr._solvers.cone.anderson import extrapolate
 from sparsesvr._solvers.cone.cones import CircularCone, project_onto_cone
-from sparsesvr._solvers.factors import cholesky_solve, shifted_cholesky
+from sparsesvr._solvers.dense import backward, combine, forward, norm, shifted_factor, times
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,60 +45,105 @@ class ConeProgram:
         return stretch
 
 
-class Iterate(NamedTuple):
-    """One point of the iteration. ``projected`` lies in the cones, and meets ``Wu`` at the end."""
+class Run(NamedTuple):
+    """The state of the iteration, which ``advance`` changes in place.
 
-    p: Vector
-    Wu: Vector
-    projected: Vector
-    e: Vector
-    residual: float
-
-
-def dnpc(
-    program: ConeProgram, *, relaxation: float, memory: int = 0, start: Vector | None = None
-) -> Iterator[Iterate]:
-    """Yield iterates for ever, from ``p = start`` or ``u = 0``; the caller knows when to stop.
-
-    A small residual proves little and an infeasible program never gives one, so no test is made
-    here. ``relaxation`` is r, between 0 and 2. With ``memory`` above 0, Anderson's extrapolation
-    from that many steps replaces a step whenever it does not raise the residual.
+    Attributes
+    ----------
+    factor, A, q : ndarray
+        The factor of ``I + Q + A'A``, with ``A`` and ``q``, as ``W`` stretches them.
+    blocks : ndarray of shape (cones, 2)
+        Where each cone starts and stops.
+    iterate : ndarray of shape (4, size)
+        ``p``, ``W u``, the projection (which lies in the cones) and ``e``.
+    steps, residuals : ndarray of shape (memory + 1, size)
+        What Anderson's extrapolation remembers.
     """
-    W = program.W
-    shift = np.concatenate([program.c, -program.d]) / W
-    solve = _newton_system(program, W[: len(program.c)])
 
-    def at(p: Vector) -> Iterate:
-        Wu = solve(p - shift)
-        projected = Wu + Wu - p
-        for cone in program.cones:
-            project_onto_cone(projected[cone.block])
-        e = Wu - projected
-        return Iterate(p, Wu, projected, e, dnrm2(e))
+    factor: Matrix
+    A: Matrix
+    q: Vector
+    blocks: Indices
+    iterate: Matrix
+    steps: Matrix
+    residuals: Matrix
 
-    anderson = Anderson(len(W), memory)
-    current = at(shift if start is None else start)
-    while True:
-        step = current.p - relaxation * current.e
-        if (leap := anderson.extrapolate(step, current.e)) is None:
-            current = at(step)
-        elif (trial := at(leap)).residual <= current.residual:
-            current = trial
-        else:
-            anderson.forget()
-            current = at(step)
-        yield current
+    @classmethod
+    def of(cls, program: ConeProgram, memory: int = 0) -> Self:
+        """A run from ``u = 0``."""
+        W = program.W
+        T, q = W[: len(program.c)], np.concatenate([program.c, -program.d]) / W
+        A = np.ascontiguousarray(program.A / T)
+        blocks = np.array([(cone.block.start, cone.block.stop) for cone in program.cones])
+        return cls(*begin(A.T @ A + program.Q / T / T[:, None], A, q, blocks, q, memory))
 
 
-def _newton_system(program: ConeProgram, T: Vector) -> Callable[[Vector], Vector]:
-    """Solves with ``I + W^-1 M W^-1``. Eliminating the multipliers leaves one Cholesky factor."""
-    Q, A, n = program.Q, program.A, len(T)
-    if any(cone.tangent != 1 for cone in program.cones):
-        Q, A = Q / T / T[:, None], A / T
-    factor = shifted_cholesky(Q + A.T @ A if len(A) else Q, 1.0)
+@compiled
+def begin(
+    curvature: Matrix, A: Matrix, q: Vector, blocks: Indices, p: Vector, memory: int
+) -> tuple[Matrix, Matrix, Vector, Indices, Matrix, Matrix, Matrix]:
+    """The fields of a run from ``p``, where ``curvature`` is ``Q + A'A``."""
+    factor = shifted_factor(curvature, 0, len(curvature), 1.0)
+    iterate, size = np.empty((4, len(q))), (memory + 1, len(q))
+    _move_to(p, factor, A, q, blocks, iterate)
+    return factor, A, q, blocks, iterate, np.zeros(size), np.zeros(size)
 
-    def with_multipliers(right: Vector) -> Vector:
-        x = cholesky_solve(factor, right[:n] + right[n:] @ A)
-        return np.concatenate([x, right[n:] - A @ x])
 
-    return with_multipliers if len(A) else partial(cholesky_solve, factor)
+@compiled
+def advance(
+    factor: Matrix,
+    A: Matrix,
+    q: Vector,
+    blocks: Indices,
+    iterate: Matrix,
+    steps: Matrix,
+    residuals: Matrix,
+    relaxation: float,
+    done: int,
+    until: int,
+) -> float:
+    """Take a run on from step ``done`` to step ``until``, and return the length of ``e``.
+
+    That length proves little, and an infeasible program never makes it small, so the caller must
+    know when to stop. ``relaxation`` is r, between 0 and 2. If the run has a memory, Anderson's
+    extrapolation replaces a step whenever it does not raise the residual.
+    """
+    step, residual = np.empty(len(q)), norm(iterate[3])
+    for count in range(done, until):
+        for i in range(len(q)):
+            step[i] = iterate[0, i] - relaxation * iterate[3, i]
+        leap = extrapolate(steps, residuals, count, step, iterate[3])
+        if len(leap):
+            trial = _move_to(leap, factor, A, q, blocks, iterate)
+            if trial <= residual:
+                residual = trial
+                continue
+            # Forget the steps that led to a bad point.
+            for k in range(len(steps) - 1):
+                for i in range(len(q)):
+                    steps[k, i] = residuals[k, i] = 0.0
+        residual = _move_to(step, factor, A, q, blocks, iterate)
+    return residual
+
+
+@compiled
+def _move_to(
+    p: Vector, factor: Matrix, A: Matrix, q: Vector, blocks: Indices, iterate: Matrix
+) -> float:
+    """Fill in the iterate at ``p``: solve ``(I + M) W u = p - q``, for ``x`` first."""
+    Wu, projected, e, n = iterate[1], iterate[2], iterate[3], len(factor)
+    for i in range(len(p)):
+        iterate[0, i], Wu[i] = p[i], p[i] - q[i]
+    from_multipliers = combine(Wu[n:], A)
+    for i in range(n):
+        Wu[i] += from_multipliers[i]
+    from_variables = times(A, backward(factor, forward(factor, Wu[:n])))
+    for i in range(len(A)):
+        Wu[n + i] -= from_variables[i]
+    for i in range(len(p)):
+        projected[i] = 2 * Wu[i] - p[i]
+    for k in range(len(blocks)):
+        project_onto_cone(projected[blocks[k, 0] : blocks[k, 1]])
+    for i in range(len(p)):
+        e[i] = Wu[i] - projected[i]
+    return norm(e)

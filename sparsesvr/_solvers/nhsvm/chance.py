@@ -1,11 +1,10 @@
 """Run DNPC on the chance-constrained problem until it is certified, or shown to be infeasible."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from sparsesvr._solvers.nhsvm.forms import DualForm, Form, PaperForm
+from sparsesvr._solvers.nhsvm.forms import DualForm, Form, PaperForm, Progress
 from sparsesvr._solvers.nhsvm.problem import ChanceProblem, Solution
 from sparsesvr._solvers.nhsvm.proximity import ByGram
 
@@ -22,7 +21,7 @@ def solve_chance(
     form_type, solution = FORMS[solver], None
     try:
         form = form_type(problem)
-        solution = _iterate(problem, form, tol, limit := max_iter or form.max_iter)
+        solution = _iterate(problem, form, float(tol), limit := max_iter or form.max_iter)
         if solution.converged or solution.history[-1][0] == limit:
             return solution
     except np.linalg.LinAlgError:
@@ -40,18 +39,18 @@ def solve_chance(
 
 
 def _iterate(problem: ChanceProblem, form: Form, tol: float, max_iter: int) -> Solution:
-    history, false_hopes = [], 0
-    for count, iterate in zip(range(1, max_iter + 1), form.iterates(), strict=False):
-        due = count in (_FEASIBILITY_TEST_AT, max_iter)
-        if count % form.measured_every and not due:
-            continue
-        gap = form.estimate_gap(iterate)
-        if gap <= tol or due:
+    history: list[Progress] = []
+    count = false_hopes = 0
+    while True:
+        history += form.iterate(count, max_iter, tol)
+        count, residual, gap = history[-1]
+        if gap <= tol or count in (_FEASIBILITY_TEST_AT, max_iter):
             false_hopes += gap <= tol
-            solution = problem.certify(*form.candidate(iterate), tol)
-            if math.isinf(gap := solution.gap):
+            found = problem.certify(*form.candidate(), tol)
+            if math.isinf(found.gap):
                 problem.require_feasible()
-        history.append((count, iterate.residual, gap))
-        if gap <= tol or false_hopes > _FALSE_HOPES:
-            break
-    return replace(solution, history=tuple(history))
+            history[-1] = count, residual, found.gap
+            if found.converged or count == max_iter or false_hopes > _FALSE_HOPES:
+                return Solution(
+                    found.planes, found.objective, found.gap, found.converged, (*history,)
+                )

@@ -1,16 +1,20 @@
 """Two ways to hand the chance-constrained problem to DNPC: the paper's, and a fast one."""
 
 import math
-from collections.abc import Iterator
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.linalg.blas import ddot, dnrm2
 
-from sparsesvr._arrays import Matrix, Vector
-from sparsesvr._solvers.cone import CircularCone, ConeProgram, Iterate, dnpc
+from sparsesvr._arrays import Indices, Matrix, Vector
+from sparsesvr._solvers.compiled import compiled
+from sparsesvr._solvers.cone.cones import CircularCone
+from sparsesvr._solvers.cone.dnpc import ConeProgram, Run, advance, begin
+from sparsesvr._solvers.dense import dot, norm, times
 from sparsesvr._solvers.nhsvm.problem import ChanceProblem, relative_gap
+
+# An iteration, its residual and its gap.
+Progress: TypeAlias = tuple[int, float, float]
 
 # The dual's units give it this curvature along the line that joins the class means. Near overlap
 # it is far flatter along the solution, so that curvature is reviewed now and then, and raised.
@@ -18,30 +22,31 @@ _FIRST_CURVATURE = 25.0
 _REVIEW_EVERY = 10
 _TOO_FLAT = 0.1
 _MAX_CURVATURE = 1e14
+_MEASURE_EVERY = 20
+_MEMORY = 10
 
 
 class Form(Protocol):
     """A cone program that DNPC is solving, and the way back from its iterates."""
 
     max_iter: int
-    measured_every: int
 
     def __init__(self, problem: ChanceProblem) -> None: ...
 
-    def iterates(self) -> Iterator[Iterate]:
-        """DNPC's iterates, without end."""
+    def iterate(self, done: int, limit: int, tol: float) -> list[Progress]:
+        """Take some more steps, stopping at ``limit`` or at a gap within ``tol``.
 
-    def candidate(self, iterate: Iterate) -> tuple[Matrix, Vector]:
+        The gaps may come by a short cut that rounding can mislead.
+        """
+
+    def candidate(self) -> tuple[Matrix, Vector]:
         """The planes and the multipliers that the latest iterate stands for."""
-
-    def estimate_gap(self, iterate: Iterate) -> float:
-        """The candidate's gap, perhaps by a short cut that rounding can mislead."""
 
 
 class PaperForm:
     """Equations (20) and (24): the planes, and a slack in a circular cone for each class."""
 
-    max_iter, measured_every = 200_000, 20
+    max_iter = 200_000
 
     def __init__(self, problem: ChanceProblem) -> None:
         pair, self._problem = problem.pair, problem
@@ -59,89 +64,133 @@ class PaperForm:
                 for block, kappa in problem.cones
             ],
         )
+        self._run = Run.of(self.program)
 
-    def iterates(self) -> Iterator[Iterate]:
-        """Algorithm 1."""
-        return dnpc(self.program, relaxation=1.8)
+    def iterate(self, done: int, limit: int, tol: float) -> list[Progress]:
+        """Algorithm 1, with the gap itself at every twentieth step."""
+        until = min(done + _MEASURE_EVERY, limit)
+        residual = advance(*self._run, 1.8, done, until)
+        return [(until, residual, self._problem.certify(*self.candidate(), tol).gap)]
 
-    def candidate(self, iterate: Iterate) -> tuple[Matrix, Vector]:
+    def candidate(self) -> tuple[Matrix, Vector]:
         """The free variables are the planes, and the equations' multipliers are the dual's."""
-        return iterate.Wu[: self._n_free].reshape(2, -1), iterate.Wu[len(self.program.c) :]
-
-    def estimate_gap(self, iterate: Iterate) -> float:
-        """The gap itself."""
-        return self._problem.certify(*self.candidate(iterate), tol=0.0).gap
+        Wu = self._run.iterate[1].copy()
+        return Wu[: self._n_free].reshape(2, -1), Wu[len(self.program.c) :]
 
 
 class DualForm:
     """The dual, which has no equations, in units where its curvature suits DNPC's unit step."""
 
-    max_iter, measured_every = 2_000, 1
+    max_iter = 2_000
 
     def __init__(self, problem: ChanceProblem) -> None:
-        self._problem, hessian = problem, problem.proximity.hessian
-        # A tail in units of kappa turns its circular cone into the second-order cone.
-        self._stretch = np.empty(len(hessian))
-        for block, kappa in problem.cones:
-            self._stretch[block] = kappa
-            self._stretch[block.start] = 1.0
-        least = hessian.diagonal().dot(self._stretch**2) / _MAX_CURVATURE
-        self._max_unit, j = 1 / math.sqrt(least), problem.pair.blocks[1].start
-        between_means = hessian[0, 0] + 2 * hessian[0, j] + hessian[j, j]
-        self._use(math.sqrt(_FIRST_CURVATURE / max(between_means, _FIRST_CURVATURE * least)))
-
-    def iterates(self) -> Iterator[Iterate]:
-        """Accelerated DNPC, which carries on in larger units if the problem proves flat."""
-        start = self._first_guess()
-        while True:
-            run = dnpc(self.program, relaxation=1.5, memory=10, start=start)
-            for count, iterate in enumerate(run, 1):
-                yield iterate
-                if count % _REVIEW_EVERY == 0 and (growth := self._growth(iterate.projected)) > 1:
-                    break
-            start = iterate.Wu / growth + (iterate.p - iterate.Wu) * growth
-            self._use(self._unit * growth)
-
-    def candidate(self, iterate: Iterate) -> tuple[Matrix, Vector]:
-        """The planes come from the Newton point, and the multipliers from its projection."""
-        units = self._unit * self._stretch
-        return self._problem.proximity.planes(units * iterate.Wu), units * iterate.projected
-
-    def estimate_gap(self, iterate: Iterate) -> float:
-        """The margins are ``Q x``, which the Newton system has already given as ``p - x - c``."""
-        x, z, c = iterate.Wu, iterate.projected, self.program.c
-        margins = iterate.p - x - c
-        j = self._problem.pair.blocks[1].start
-        worst = min(
-            margins.item(0) - dnrm2(margins[1:j]), margins.item(j) - dnrm2(margins[j + 1 :])
+        self._problem, self._split = problem, problem.pair.split
+        self._units, self._headroom = _first_units(
+            problem.proximity.hessian, self._split, *problem.kappa
         )
-        if not worst > 0:
-            return math.inf
-        objective = ddot(x, margins) / (2 * (worst / self._unit) ** 2)
-        return relative_gap(objective, ddot(c, z), ddot(z, self.program.Q.dot(z)))
+        self._start(0, np.empty(0))
 
-    def _first_guess(self) -> Vector:
-        """The means pull alike, and each tail leans halfway against the spread that this leaves."""
-        Q, c = self.program.Q, self.program.c
-        z = -c
-        margins = Q.dot(z)
-        for block in self._problem.pair.blocks:
-            tail = slice(block.start + 1, block.stop)
-            z[tail] = margins[tail] * (-0.5 * self._unit / (dnrm2(margins[tail]) or 1.0))
-        image = Q.dot(z)
-        curvature = ddot(z, image)
-        return c - (z + image) * (ddot(c, z) / curvature) if curvature > 0 else c
+    def iterate(self, done: int, limit: int, tol: float) -> list[Progress]:
+        """Accelerated DNPC, which carries on in larger units if the problem proves flat."""
+        if done and done % _REVIEW_EVERY == 0 and (growth := self._growth()) > 1:
+            p, x = self._run.iterate[:2]
+            self._units, self._headroom = growth * self._units, self._headroom / growth
+            self._start(done, x / growth + (p - x) * growth)
+        first, until = self._started, min(limit, (done // _REVIEW_EVERY + 1) * _REVIEW_EVERY)
+        measured = _iterate_dual(*self._run, self._Q, done - first, until - first, tol)
+        return [(count, *row) for count, row in enumerate(measured.tolist(), done + 1)]
 
-    def _use(self, unit: float) -> None:
-        pair, units, self._unit = self._problem.pair, unit * self._stretch, unit
-        Q = self._problem.proximity.hessian * units
-        Q *= units[:, None]
-        cones = [CircularCone(block) for block in pair.blocks]
-        self.program = ConeProgram(Q, -unit * pair.heads, Q[:0], units[:0], cones)
+    def candidate(self) -> tuple[Matrix, Vector]:
+        """The planes come from the Newton point, and the multipliers from its projection."""
+        iterate = self._units * self._run.iterate
+        return self._problem.proximity.planes(iterate[1]), iterate[2]
 
-    def _growth(self, z: Vector) -> float:
+    def _start(self, done: int, p: Vector) -> None:
+        self._Q, fields = _begin_dual(self._problem.proximity.hessian, self._units, self._split, p)
+        self._run, self._started = Run(*fields), done
+
+    def _growth(self) -> float:
         """The growth of the units that makes ``Q z`` as long as ``z``, if it is much shorter."""
-        image, length = dnrm2(self.program.Q.dot(z)), dnrm2(z)
+        z = self._run.iterate[2]
+        image, length = norm(self._Q.dot(z)), norm(z)
         if not 0 < image < _TOO_FLAT * length:
             return 1.0
-        return min(math.sqrt(length / image), self._max_unit / self._unit)
+        return min(math.sqrt(length / image), self._headroom)
+
+
+@compiled
+def _first_units(hessian: Matrix, split: int, kappa1: float, kappa2: float) -> tuple[Vector, float]:
+    """Each multiplier's unit, and the factor by which rounding lets them all grow."""
+    units, least = np.empty(len(hessian)), 0.0
+    for i in range(len(units)):
+        # A tail in units of kappa turns its circular cone into the second-order cone.
+        units[i] = 1.0 if i == 0 or i == split else kappa1 if i < split else kappa2
+        least += hessian[i, i] * units[i] * units[i] / _MAX_CURVATURE
+    between_means = hessian[0, 0] + 2 * hessian[0, split] + hessian[split, split]
+    unit = math.sqrt(_FIRST_CURVATURE / max(between_means, _FIRST_CURVATURE * least))
+    for i in range(len(units)):
+        units[i] *= unit
+    return units, 1 / (unit * math.sqrt(least))
+
+
+@compiled
+def _begin_dual(
+    hessian: Matrix, units: Vector, split: int, p: Vector
+) -> tuple[Matrix, tuple[Matrix, Matrix, Vector, Indices, Matrix, Matrix, Matrix]]:
+    """``Q`` in these units, and a run from ``p`` or, if that is empty, from a first guess."""
+    n = len(units)
+    Q, c, blocks = np.empty((n, n)), np.zeros(n), np.empty((2, 2), np.intp)
+    for i in range(n):
+        for j in range(n):
+            Q[i, j] = hessian[i, j] * units[i] * units[j]
+    c[0] = c[split] = -units[0]
+    blocks[0, 0], blocks[0, 1], blocks[1, 0], blocks[1, 1] = 0, split, split, n
+    start = p if len(p) else _first_guess(Q, c, split)
+    return Q, begin(Q, np.empty((0, n)), c, blocks, start, _MEMORY)
+
+
+@compiled
+def _first_guess(Q: Matrix, c: Vector, split: int) -> Vector:
+    """The means weigh alike, and each tail leans halfway against the spread that this leaves."""
+    z = times(Q, c)
+    first, second = norm(z[1:split]) or 1.0, norm(z[split + 1 :]) or 1.0
+    for i in range(len(z)):
+        z[i] = -c[i] or -c[0] * z[i] / (2 * (first if i < split else second))
+    image = times(Q, z)
+    length = -dot(c, z) / dot(z, image) if dot(z, image) > 0 else 0.0
+    for i in range(len(z)):
+        z[i] = c[i] + length * (z[i] + image[i])
+    return z
+
+
+@compiled
+def _iterate_dual(
+    factor: Matrix,
+    A: Matrix,
+    c: Vector,
+    blocks: Indices,
+    iterate: Matrix,
+    steps: Matrix,
+    residuals: Matrix,
+    Q: Matrix,
+    done: int,
+    until: int,
+    tol: float,
+) -> Matrix:
+    """The residual and the gap after each step, up to the first gap within ``tol``."""
+    measured, margins, j = np.empty((until - done, 2)), np.empty(len(c)), blocks[1, 0]
+    p, x, z = iterate[0], iterate[1], iterate[2]
+    for k in range(until - done):
+        count = done + k
+        residual = advance(factor, A, c, blocks, iterate, steps, residuals, 1.5, count, count + 1)
+        # The margins are Q x, which the Newton system has already given.
+        for i in range(len(c)):
+            margins[i] = p[i] - x[i] - c[i]
+        worst = min(margins[0] - norm(margins[1:j]), margins[j] - norm(margins[j + 1 :])) / -c[0]
+        objective, gap = dot(x, margins) / (2 * worst * worst), math.inf
+        if worst > 0:
+            gap = relative_gap(objective, dot(c, z), dot(z, times(Q, z)))
+        measured[k, 0], measured[k, 1] = residual, gap
+        if gap <= tol:
+            return measured[: k + 1]
+    return measured

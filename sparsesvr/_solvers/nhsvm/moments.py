@@ -9,8 +9,9 @@ from typing import Self
 import numpy as np
 
 from sparsesvr._arrays import Matrix, Vector
+from sparsesvr._solvers.compiled import compiled
 from sparsesvr._solvers.cone import Ellipsoids
-from sparsesvr._solvers.factors import triangle
+from sparsesvr._solvers.dense import combine, dot, triangle
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,20 +28,50 @@ class Moments:
     @classmethod
     def of(cls, blocks: Iterable[tuple[Matrix, Vector]]) -> Self:
         """One pass over blocks of rows with their weights, holding one block at a time."""
-        rows = None
+        rows = np.empty((0, 0))
         for block, weights in blocks:
-            weighted = block * np.sqrt(weights)[:, None]
-            rows = weighted if rows is None else np.vstack([rows, weighted])
-            if len(rows) > rows.shape[1]:
-                rows = triangle(rows)
-        assert rows is not None
-        ones = rows[:, 0]
-        count = float(ones @ ones)
+            block, roots = np.ascontiguousarray(block), np.sqrt(weights)
+            if len(rows) + len(block) > block.shape[1]:
+                rows = _triangle_with(rows, block, roots)
+            else:
+                rows = (
+                    np.vstack([rows, block * roots[:, None]])
+                    if len(rows)
+                    else block * roots[:, None]
+                )
         root = np.empty((1 + len(rows), rows.shape[1]))
-        root[0] = ones @ rows / count
-        np.subtract(rows, ones[:, None] * root[0], out=root[1:])
-        root[1:] *= 1 / math.sqrt(count)
-        return cls(root, count)
+        return cls(root, _centre(rows, root))
+
+
+@compiled
+def _triangle_with(rows: Matrix, block: Matrix, roots: Vector) -> Matrix:
+    """A triangle with the cross-products of ``rows`` and of the weighted block together."""
+    columns = np.empty((block.shape[1], len(rows) + len(block)))
+    for j in range(len(columns)):
+        for i in range(len(rows)):
+            columns[j, i] = rows[i, j]
+        below = columns[j, len(rows) :]
+        for i in range(len(block)):
+            below[i] = block[i, j] * roots[i]
+    return triangle(columns)
+
+
+@compiled
+def _centre(rows: Matrix, root: Matrix) -> float:
+    """Fill in the root and return the count, from rows with the class's cross-products."""
+    n, p = rows.shape
+    ones = np.empty(n)
+    for i in range(n):
+        ones[i] = rows[i, 0]
+    count, total = dot(ones, ones), combine(ones, rows)
+    for j in range(p):
+        root[0, j] = total[j] / count
+    mean, factor = root[0], 1 / math.sqrt(count)
+    for i in range(n):
+        row, centred = rows[i], root[1 + i]
+        for j in range(p):
+            centred[j] = (row[j] - ones[i] * mean[j]) * factor
+    return count
 
 
 class ClassPair:
@@ -51,16 +82,20 @@ class ClassPair:
     """
 
     def __init__(self, first: Moments, second: Moments) -> None:
-        self.G = np.concatenate([first.root, -second.root])
-        self.blocks = slice(0, len(first.root)), slice(len(first.root), len(self.G))
-        self.counts = first.count, second.count
-        self.heads = np.zeros(len(self.G))
-        self.heads[0] = self.heads[len(first.root)] = 1.0
+        self.G = np.ascontiguousarray(np.concatenate([first.root, -second.root]))
+        self.split = len(first.root)
+        self.blocks = slice(0, self.split), slice(self.split, len(self.G))
+        self.counts = float(first.count), float(second.count)
+
+    @cached_property
+    def heads(self) -> Vector:
+        """1 at the first row of each block, and 0 elsewhere."""
+        return np.bincount([0, self.split], [1.0, 1.0], len(self.G))
 
     @cached_property
     def gram(self) -> Matrix:
         """``G G'``."""
-        return self.G @ self.G.T
+        return self.G.dot(self.G.T)
 
     @cached_property
     def ellipsoids(self) -> Ellipsoids:

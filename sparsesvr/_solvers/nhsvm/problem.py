@@ -3,9 +3,12 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from sparsesvr._arrays import Matrix, Vector
 from sparsesvr._exceptions import InfeasibleError
-from sparsesvr._solvers.cone.cones import tail_norm
+from sparsesvr._solvers.compiled import compiled
+from sparsesvr._solvers.dense import norm, times
 from sparsesvr._solvers.nhsvm.proximity import Proximity
 
 
@@ -45,19 +48,20 @@ class ChanceProblem:
     def __init__(self, proximity: Proximity, eta: tuple[float, float]) -> None:
         self.proximity, self.pair, self.eta = proximity, proximity.pair, eta
         self.kappa = math.sqrt(eta[0] / (1 - eta[0])), math.sqrt(eta[1] / (1 - eta[1]))
-        self.cones = tuple(zip(self.pair.blocks, self.kappa, strict=True))
+
+    @property
+    def cones(self) -> tuple[tuple[slice, float], ...]:
+        """Each class's rows of ``G``, with its kappa."""
+        return tuple(zip(self.pair.blocks, self.kappa, strict=True))
 
     def certify(self, planes: Matrix, z: Vector, tol: float) -> Solution:
         """Scale the planes to be exactly feasible, and measure them against the multipliers."""
-        margins = self.pair.G @ (planes[0] - planes[1])
-        worst = min(margins[b.start] - kappa * tail_norm(margins[b]) for b, kappa in self.cones)
-        if not worst > 0:
-            return Solution(planes, self.proximity.value(planes), math.inf, converged=False)
-        planes, z = planes / worst, z.copy()
-        for block, kappa in self.cones:
-            z[block.start] = max(z[block.start], tail_norm(z[block]) / kappa)
+        pair, planes, z = self.pair, planes.copy(), z.copy()
+        feasible = _make_feasible(pair.G, pair.split, *self.kappa, planes, z)
         objective = self.proximity.value(planes)
-        gap = relative_gap(objective, self.pair.heads.dot(z), self.proximity.curvature(z))
+        if not feasible:
+            return Solution(planes, objective, math.inf, converged=False)
+        gap = relative_gap(objective, z.item(0) + z.item(pair.split), self.proximity.curvature(z))
         return Solution(planes, objective, gap, gap <= tol)
 
     def require_feasible(self) -> None:
@@ -66,6 +70,28 @@ class ChanceProblem:
             raise InfeasibleError("The class ellipsoids overlap.", self.pair.max_eta())
 
 
+@compiled
+def _make_feasible(
+    G: Matrix, split: int, kappa1: float, kappa2: float, planes: Matrix, z: Vector
+) -> bool:
+    """Raise the heads of ``z`` into its cones, and scale the planes to a worst margin of 1."""
+    difference = np.empty(G.shape[1])
+    for j in range(len(difference)):
+        difference[j] = planes[0, j] - planes[1, j]
+    margins = times(G, difference)
+    first = margins[0] - kappa1 * norm(margins[1:split])
+    second = margins[split] - kappa2 * norm(margins[split + 1 :])
+    if not (first > 0 and second > 0):
+        return False
+    for j in range(len(difference)):
+        planes[0, j] /= min(first, second)
+        planes[1, j] /= min(first, second)
+    z[0] = max(z[0], norm(z[1:split]) / kappa1)
+    z[split] = max(z[split], norm(z[split + 1 :]) / kappa2)
+    return True
+
+
+@compiled
 def relative_gap(objective: float, linear: float, quadratic: float) -> float:
     """Against the dual's best value along a ray; a bound that rounding crossed counts as a gap."""
-    return float(abs(1 - linear**2 / (2 * quadratic * objective))) if quadratic > 0 else 1.0
+    return abs(1 - linear * linear / (2 * quadratic * objective)) if quadratic > 0 else 1.0

@@ -1,4 +1,4 @@
-"""The soft-margin problem (1), as a support vector regression whose tube has one wall.
+"""The soft-margin problem (1), as a support vector regression whose tube has one edge.
 
 The hinges see only the difference of the planes. In whitened coordinates the cheapest planes with
 a given difference cost ``|coef|^2 / 2``, which leaves an ordinary support vector machine.
@@ -7,6 +7,7 @@ a given difference cost ``|coef|^2 / 2``, which leaves an ordinary support vecto
 import numpy as np
 
 from sparsesvr._arrays import Matrix, Vector
+from sparsesvr._solvers.dense import backward, triangle
 from sparsesvr._solvers.nhsvm.moments import ClassPair
 from sparsesvr._solvers.nhsvm.problem import Solution
 from sparsesvr._solvers.nhsvm.proximity import ByQR
@@ -21,16 +22,14 @@ class SoftMargin:
 
     def __init__(self, pair: ClassPair, signed_rows: Matrix, weights: Vector, c1: float) -> None:
         self._proximity, self._weights = ByQR(pair, c1), weights
-        # Whitened planes outside this basis would add cost and move no margin.
-        basis = np.linalg.qr(np.hstack(list(self._proximity.inverses)).T)[0]
-        self._basis = basis.reshape(2, -1, basis.shape[1])
-        to_difference = np.sum(self._proximity.whitening @ self._basis, axis=0)
-        self._X = (to_difference.T @ signed_rows.T).T
+        # With T'T = P1^-1 + P2^-1, the difference T' coef of the planes costs |coef|^2 / 2.
+        self._T = triangle(np.hstack(self._proximity.inverses))
+        self._X = (self._T @ self._proximity.in_span(signed_rows).T).T
 
     def solve(self, c2: float) -> Solution:
-        """The certified planes. The hinge ``max(1 - margin, 0)`` is the loss beyond that wall."""
+        """The certified planes. The hinge ``max(1 - margin, 0)`` is the loss beyond that edge."""
         n_rows, n_columns = self._X.shape
         margins, cost, ridge = np.ones(n_rows), c2 / 2 * self._weights, np.ones(n_columns)
         found = NativeSolver().solve(SVRProblem(self._X, margins, cost, 0.0, ridge, one_sided=True))
-        planes = self._proximity.unwhiten(self._basis @ found.coef)
+        planes = self._proximity.of_slope(backward(self._T, found.coef.copy()))
         return Solution(planes, found.objective, found.gap, found.converged)

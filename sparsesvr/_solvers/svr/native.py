@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 
 import numpy as np
 
+from sparsesvr._arrays import Vector
 from sparsesvr._solvers.factors import idle_directions
+from sparsesvr._solvers.medians import tube_center
 from sparsesvr._solvers.solution import LinearSolution
-from sparsesvr._solvers.svr.active_set import active_set
+from sparsesvr._solvers.svr.active_set import active_set, kernel_active_set
 from sparsesvr._solvers.svr.band import Band
-from sparsesvr._solvers.svr.block_pivots import block_pivots
 from sparsesvr._solvers.svr.interior_point import central_path
-from sparsesvr._solvers.svr.kernel import Kernel
 from sparsesvr._solvers.svr.problem import Point, SVRProblem
 from sparsesvr._solvers.svr.row_space import RowSpace
 
@@ -26,11 +26,10 @@ _FEW_ROWS = 400
 _version = cache(version)
 
 
-@dataclass(frozen=True)
 class NativeSolver:
     """Solves to a relative duality gap of ``tol``, and nearly always to rounding error."""
 
-    tol: float = 1e-8
+    tol = 1e-8
     name = "native"
     precision = 0.0
 
@@ -69,7 +68,7 @@ class NativeSolver:
     def _attempts(self, problem: SVRProblem, start: Point | None) -> Iterator[Point]:
         """Answers to try, the quickest first and the surest last."""
         n_rows, n_columns = problem.X.shape
-        if np.count_nonzero(problem.ridge) > n_rows:
+        if problem.wide:
             yield from self._wide(problem, start)
             return
         # Dropping a variable that is only noise moves the fit past about sqrt(n) rows.
@@ -77,62 +76,93 @@ class NativeSolver:
         # Portnoy and Koenker's balance between a sample's size and the band that it needs.
         sample_size = int((n_rows * n_columns) ** (2 / 3))
         if start and n_rows > max(3 * band_size, _FEW_ROWS):
-            yield from self._near_walls(problem, start, band_size)
+            yield from self._near_edges(problem, start, band_size)
         elif n_rows > 4 * sample_size > 4_000:
-            yield from self._near_walls(problem, _rough(problem, sample_size), band_size)
-        yield self._direct(problem, start, careful=False)
-        yield self._direct(problem, None, careful=True)
+            yield from self._near_edges(problem, _rough(problem, sample_size), band_size)
+        yield self._direct(problem, start)
+        for cautious in (False, True):
+            yield self._from_inside(problem, None, cautious, checked=True)
 
     def _wide(self, problem: SVRProblem, start: Point | None) -> Iterator[Point]:
-        """Pivot in blocks; if the rows interact too much for that, solve in their span."""
-        kernel, dual = Kernel(problem), start.dual if start else np.zeros(len(problem.y))
-        regression = problem.unpenalised == [0] and not problem.one_sided
-        if regression and (exact := block_pivots(kernel, dual)):
+        """Pivot, through the kernel unless hardly a row is free; else solve in the rows' span."""
+        n_rows, guess = len(problem.y), _as_if_orthogonal(problem)
+        free = np.count_nonzero(guess.dual % problem.cost)
+        if free <= n_rows / 20 and (exact := active_set(problem, guess, 10 + n_rows // 3)):
             yield exact
-        for careful in (False, True):
-            space = RowSpace(kernel, careful=careful)
-            inner = self._direct(space.problem, start and space.restrict(start), careful)
-            yield space.extend(inner)
+        if exact := kernel_active_set(problem, start or guess, 20 * n_rows + 100):
+            yield exact
+        space = RowSpace(problem)
+        yield from map(space.extend, self._attempts(space.problem, None))
 
-    def _direct(self, problem: SVRProblem, start: Point | None, careful: bool) -> Point:
-        """Pivot from the start if it is near, or else from the end of the central path.
-
-        Rounding can mislead the pivots; with ``careful``, their answer must pass the gap test, and
-        the interior point takes its cautious path.
-        """
-        if start and not careful and (exact := active_set(problem, start)):
+    def _direct(self, problem: SVRProblem, start: Point | None) -> Point:
+        """Pivot from the start if it is near, or else from the end of the central path."""
+        if start and (exact := active_set(problem, start, _max_pivots(problem))):
             return exact
+        return self._from_inside(problem, start.coef if start else None, False, checked=False)
+
+    def _from_inside(
+        self, problem: SVRProblem, start: Vector | None, cautious: bool, checked: bool
+    ) -> Point:
+        """Follow the central path, and pivot from near its end to the exact solution.
+
+        Rounding can mislead the pivots; if ``checked``, their answer must pass the gap test.
+        """
         close: list[LinearSolution] = []
-        for point in central_path(problem, start.coef if start else None, _CLOSE, cautious=careful):
-            exact = active_set(problem, point)
-            if exact and (not careful or problem.certify(*exact, self.tol).converged):
+        for point in central_path(problem, start, _CLOSE, cautious=cautious):
+            exact = active_set(problem, _rounded(problem, point), _max_pivots(problem))
+            if exact and (not checked or problem.certify(*exact, self.tol).converged):
                 return exact
-            # Ties can put too many rows on the walls to pivot; the path itself then has to do.
+            # Ties can put too many rows on the edges to pivot; the path itself then has to do.
             close.append(problem.certify(*point, self.tol))
             close = close[int(np.argmin([solution.gap for solution in close])) :]
             if close[0].gap < self.tol / 10_000 or len(close) > _PATIENCE:
                 break
         return Point(close[0].coef, close[0].dual)
 
-    def _near_walls(self, problem: SVRProblem, start: Point, size: int) -> Iterator[Point]:
-        """Solve on a band; take in the rows that strayed, or widen the band if many did."""
+    def _near_edges(self, problem: SVRProblem, start: Point, size: int) -> Iterator[Point]:
+        """Solve on a band; take in the rows that changed side, or widen the band if many did."""
         while size < len(problem.y) / 2:
             band, latest = Band.around(problem, start.coef, size), start
             for _ in range(3):
-                latest = band.extend(self._direct(band.problem, band.restrict(latest), False))
+                latest = band.extend(self._direct(band.problem, band.restrict(latest)))
                 yield latest
-                if not (wider := band.with_strays(latest.coef, at_most=size)):
+                if not (wider := band.with_violators(latest.coef, at_most=size)):
                     break
                 band = wider
             size *= 4
+
+
+def _max_pivots(problem: SVRProblem) -> int:
+    """About as many as take the time of an interior-point solve."""
+    return 100 + 4 * len(problem.ridge)
+
+
+def _as_if_orthogonal(problem: SVRProblem) -> Point:
+    """The multipliers if each moved only its own row's fitted value, nearly so if p >> n."""
+    rows = problem.X[:: 1 + len(problem.y) // 4]
+    diagonal = np.square(rows).dot(problem.inverse_ridge).sum() / len(rows)
+    coef = np.zeros(len(problem.ridge))
+    if not problem.ridge[0]:
+        coef[0] = tube_center(problem.y, problem.cost, problem.epsilon)
+    resid = problem.y - coef[0] * problem.X[:, 0]
+    size = np.fmin(np.maximum(problem.excess(resid), 0.0) / diagonal, problem.cost)
+    return Point(coef, np.copysign(size, resid))
+
+
+def _rounded(problem: SVRProblem, point: Point) -> Point:
+    """Fix each multiplier that is nearer to a bound than its row is to an edge."""
+    distance = np.abs(problem.excess(problem.y - problem.X.dot(point.coef))) / problem.unit
+    bound = np.rint(share := point.dual / problem.cost)
+    fixed = np.abs(share - bound) <= distance
+    return Point(point.coef, np.where(fixed, bound * problem.cost, point.dual))
 
 
 def _rough(problem: SVRProblem, size: int) -> Point:
     """A start from a few interior-point steps on a sample of the rows, and a few on its band."""
     n_rows = len(problem.y)
     rows = np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))
-    X, cost = np.asfortranarray(problem.X[rows]), problem.cost[rows] * n_rows / size
+    X, cost = problem.X[rows], problem.cost[rows] * n_rows / size
     sample = replace(problem, X=X, y=problem.y[rows], cost=cost)
     coef = next(central_path(sample, None, _ROUGH)).coef
     band = Band.around(problem, coef, 2 * size)
-    return band.extend(next(central_path(band.problem, coef, _NEAR)))
+    return _rounded(problem, band.extend(next(central_path(band.problem, coef, _NEAR))))

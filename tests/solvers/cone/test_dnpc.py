@@ -1,4 +1,5 @@
-from itertools import islice, pairwise
+from itertools import count, islice, pairwise
+from types import SimpleNamespace
 
 import cvxpy as cp
 import numpy as np
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from two_classes import blobs, clarabel
 
-from sparsesvr._solvers.cone import CircularCone, ConeProgram, dnpc
+from sparsesvr._solvers.cone import CircularCone, ConeProgram, Run, advance
 from sparsesvr._solvers.cone.cones import project_onto_cone
 from sparsesvr._solvers.nhsvm import ChanceProblem, ClassPair, Moments, proximity
 from sparsesvr._solvers.nhsvm.forms import PaperForm
@@ -42,6 +43,13 @@ def by_clarabel(program):
 def M_and_q(program):
     A, zeros = program.A, np.zeros((len(program.d),) * 2)
     return np.block([[program.Q, -A.T], [A, zeros]]), np.concatenate([program.c, -program.d])
+
+
+def dnpc(program, relaxation, memory=0):
+    run = Run.of(program, memory)
+    for done in count():
+        residual = advance(*run, relaxation, done, done + 1)
+        yield SimpleNamespace(Wu=run.iterate[1].copy(), residual=residual)
 
 
 def converged(program, **settings):
@@ -98,6 +106,6 @@ def test_each_plain_step_contracts_as_theorem_2_says(of_the_paper, r):
 def test_anderson_acceleration_takes_far_fewer_steps():
     def steps(memory):
         run = dnpc(paper_program(), relaxation=1.5, memory=memory)
-        return next(count for count, iterate in enumerate(run) if iterate.residual < 1e-8)
+        return next(k for k, iterate in enumerate(run) if iterate.residual < 1e-8)
 
     assert steps(10) < steps(0) / 3

@@ -1,0 +1,52 @@
+"""Machine code is kept between sessions, is never stale, and is explained at a terminal."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+HEADER = "from sparsesvr._solvers.compiled import compiled\n"
+CALLEE = HEADER + "@compiled\ndef callee():\n    return {}\n"
+CALLER = HEADER + "from inner import callee\n@compiled\ndef caller():\n    return callee() + 1\n"
+SESSION = """
+import sys, outer
+sys.stderr.isatty = lambda: {terminal}
+print(outer.caller())
+"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "inner.py").write_text(CALLEE.format(1))
+    (tmp_path / "outer.py").write_text(CALLER)
+    return tmp_path
+
+
+def start(folder, terminal=True, **environment):
+    inherited = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    return subprocess.Popen(
+        [sys.executable, "-B", "-c", SESSION.format(terminal=terminal)],
+        cwd=folder,
+        env=inherited | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def test_sessions_that_start_together_fill_the_cache_until_a_callee_changes(folder):
+    together = [start(folder, terminal=False) for _ in range(2)]
+    assert [session.communicate() for session in together] == [("2\n", "")] * 2
+    assert start(folder).communicate() == ("2\n", "")
+    (folder / "inner.py").write_text(CALLEE.format(5))
+    printed, said = start(folder).communicate()
+    assert printed == "6\n"
+    assert said.count("compiling") == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache as Linux does")
+def test_a_session_runs_where_nothing_can_be_written(folder):
+    # A file in a folder's place stops even the superuser.
+    (blocked := folder / "__pycache__").touch()
+    assert start(folder, False, XDG_CACHE_HOME=str(blocked)).communicate() == ("2\n", "")
