@@ -26,7 +26,7 @@ book: .venv/book-ready
 	$(IN_ENV) TQDM_DISABLE=1 jupyter-book build book --warningiserror --keep-going
 
 benchmarks: .venv/book-ready
-	for name in svr selection backends nhsvm nhsvm_tuning; do \
+	for name in svr tuning release selection backends nhsvm nhsvm_tuning; do \
 	  $(IN_ENV) python -m benchmarks.$$name > .venv/result.md || exit; \
 	  tee benchmarks/results/$$name.md < .venv/result.md; \
 	done

@@ -28,7 +28,7 @@ def timed(work: Callable[[], Result], budget: float = 1.0) -> tuple[float, Resul
 
 
 def peak_bytes(work: Callable[[], object]) -> int:
-    """The most memory that Python and NumPy held at once for this call."""
+    """The most memory that Python, NumPy and numba held at once for this call."""
     tracemalloc.start()
     try:
         work()

@@ -7,6 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import sparsesvr as ss
+from benchmarks._data import two_classes
 from benchmarks._measure import peak_bytes, print_machine, print_table, timed, verdict
 from sparsesvr._solvers.nhsvm import ChanceProblem, ClassPair, Moments, proximity, solve_chance
 from sparsesvr.experiments import classification_options, classification_tasks
@@ -24,11 +25,11 @@ def solve(pair, eta, theta):
     return solve_chance(ChanceProblem(proximity(pair, theta), eta))
 
 
-def alternate(ours, peer, rounds):
+def alternate(ours, peer, rounds, peers=PEERS):
     """Our time, each peer's, and the faster peer's over ours: medians over rounds of all three."""
     times = []
     for _ in range(rounds):
-        found = {name: peer(solver) for name, solver in PEERS.items()}
+        found = {name: peer(solver) for name, solver in peers.items()}
         times.append([timed(ours, 0.3 / rounds)[0], *(each.seconds for each in found.values())])
     ratio = median(min(row[1:]) / row[0] for row in times)
     return np.median(times, axis=0) * 1000, ratio, found["Clarabel"].objective
@@ -41,17 +42,16 @@ def compare(name, model, kernel):
     peer = partial(interior_point, *features, *settings)
     classes = [np.column_stack([np.ones(len(rows)), rows]) for rows in features]
     if kernel == "linear":
-        ours, rounds = lambda: solve(moments(classes), *settings), 15
-        target = 1 if name == "seeds" else 4
+        ours, rounds, target, names = lambda: solve(moments(classes), *settings), 9, 10, PEERS
     else:
-        ours, rounds, target = partial(model.fit, **options), 1, 50
-    (own, *peers), ratio, optimum = alternate(ours, peer, rounds)
+        ours, rounds, target, names = partial(model.fit, **options), 1, 50, {"Clarabel": "CLARABEL"}
+    (own, *peers), ratio, optimum = alternate(ours, peer, rounds, names)
     plain_seconds, plain = timed(partial(model.fit, **options, solver="dnpc-plain"), 0.2)
     row = {
         "Set": name,
         "DNPC, ms": own,
         "Iterations": fit.n_iter,
-        **{f"{solver}, ms": time for solver, time in zip(PEERS, peers, strict=True)},
+        **{f"{solver}, ms": time for solver, time in zip(names, peers, strict=True)},
         "Speed-up": ratio,
         "Target": f"{target}: {verdict(ratio >= target)}",
         "Objective error": f"{abs(fit.objective / optimum - 1):.0e}",
@@ -80,9 +80,7 @@ def compare_reduced(name, model):
 
 
 def at_size(model, n_rows, n_columns, **options):
-    rng = np.random.default_rng(0)
-    y = rng.integers(2, size=n_rows)
-    X = rng.normal(size=(n_rows, n_columns)) + y[:, None] * 3 / np.sqrt(n_columns)
+    y, X = two_classes(n_rows, n_columns)
     seconds, fit = timed(lambda: model(y, X).fit(**options), 0.1)
     peak = peak_bytes(lambda: model(y, X).fit(**options))
     return {
@@ -96,7 +94,7 @@ def at_size(model, n_rows, n_columns, **options):
 
 
 def main():
-    print_machine("clarabel", "ecos")
+    print_machine("numba", "clarabel", "ecos")
     models = {name: ss.ConeNHSVM(*task) for name, task in classification_tasks().items()}
     linear, plain_linear = zip(*(compare(*item, "linear") for item in models.items()), strict=True)
     print_table(
@@ -107,14 +105,13 @@ def main():
         linear,
     )
     print_table(
-        "The same with the rows already reduced to cross-products, for every solver. Little is "
-        "then left of the small sets but Python's overhead in each iteration.",
+        "The same with the rows already reduced to cross-products, for every solver.",
         [compare_reduced(*item) for item in models.items()],
     )
     radial, plain_radial = zip(*(compare(*item, "radial") for item in models.items()), strict=True)
     print_table(
         "The kernel model (14). DNPC's time is that of `fit`, with the scaling and the kernel "
-        "matrix; the peers' is again the solver's alone.",
+        "matrix; Clarabel's is again the solver's alone. ECOS is slower, and is left out.",
         radial,
     )
     print_table(
@@ -128,9 +125,10 @@ def main():
             at_size(ss.ConeNHSVM, 100_000, 30),
             at_size(ss.ConeNHSVM, 1_000_000, 30),
             at_size(ss.ConeNHSVM, 200, 20_000),
-            at_size(ss.ConeNHSVM, 5_000, 30, kernel="radial"),
+            at_size(ss.ConeNHSVM, 3_000, 30, kernel="radial"),
             at_size(ss.ConeNHSVM, 100_000, 30, kernel="radial", landmarks=500),
             at_size(ss.NHSVM, 1_000_000, 30),
+            at_size(ss.NHSVM, 2_000, 30, kernel="radial"),
         ],
     )
 

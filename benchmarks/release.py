@@ -1,4 +1,4 @@
-"""This code beside the last release, each in a process of its own. Needs the git history."""
+"""Today's code beside the last release, each in a process of its own. Needs the git history."""
 
 import multiprocessing
 import os
@@ -23,7 +23,7 @@ from sparsesvr.experiments import classification_options, classification_tasks
 
 RELEASE = "16960fe"
 ROOT = Path(__file__).parents[1]
-N_HARSH = 1_000
+N_HARSH = 4_000
 
 
 def regression(name, **options):
@@ -78,7 +78,7 @@ def released_source():
 
 @contextmanager
 def process_using(source):
-    """A process that imports sparsesvr from ``source``: it inherits the path that it starts with."""
+    """A process that imports sparsesvr from ``source``, through the path that it inherits."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         sys.path.insert(0, str(source))
         imported = process.submit(imported_from).result()

@@ -10,6 +10,7 @@ from rehline import plq_Ridge_Regressor
 from sklearn.svm import LinearSVR
 
 import sparsesvr as ss
+from benchmarks._data import REGRESSIONS
 from benchmarks._measure import peak_bytes, print_machine, print_table, timed, verdict
 from sparsesvr._backends.solvers import RSolver
 from sparsesvr._design import Design
@@ -24,25 +25,6 @@ EPSILON = 0.1
 E1071 = RSolver("e1071", tolerance=1e-3, max_gap=math.inf)
 
 
-def real(name):
-    data = ss.datasets.load(name).to_numpy()
-    return data[:, -1].copy(), np.ascontiguousarray(data[:, :-1])
-
-
-def simulated(n, p):
-    draw = ss.datasets.simulate("I" if p == 20 else "III", n=n, p=p, rho=0.5, seed=0)
-    return draw.y.to_numpy(), np.ascontiguousarray(draw.X)
-
-
-DATA = {
-    "Concrete": partial(real, "concrete"),
-    "White wine": partial(real, "wine_white"),
-    "Power plant": partial(real, "power_plant"),
-    "100 x 20": partial(simulated, 100, 20),
-    "100 x 2,500": partial(simulated, 100, 2500),
-    "100,000 x 20": partial(simulated, 100_000, 20),
-    "1,000,000 x 20": partial(simulated, 1_000_000, 20),
-}
 LARGE = ["White wine", "Power plant", "100,000 x 20"]
 
 
@@ -51,7 +33,7 @@ def fit(y, X, **options):
     return ss.SparseSVR(y, X).fit(**options)
 
 
-def race(ours, theirs, budget=6):
+def race(ours, theirs, budget=2):
     """Our seconds, theirs over ours, and their result. Taking turns cancels the machine's drift."""
     rounds, end = [], time.process_time() + budget
     while time.process_time() < end:
@@ -62,7 +44,7 @@ def race(ours, theirs, budget=6):
 
 
 def plain_solve(name):
-    y, X = DATA[name]()
+    y, X = REGRESSIONS[name]()
     plain = partial(fit, y, X, penalty="none")
     seconds, ours = timed(plain)
     y, X = ((part - part.mean(axis=0)) / part.std(axis=0, ddof=1) for part in (y, X))
@@ -83,7 +65,7 @@ def plain_solve(name):
 
 
 class OverE1071(EpsilonInsensitive):
-    def solver(self, data):
+    def solver(self, data, native):
         return E1071
 
 
@@ -110,7 +92,7 @@ def papers_loop_over_e1071(y, X, cost, n_steps):
 
 
 def whole_fit(name, target, loop=our_loop_over_e1071, cost=1):
-    y, X = DATA[name]()
+    y, X = REGRESSIONS[name]()
     ours = fit(y, X, cost=cost)
     seconds, ratio, gaps = race(
         partial(fit, y, X, cost=cost), partial(loop, y, X, cost, ours.n_iter)
@@ -129,7 +111,7 @@ def whole_fit(name, target, loop=our_loop_over_e1071, cost=1):
 
 
 def warm_start(name):
-    y, X = DATA[name]()
+    y, X = REGRESSIONS[name]()
     _, ratio, whole = race(partial(fit, y, X, penalty="none"), partial(fit, y, X))
     return {
         "Data": name,
@@ -140,9 +122,9 @@ def warm_start(name):
 
 
 def growth(label, work):
-    small, large = DATA["100,000 x 20"](), DATA["1,000,000 x 20"]()
-    seconds = timed(partial(work, *large), budget=4)[0]
-    ratio = seconds / timed(partial(work, *small), budget=2)[0]
+    small, large = REGRESSIONS["100,000 x 20"](), REGRESSIONS["1,000,000 x 20"]()
+    seconds = timed(partial(work, *large), budget=2)[0]
+    ratio = seconds / timed(partial(work, *small), budget=1)[0]
     memory = peak_bytes(partial(work, *large)) / large[1].nbytes
     return {
         "Fit": label,
@@ -156,7 +138,7 @@ def growth(label, work):
 
 def main():
     warnings.simplefilter("ignore")
-    print_machine("scikit-learn", "rehline", "rpy2")
+    print_machine("numba", "scikit-learn", "rehline", "rpy2")
     print_table(
         "One plain solve (cost 1, epsilon 0.1): how many times as long each peer takes at its "
         "defaults, on data standardised for it. Our gap is the certified relative duality gap; a "

@@ -12,6 +12,7 @@ from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
+from sparsesvr._solvers.svr import Continuation
 
 _MAX_STEPS = 12
 _FEW_PREDICTORS = 5
@@ -82,9 +83,11 @@ def _ends(spec: RegressionSpec, data: Standardised) -> tuple[float, float]:
         full = min(full, np.linalg.matrix_rank(columns.T @ columns, hermitian=True) - 1)
     full = max(int(full - np.sum(allowed & ~optional)) + 1, 1)
 
+    along = Continuation()
+
     def size(value: float) -> int:
         """How many optional variables are selected; an exact fit counts as full."""
-        minimum = spec.at(value).minimise(data)
+        minimum = spec.at(value).minimise(data, along)
         count = int(np.count_nonzero(minimum.coef[optional]))
         exact = np.abs(minimum.resid).max() <= spec.loss.tube + 1e-6
         return full if exact and count else count

@@ -19,6 +19,8 @@ from sparsesvr._tuning.candidates import Candidates
 from sparsesvr._tuning.grids import saturation
 
 CRITERIA = ("bic", "ebic")
+# Fits in one task start from each other. The number is fixed, so that n_jobs changes no result.
+_IN_A_TASK = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,8 @@ def fit_path(sample: Sample, specs: Sequence[RegressionSpec], n_jobs: object) ->
     data = Standardised.of(sample, specs[0].response_scale)
     spread = data.robust_spread
     likelihood = Likelihood.of(data.y / spread, data.weights, robust=specs[0].loss.robust)
-    runs = parallel.run(partial(_score, data, likelihood), [[s] for s in specs], n_jobs, "Path")
+    tasks = [specs[first : first + _IN_A_TASK] for first in range(0, len(specs), _IN_A_TASK)]
+    runs = parallel.run(partial(_score, data, likelihood), tasks, n_jobs, "Path")
     coefs, deviances, converged = map(np.array, zip(*chain(*runs), strict=True))
     deviances += 2 * likelihood.n * np.log(spread * data.units.y_unit)
     sizes = np.count_nonzero(coefs[:, 1:], axis=1)

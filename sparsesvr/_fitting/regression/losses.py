@@ -70,7 +70,7 @@ class Loss(Options, ABC):
         """The options under which a plain fit's ridge is a normal prior, given the noise."""
 
     @abstractmethod
-    def minimise(self, data: Standardised, loop: Loop) -> Minimum:
+    def minimise(self, data: Standardised, loop: Loop, native: NativeSolver) -> Minimum:
         """Run the loop on this loss's inner fit."""
 
     @abstractmethod
@@ -108,9 +108,9 @@ class EpsilonInsensitive(Loss):
         """A tube that holds about 40% of the rows is far more efficient than none."""
         return {"cost": prior_variance / spread, "epsilon": spread / 2}
 
-    def minimise(self, data: Standardised, loop: Loop) -> Minimum:
+    def minimise(self, data: Standardised, loop: Loop, native: NativeSolver) -> Minimum:
         """Run the loop on the backend's SVR."""
-        solver, cost = self.solver(data), self.cost * data.weights
+        solver, cost = self.solver(data, native), self.cost * data.weights
 
         def inner(X: Matrix, ridge: Vector, start: LinearSolution | None) -> LinearSolution:
             return solver.solve(SVRProblem(X, data.y, cost, self.epsilon, ridge), start)
@@ -123,8 +123,10 @@ class EpsilonInsensitive(Loss):
         coef[0] += shift
         return Minimum(coef, resid - shift, ended, solver.name, solver.version)
 
-    def solver(self, data: Standardised) -> SVRSolver:
+    def solver(self, data: Standardised, native: NativeSolver) -> SVRSolver:
         """The backend, if it can honour these data."""
+        if self.backend == native.name:
+            return native
         beyond_r = {"weights": data.weights != 1, "unpenalized": ~data.sample.penalised}
         unsupported = [name for name, used in beyond_r.items() if used.any()]
         return choose_solver(self.backend, unsupported=unsupported)
@@ -156,9 +158,9 @@ class Squared(Loss):
         """The ratio of the two variances."""
         return {"lam": spread**2 / prior_variance}
 
-    def minimise(self, data: Standardised, loop: Loop) -> Minimum:
+    def minimise(self, data: Standardised, loop: Loop, native: NativeSolver) -> Minimum:
         """Run the loop on ridge regression."""
-        cost, native = data.weights / self.lam, NativeSolver()
+        cost = data.weights / self.lam
         ended = loop(lambda X, ridge, _: ridge_regression(X, data.y, cost, ridge), 0.0)
         coef = _without_rounding(ended.coef, data)
         return Minimum(coef, data.y - data.X @ coef, ended, native.name, native.version)

@@ -18,6 +18,7 @@ from sparsesvr._fitting.spec import Spec, Status, Trial
 from sparsesvr._predictor.linear import LinearPredictor
 from sparsesvr._solvers.least_squares import least_squares
 from sparsesvr._solvers.reweighting import InnerFit, Penalty, Reweighted, reweight
+from sparsesvr._solvers.svr import Continuation, NativeSolver
 
 _OF_THE_LOOP = ("c", "q", "gamma", "delta", "start", "group_factors", "tol", "max_iter")
 
@@ -132,11 +133,12 @@ class RegressionSpec(Spec):
     @classmethod
     def path(cls, series: Sequence[Self], data: Standardised) -> Iterator[Minimum]:
         """The minimum of each of a series."""
-        return (spec.minimise(data) for spec in series)
+        along = Continuation()
+        return (spec.minimise(data, along) for spec in series)
 
-    def minimise(self, data: Standardised) -> Minimum:
+    def minimise(self, data: Standardised, native: NativeSolver | None = None) -> Minimum:
         """Run the adaptive ridge on data that are already standardised."""
-        return self.loss.minimise(data, partial(self._reweight, data))
+        return self.loss.minimise(data, partial(self._reweight, data), native or NativeSolver())
 
     def allowed(self, data: Standardised) -> Mask:
         """The columns that the fit may use."""

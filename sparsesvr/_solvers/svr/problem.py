@@ -65,7 +65,7 @@ class SVRProblem:
     @property
     def wide(self) -> bool:
         """Whether the penalised columns outnumber the rows."""
-        return np.count_nonzero(self.ridge) > len(self.y)
+        return int(np.count_nonzero(self.ridge)) > len(self.y)
 
     def excess(self, resid: Vector) -> Vector:
         """How far each row lies beyond the nearer edge of the tube."""
