@@ -7,6 +7,7 @@ import sparsesvr
 from sparsesvr._cli.layout import SEPARATORS
 from sparsesvr._cli.output import FORMATS
 from sparsesvr._design.features import UNSEEN
+from sparsesvr._solvers.kernels import KERNELS
 
 _STRICT: dict[str, Any] = {"allow_abbrev": False, "argument_default": argparse.SUPPRESS}
 
@@ -72,7 +73,7 @@ def _classification(command: argparse.ArgumentParser) -> None:
     flag("--soft", action="store_true", help="fit the soft-margin model instead")
     flag("--c1", type=float, help="with --soft, the ridge penalty (1 unless tuned)")
     flag("--c2", type=float, help="with --soft, the cost of a violation; without it, tuned")
-    flag("--kernel", choices=["linear", "radial", "polynomial"], help="default: linear")
+    flag("--kernel", choices=KERNELS, help="default: linear")
     flag("--gamma", type=float, help="as in e1071")
     flag("--degree", type=int, help="as in e1071")
     flag("--coef0", type=float, help="as in e1071")

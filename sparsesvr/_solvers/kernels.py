@@ -13,6 +13,9 @@ from sparsesvr._arrays import Matrix
 KernelFunction: TypeAlias = Callable[[Matrix, Matrix], ArrayLike]
 
 _PARAMETERS = {"linear": (), "radial": ("gamma",), "polynomial": ("gamma", "degree", "coef0")}
+# scikit-learn's name.
+_SYNONYMS = {"rbf": "radial"}
+KERNELS = (*_PARAMETERS, *_SYNONYMS)
 # A squared distance is quickest as three terms, but terms this large would cancel its digits.
 _CANCELLING = 1e4
 
@@ -39,7 +42,9 @@ class Kernel:
         **given: object,
     ) -> Self:
         """Check the user's options, and refuse those that this kernel would ignore."""
-        name = "callable" if callable(kernel) else _checks.choice("kernel", kernel, _PARAMETERS)
+        name = "callable"
+        if not callable(kernel):
+            kernel = name = _SYNONYMS.get(_checks.choice("kernel", kernel, KERNELS), kernel)
         used = _PARAMETERS.get(name, ())
         given = {option: value for option, value in given.items() if value is not None}
         for option in given:

@@ -40,11 +40,11 @@ def kernels(
 ) -> list[Kernel]:
     """The kernels to try, the smoothest first; by default at multiples of e1071's gamma."""
     build = partial(Kernel.of, kernel, n_columns, **options)
-    if build().gamma is None:
+    if (usual := build()).gamma is None:
         return [build(gamma=gamma)]
     # Only among few predictors has a narrow kernel neighbours.
     multiples = [1 / 8, 1 / 2, 2] + [8] * (n_columns <= _FEW_PREDICTORS)
-    default = [multiple / n_columns for multiple in (multiples if kernel == "radial" else [1])]
+    default = [each / n_columns for each in (multiples if usual.function == "radial" else [1])]
     return [build(gamma=value) for value in sorted(values("gamma", gamma, default))]
 
 

@@ -119,3 +119,10 @@ def test_the_default_radial_grid_learns_a_checkerboard():
 def test_a_search_that_cannot_run_is_refused(sizes, options, message):
     with pytest.raises(ValueError, match=message):
         ss.ConeNHSVM(*blobs(sizes=sizes)).select(**options)
+
+
+def test_rbf_is_another_name_for_the_radial_kernel():
+    model = ss.ConeNHSVM(*blobs())
+    rbf, radial = (model.cross_validate(kernel=k, eta=0.2, theta=1) for k in ("rbf", "radial"))
+    assert rbf.table.equals(radial.table)
+    assert rbf.select().options["kernel"] == "radial"

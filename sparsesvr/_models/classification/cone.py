@@ -107,8 +107,9 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         theta : float
             The ridge penalty, above 0. It is weighed against a sum over rows, not a mean.
         kernel : {"linear", "radial", "polynomial"} or callable
-            ``exp(-gamma |x - z|^2)`` or ``(gamma x'z + coef0)^degree``, as in e1071. A callable
-            takes two matrices of standardised rows and returns the kernel between their rows.
+            ``exp(-gamma |x - z|^2)`` or ``(gamma x'z + coef0)^degree``, as in e1071; "rbf" is
+            "radial" too. A callable takes two matrices of standardised rows and returns the kernel
+            between their rows.
         gamma, degree, coef0 : optional
             The kernel's parameters; by default 1 / the number of predictors, 3 and 0.
         landmarks : int, optional
