@@ -1,0 +1,122 @@
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from frozen import DATA
+from numpy.testing import assert_allclose
+
+TINY = DATA / "tiny.csv"
+M = ("fit", TINY, "y ~ dose.mg + age", "--penalty", "none")
+
+posix = pytest.mark.skipif(os.name != "posix", reason="uses a POSIX shell")
+
+
+@pytest.fixture
+def predict(run):
+    def predictions(text, *flags):
+        Path("new.csv").write_text(text)
+        status, out, err = run("predict", "model.json", "new.csv", "--format", "csv", *flags)
+        assert (status, err) == (0, "")
+        return pd.read_csv(io.StringIO(out))["predicted"]
+
+    return predictions
+
+
+def shell(line):
+    script = f'sparsesvr() {{ "$0" -m sparsesvr "$@"; }}; {line}'
+    return subprocess.run(["sh", "-c", script, sys.executable], capture_output=True, text=True)
+
+
+def test_a_saved_regression_gives_e1071s_predictions(run, predict):
+    run(*M, "--save", "model.json")
+    assert_allclose(
+        predict("age;dose.mg\n2;25,0\n3;\n4;65\n"), [16.936168, np.nan, 32.536167], 1e-6
+    )
+
+
+@pytest.mark.parametrize("format", ["text", "csv", "json"])
+def test_a_saved_classifier_predicts_as_the_fit_did(run, format):
+    Path("d.csv").write_text("y,x\n1,1\n1,2\n2,8\n2,9\n1,\n")
+    flags = "--format", format
+    fit = run(
+        "classify", "d.csv", "y ~ x", "--eta", 0.3, "--save", "m", "--predict", "d.csv", *flags
+    )
+    out = run("predict", "m", "d.csv", *flags).out
+    if format == "json":
+        assert json.loads(out) == {"predictions": [1, 1, 2, 2, None]}
+    else:
+        assert fit.out.endswith(out)
+        assert out.split()[-1].endswith(("NA", '"NA"'))
+
+
+def test_an_unseen_level_can_be_predicted(run, predict, refusal):
+    run("fit", TINY, "y ~ site", "--penalty", "none", "--save", "model.json")
+    assert predict("site\nz\na\n", "--unseen", "missing").isna().tolist() == [True, False]
+    assert "the level 'z'" in refusal("predict", "model.json", "new.csv")
+
+
+def test_an_empty_line_in_one_column_is_a_missing_row(run, predict):
+    run("fit", TINY, "y ~ age", "--penalty", "none", "--save", "model.json")
+    assert predict("age\n2\n\n4\n\n").isna().tolist() == [False, True, False]
+
+
+def test_quoted_codes_keep_their_spelling_from_the_fit_to_the_prediction(run, predict):
+    Path("d.csv").write_text('y,code\n1,"1.1"\n2,"1.10"\n3,"01"\n' + '1,"1.1"\n2,"1.10"\n3,"01"\n')
+    flags = "--penalty", "none", "--epsilon", 0, "--cost", 9, "--format", "json"
+    out = run("fit", "d.csv", "y ~ factor(code)", *flags, "--save", "model.json").out
+    levels = [name.removeprefix("factor(code)") for name in json.loads(out)["params"]]
+    assert levels[1:] == ["01", "1.1", "1.10"]
+    assert_allclose(predict("code\n1.10\n01\n"), [2, 3], atol=1e-6)
+
+
+def test_columns_with_no_header_keep_their_places(run, predict, refusal):
+    pd.read_csv(TINY)[["y", "dose.mg", "age"]].to_csv("d.csv", header=False, index=False)
+    run("fit", "d.csv", "V1 ~ .", "--no-header", "--penalty", "none", "--save", "model.json")
+    for row in ["0,25,2\n", "25,2\n"]:
+        assert_allclose(predict(row, "--no-header"), [16.936168], 1e-6)
+    run(*M, "--save", "model.json")
+    assert "needs a header" in refusal("predict", "model.json", "new.csv", "--no-header")
+
+
+def test_a_file_that_is_no_model_is_refused(refusal):
+    assert "is no saved model" in refusal("predict", TINY, TINY)
+
+
+def test_saving_overwrites_neither_the_data_nor_the_report(refusal):
+    Path("d.csv").write_text(TINY.read_text())
+    assert "would overwrite the input" in refusal("fit", "d.csv", "y ~ .", "--save", "d.csv")
+    assert "the same file" in refusal(*M, "--save", "out", "-o", "./out")
+
+
+@pytest.mark.parametrize("flag", ["--output", "--save"])
+def test_a_write_protected_file_is_kept(refusal, flag):
+    Path("kept").write_text("mine")
+    Path("kept").chmod(0o444)
+    assert "write-protected" in refusal(*M, flag, "kept")
+    assert Path("kept").read_text() == "mine"
+
+
+def test_a_vast_cell_is_not_echoed_whole(refusal):
+    Path("d.csv").write_text(f"y,x\n1,1\n{'a b' * 33_000},2\n3,4\n")
+    assert len(refusal("fit", "d.csv", "y ~ x")) < 500
+
+
+@posix
+def test_writing_to_stdout_by_name_appends_to_a_log(run):
+    run(*M, "--save", "model.json")
+    Path("log.txt").write_text("before\n")
+    shell(f"sparsesvr predict model.json '{TINY}' -o /dev/stdout >> log.txt")
+    assert Path("log.txt").read_text().split()[:3] == ["before", "Row", "Predicted"]
+
+
+@pytest.mark.parametrize("stream", ["stdin", "stdout"])
+def test_a_closed_stream_gets_one_line(refusal, stream):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, stream, None)
+        assert "closed" in refusal("fit", "-", "y ~ .")

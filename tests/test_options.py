@@ -1,0 +1,68 @@
+"""An option that does nothing warns by name, and sizes past the limits are refused at once."""
+
+import joblib
+import numpy as np
+import pytest
+from two_classes import blobs
+
+import sparsesvr as ss
+from sparsesvr.sklearn import ConeNHSVMClassifier, SparseSVRRegressor
+
+DRAW = ss.datasets.simulate("I", n=60, p=6, seed=0)
+MODEL, FOLDS = ss.SparseSVR(DRAW.y, DRAW.X), np.arange(60) % 3
+
+
+@pytest.mark.parametrize(
+    ("verb", "options", "unused"),
+    [
+        ("select", {"q": 1, "gamma": 3}, ["gamma", "q"]),
+        ("fit", {"c": 99}, ["c"]),
+        ("fit", {"penalty": "none", "start": "ols", "tol": 1e-3}, ["start", "tol"]),
+        ("fit", {"q": 2, "delta": 0.1}, ["delta"]),
+        ("fit_path", {"cost": [1, 2], "c": [1, 2], "n_grid": 5}, ["c", "n_grid"]),
+        ("cross_validate", {"folds": FOLDS, "seed": 3, "cost": 1}, ["seed"]),
+        ("stability", {"n_resamples": 2, "cost": 1, "c": 2}, ["c"]),
+    ],
+)
+def test_an_option_that_does_nothing_is_named(verb, options, unused):
+    with pytest.warns(ss.UnusedOptionWarning) as caught:
+        getattr(MODEL, verb)(**options)
+    assert sorted(str(warning.message).split()[0] for warning in caught) == unused
+    assert {warning.filename for warning in caught} == {__file__}
+
+
+def test_the_summarys_call_makes_the_fit_again():
+    fit = MODEL.select()
+    call = " ".join(str(fit.summary()).split("Call:")[1].split("Tuning:")[0].split())
+    again = eval(call, {"SparseSVR": ss.SparseSVR, "y": DRAW.y, "X": DRAW.X})
+    np.testing.assert_allclose(again.params, fit.params)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize(("backend", "n_jobs"), [("threading", -2), ("multiprocessing", 2)])
+def test_workers_mean_what_they_do_in_joblib(backend, n_jobs):
+    expected = MODEL.cross_validate(FOLDS, cost=[0.3, 1]).table
+    with joblib.parallel_config(backend):
+        assert MODEL.cross_validate(FOLDS, cost=[0.3, 1], n_jobs=n_jobs).table.equals(expected)
+
+
+@pytest.mark.parametrize("estimator", [SparseSVRRegressor(), ConeNHSVMClassifier()])
+def test_scikit_learn_weights_may_be_shares_or_missing(estimator):
+    y, X = blobs(shift=4.0)
+    expected = estimator.fit(X[1:], y[1:]).predict(X)
+    shares = np.append(np.nan, np.full(len(y) - 1, 1 / (len(y) - 1)))
+    with pytest.warns(UserWarning, match="sample_weight is NaN in 1 row"):
+        np.testing.assert_allclose(estimator.fit(X, y, shares).predict(X), expected)
+
+
+@pytest.mark.parametrize("estimator", [SparseSVRRegressor(), ConeNHSVMClassifier()])
+def test_a_vast_array_of_bytes_is_refused_before_it_becomes_floats(estimator):
+    X = np.broadcast_to(np.int8(1), (40_000, 20_000))
+    with pytest.raises(ValueError, match="the limit is"):
+        estimator.fit(X, np.arange(40_000) % 2)
+
+
+def test_a_vast_polynomial_is_refused_before_it_is_made():
+    x = np.linspace(0, 1, 200_000)
+    with pytest.raises(ValueError, match="limit is"):
+        ss.SparseSVR.from_formula("y ~ poly(x, 3000)", {"y": x, "x": x})

@@ -1,0 +1,104 @@
+"""New rows as people have them, and what every model's results share."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal, assert_series_equal
+
+import sparsesvr as ss
+
+IRIS = ss.datasets.load("iris")
+every_model = pytest.mark.parametrize(
+    "family", [ss.SparseSVR, ss.SparseOLS, ss.ConeNHSVM, ss.NHSVM]
+)
+
+
+def of_iris(family, data=IRIS, **options):
+    response = "species" if hasattr(family, "classes") else IRIS.columns[0]
+    return family.from_formula(f"{response} ~ .", data, **options)
+
+
+@pytest.mark.parametrize("table", [pl.DataFrame, pa.table, pd.DataFrame, dict])
+def test_columns_are_matched_by_name_in_any_table(table, tiny):
+    fit = ss.SparseSVR(tiny["y"].to_numpy(), tiny[["dose.mg", "age"]]).fit(penalty="none")
+    assert_allclose(fit.predict(table({"age": [2], "dose.mg": [25]})), [16.936168], atol=2e-6)
+
+
+def test_one_row_is_matched_by_its_labels(tiny):
+    fit = ss.SparseSVR(tiny["y"], tiny[["dose.mg", "age"]]).fit(penalty="none")
+    assert_allclose(fit.predict(pd.Series({"age": 2, "dose.mg": 25})), [16.936168], atol=2e-6)
+
+
+def test_unrelated_names_go_by_position_with_a_warning(tiny):
+    fit = ss.SparseSVR(tiny["y"], tiny[["dose.mg", "age"]].to_numpy()).fit(penalty="none")
+    with pytest.warns(UserWarning, match="position"):
+        assert_allclose(fit.predict(pd.DataFrame({"a": [25], "b": [2]})), [16.936168], atol=2e-6)
+
+
+@every_model
+@pytest.mark.parametrize("table", [pl.DataFrame, pa.table])
+def test_polars_and_arrow_tables_give_the_fit_of_pandas(family, table):
+    other = table(IRIS.to_dict("list"))
+    expected = of_iris(family).fit().predict(IRIS)
+    assert list(of_iris(family, other).fit().predict(other)) == list(expected)
+
+
+def test_only_the_kept_variables_are_needed(tiny):
+    fit = ss.SparseSVR.from_formula("y ~ .", tiny).fit(variables=["dose.mg"])
+    expected = fit.params["(Intercept)"] + fit.params["dose.mg"] * tiny["dose.mg"]
+    for new in [tiny[["dose.mg"]], tiny.assign(age=np.nan, site="never seen")]:
+        assert_allclose(fit.predict(new), expected)
+
+
+def test_an_unseen_level_is_missing_or_the_average_of_the_seen_ones(tiny):
+    fit = ss.SparseSVR.from_formula("y ~ .", tiny).fit(penalty="none")
+    new, shares = tiny[:2].assign(site=["z", "a"]), tiny["site"].value_counts(normalize=True)
+    average = sum(share * fit.predict(new.assign(site=level))[0] for level, share in shares.items())
+    seen = fit.predict(new[1:])[1]
+    assert_allclose(fit.predict(new, unseen="missing"), [np.nan, seen])
+    assert_allclose(fit.predict(new, unseen="average"), [average, seen])
+
+
+def test_a_classifier_takes_unseen_levels_too():
+    data = IRIS.assign(plot=list("ab") * 75)
+    fit, new = of_iris(ss.ConeNHSVM, data).fit(), data[:2].assign(plot=["z", "a"])
+    assert fit.predict(new, unseen="missing").isna().tolist() == [True, False]
+    assert fit.predict(new, unseen="average").tolist() == [IRIS["species"][0]] * 2
+
+
+@every_model
+def test_every_fit_counts_its_rows_predicts_them_and_can_be_made_again(family):
+    fit = of_iris(family, weights=np.arange(150) % 15 > 0).fit()
+    assert fit.nobs == 140
+    assert_series_equal(fit.predict(), fit.predict(IRIS))
+    assert_series_equal(fit.model.fit(**fit.options).predict(), fit.predict())
+
+
+@every_model
+def test_weights_and_folds_are_matched_by_their_labels(family):
+    weights, folds = pd.Series(1 + np.arange(150) // 60), pd.Series(np.arange(150) // 7 % 2)
+    grid = {
+        ss.SparseSVR: {"cost": 1},
+        ss.SparseOLS: {"lam": 1},
+        ss.ConeNHSVM: {"eta": 0.3, "theta": 1},
+        ss.NHSVM: {"c1": 1, "c2": 1},
+    }[family]
+    cv = of_iris(family, weights=weights[::-1]).cross_validate(folds[::-1], **grid)
+    expected = of_iris(family, weights=weights.to_numpy()).cross_validate(list(folds), **grid)
+    assert_frame_equal(cv.table, expected.table)
+    assert (cv.folds.tolist(), cv.position()) == (folds.tolist(), 0)
+    with pytest.warns(UserWarning, match="by position"):
+        cv.model.cross_validate(folds.set_axis(range(1000, 1150)), **grid)
+
+
+@every_model
+def test_relative_weights_count_as_kishs_effective_rows_whatever_their_sum(family):
+    weights = np.random.default_rng(0).lognormal(size=150)
+    counts = weights * weights.sum() / (weights**2).sum()
+    expected = of_iris(family, weights=counts).fit().objective
+    for factor in [1e-9, 1e9]:
+        fit = of_iris(family, weights=factor * weights, weight_type="relative").fit()
+        assert fit.objective == pytest.approx(expected, rel=1e-5)
