@@ -186,3 +186,12 @@ def test_the_frozen_linear_model_gives_e1071s_predictions():
     new = {"dose.mg": [25, None, 65], "age": [2, 3, 4]}
     predicted = ss.load(FROZEN / "linear-1.json").predict(new)
     assert_allclose(predicted, [16.936168, np.nan, 32.536167], atol=2e-6)
+
+
+def test_the_frozen_formula_gives_lms_predictions():
+    new = {"age": [3, 56, 200], "water": [150, 180, 210], "cement": [200, 300, 450]}
+    new |= {"slag": [0, 50, 150], "ash": [0, 90, 130], "superplasticizer": [0, 5, 10]}
+    predicted = ss.load(FROZEN / "linear-formula-1.json").predict(
+        new | {"stage": ["early", "late", "late"]}
+    )
+    assert_allclose(predicted, [2.405938293, 3.893779295, 4.598060218])
