@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -119,8 +120,11 @@ class Features:
         incomplete ("missing"), or takes the training rows' mean coding ("average").
         """
         _checks.choice("unseen", unseen, UNSEEN)
-        positions = range(len(self.names)) if needed is None else np.flatnonzero(needed).tolist()
-        names = [self.names[j] for j in positions]
+        needed = np.ones(len(self.names), dtype=bool) if needed is None else needed
+        takes_arrays = self.coded is None and self.matching != "name"
+        if takes_arrays and (X := tables.clean_columns(new, needed)) is not None:
+            return Rows(X, 0.0, np.ones(len(X), dtype=bool), None)
+        names = list(compress(self.names, needed))
         if self.coded is None:
             frame, index = matching.columns(new, self.inputs, names, self.matching)
             X = tables.to_matrix(frame)

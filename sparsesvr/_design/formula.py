@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sparsesvr._design import syntax
-from sparsesvr._design.limits import MAX_INTERACTIONS
+from sparsesvr._design.limits import MAX_INTERACTIONS, MAX_STEPS
 from sparsesvr._design.syntax import Call, Chain, Constant, Name, Node
 from sparsesvr._design.variables import Variable
 from sparsesvr._exceptions import warn
@@ -14,9 +14,6 @@ from sparsesvr._exceptions import warn
 Term = tuple[Variable, ...]
 # An ordered set of terms, each a set of the variables' numbers.
 _Terms = dict[frozenset[int], None]
-
-# Terms that overlap, or are long, can take much work to cross and yet be few.
-_MAX_STEPS = 100 * MAX_INTERACTIONS
 
 
 @dataclass(frozen=True)
@@ -198,9 +195,9 @@ class _Expansion:
 
     def _spend(self, steps: int) -> None:
         self._steps += steps
-        if self._steps > _MAX_STEPS:
+        if self._steps > MAX_STEPS:
             raise ValueError(
-                f"The formula {self._text!r} takes more than {_MAX_STEPS:,} steps to expand, which "
+                f"The formula {self._text!r} takes more than {MAX_STEPS:,} steps to expand, which "
                 "is the limit. Name the interactions that you need."
             )
 

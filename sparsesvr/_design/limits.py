@@ -6,6 +6,8 @@ MAX_LEVELS = 5_000
 MAX_ORDERED_LEVELS = 95
 MAX_BASIS = 1_000
 MAX_INTERACTIONS = 200_000
+# Terms that overlap, or are long, can take much work to cross and yet be few.
+MAX_STEPS = 20_000_000
 MAX_LENGTH = 2_000_000
 MAX_NESTING = 100
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sparsesvr._arrays import Matrix, Vector, layout
+from sparsesvr._arrays import Mask, Matrix, Vector, layout, take_columns
 from sparsesvr._design import values
 from sparsesvr._design.limits import MAX_CELLS, check_cells
 
@@ -82,6 +82,15 @@ def clean_numbers(y: Any, X: Any) -> tuple[Vector, Matrix] | None:
     if not (np.isfinite(y).all() and np.isfinite(X).all()):
         return None
     return y.copy(), X.copy(layout(*X.shape))
+
+
+def clean_columns(X: Any, needed: Mask) -> Matrix | None:
+    """A copy of the needed columns, if they are of a bare array and need no checking."""
+    if type(X) is not np.ndarray or X.dtype != float or X.shape[1:] != needed.shape:
+        return None
+    check_cells(len(X), int(needed.sum()))
+    columns = take_columns(X, needed)
+    return columns if np.isfinite(columns).all() else None
 
 
 def as_frame(table: Any, argument: str) -> pd.DataFrame:

@@ -42,8 +42,9 @@ def test_any_choice_of_columns_is_those_columns():
 
 def test_an_array_keeps_its_full_width(tiny):
     features = Design.from_arrays(tiny["y"], tiny[["dose.mg", "age"]]).features
-    rows = features.encode([[np.nan, 2]], needed=np.array([False, True]))
-    assert (rows.X.tolist(), rows.index) == ([[2]], None)
+    for new in ([[np.nan, 2]], np.array([[np.nan, 2]]), np.array([[np.nan, 2], [1, np.nan]])):
+        rows = features.encode(new, needed=np.array([False, True]))
+        assert (rows.X.tolist(), rows.index) == ([[2]], None)
     with pytest.raises(ValueError, match="2 predictors"):
         features.encode([[2]], needed=np.array([False, True]))
 
