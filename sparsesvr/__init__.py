@@ -11,6 +11,8 @@ from sparsesvr._models.classification.cone import ConeNHSVM, ConeNHSVMResults
 from sparsesvr._models.classification.results import FittedClassifier
 from sparsesvr._models.classification.soft import NHSVM, NHSVMResults
 from sparsesvr._models.cross_validation import ClassifierCV, RegressionCV
+from sparsesvr._models.kernel.model import KernelSVR
+from sparsesvr._models.kernel.results import FittedKernelSVR, KernelSVRResults
 from sparsesvr._models.loading import load
 from sparsesvr._models.regression.models import SparseOLS, SparseSVR
 from sparsesvr._models.regression.path import RegressionPath
@@ -26,8 +28,11 @@ __all__ = [
     "ConvergenceWarning",
     "EmptyModelWarning",
     "FittedClassifier",
+    "FittedKernelSVR",
     "FittedRegression",
     "InfeasibleError",
+    "KernelSVR",
+    "KernelSVRResults",
     "NHSVMResults",
     "RegressionCV",
     "RegressionPath",

@@ -22,19 +22,27 @@ versions <- function(package) {
   list(package = utils::packageDescription(package)$Version, r = as.character(getRversion()))
 }
 
-e1071 <- function(x, y, cost, epsilon, tolerance) {
+e1071 <- function(x, y, cost, epsilon, tolerance,
+                  kernel = "linear", gamma = 1, degree = 1, coef0 = 0) {
   model <- e1071::svm(
     matrix(x, nrow = length(y)), y,
-    type = "eps-regression", kernel = "linear", scale = FALSE, fitted = FALSE,
+    type = "eps-regression", scale = FALSE, fitted = FALSE,
+    kernel = kernel, gamma = gamma, degree = degree, coef0 = coef0,
     cost = cost, epsilon = epsilon, tolerance = tolerance, na.action = identity
   )
   list(rows = model$index, dual = as.vector(model$coefs), intercept = -model$rho)
 }
 
-kernlab <- function(x, y, cost, epsilon, tolerance) {
+kernlab <- function(x, y, cost, epsilon, tolerance,
+                    kernel = "linear", gamma = 1, degree = 1, coef0 = 0) {
+  dot <- switch(kernel,
+    linear = kernlab::vanilladot(),
+    radial = kernlab::rbfdot(sigma = gamma),
+    polynomial = kernlab::polydot(degree = degree, scale = gamma, offset = coef0)
+  )
   model <- kernlab::ksvm(
     matrix(x, nrow = length(y)), y,
-    type = "eps-svr", kernel = "vanilladot", kpar = list(), scaled = FALSE, fit = FALSE,
+    type = "eps-svr", kernel = dot, scaled = FALSE, fit = FALSE,
     C = cost, epsilon = epsilon, tol = tolerance, na.action = identity
   )
   rows <- kernlab::alphaindex(model)

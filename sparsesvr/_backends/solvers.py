@@ -16,7 +16,7 @@ from sparsesvr._solvers.svr import NativeSolver, SVRProblem, SVRSolver
 PACKAGES = ("e1071", "kernlab")
 BACKENDS = ("native", *PACKAGES, "auto")
 # The most that R's fitted values may stray from the exact ones, beside the response's spread.
-_MAX_ERROR = 1e-3
+MAX_ERROR = 1e-3
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _is_near_optimum(problem: SVRProblem, solution: LinearSolution) -> bool:
     """Judge an answer that its gap leaves in doubt, as a high cost magnifies harmless rounding."""
     exact = NativeSolver().solve(problem)
     spread = robust_spread(problem.y, problem.cost)
-    return bool(np.abs(solution.resid - exact.resid).mean() <= _MAX_ERROR * spread)
+    return bool(np.abs(solution.resid - exact.resid).mean() <= MAX_ERROR * spread)
 
 
 class WithFallback:
@@ -118,6 +118,13 @@ def choose_solver(backend: str, *, unsupported: Sequence[str] = ()) -> SVRSolver
 
     Under "auto" the solver may change as it works, so read its name after the fit.
     """
+    if (package := choose_package(backend, unsupported)) is None:
+        return NativeSolver()
+    return RSolver(package) if backend == package else WithFallback(RSolver(package))
+
+
+def choose_package(backend: str, unsupported: Sequence[str]) -> str | None:
+    """The R package that ``backend=`` names or finds, loaded; or None for the native solver."""
     _checks.choice("backend", backend, BACKENDS)
     if backend in PACKAGES:
         if unsupported:
@@ -126,10 +133,15 @@ def choose_solver(backend: str, *, unsupported: Sequence[str] = ()) -> SVRSolver
                 "Use backend='native' or 'auto'."
             )
         session.version_of(backend)
-        return RSolver(backend)
+        return backend
     if backend == "auto" and not unsupported:
         for package in PACKAGES:
             with suppress(session.RUnavailableError):
                 session.version_of(package)
-                return WithFallback(RSolver(package))
-    return NativeSolver()
+                return package
+    return None
+
+
+def version_of(backend: str) -> str:
+    """The version of a backend that has run."""
+    return session.version_of(backend) if backend in PACKAGES else NativeSolver().version

@@ -106,10 +106,11 @@ class RegressionCV(CrossValidation[AnyResults]):
 
     @property
     def table(self) -> pd.DataFrame:
-        """One row for each setting, sparsest first.
+        """One row for each setting, the sparsest or smoothest first.
 
         The columns are ``cost`` or ``lam``, ``c`` for AAL0, ``n_selected`` (on all the rows),
-        ``error`` (the held-out mean, in the response's units), its ``se``, and ``converged``.
+        ``error`` (the held-out mean, in the response's units), its ``se``, and ``converged``. For
+        :class:`KernelSVR`, ``gamma`` and ``cost`` come before ``error``.
         """
         return super().table.assign(converged=(self._candidates.statuses == Status.OK).all(axis=0))
 

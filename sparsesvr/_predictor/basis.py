@@ -82,4 +82,5 @@ class KernelBasis(Basis):
         return np.sqrt(squares)
 
     def _fill(self, out: Matrix, X: Matrix) -> None:
-        out[:] = self.kernel(self.scaling.apply(X), self.scaling.apply(self.centres))
+        if out.size:
+            out[:] = self.kernel(self.scaling.apply(X), self.scaling.apply(self.centres))

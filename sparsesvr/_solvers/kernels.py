@@ -99,9 +99,10 @@ class Kernel:
         elif self.function == "radial":
             return self._radial(X, Z)
         else:
-            assert self.degree is not None
             with np.errstate(over="ignore"):
-                K = np.power(np.dot(X, Z.T) * self.gamma + self.coef0, self.degree)
+                K = np.dot(X, Z.T)
+                if self.degree is not None:
+                    K = np.power(K * self.gamma + self.coef0, self.degree)
         if not np.isfinite(K).all():
             raise ValueError(f"The kernel ({self}) gave an infinite or undefined value.")
         return K

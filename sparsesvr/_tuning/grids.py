@@ -1,6 +1,6 @@
 """The values that tuning tries, from the simplest model to the fullest."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -36,14 +36,19 @@ def values(
 
 
 def kernels(
-    kernel: str | KernelFunction, n_columns: int, gamma: object, **options: object
+    kernel: str | KernelFunction,
+    n_columns: int,
+    gamma: object,
+    multiples: Sequence[float] = (),
+    /,
+    **options: object,
 ) -> list[Kernel]:
-    """The kernels to try, the smoothest first; by default at multiples of e1071's gamma."""
+    """The kernels to try, the smoothest first; by default at ``multiples`` of e1071's gamma."""
     build = partial(Kernel.of, kernel, n_columns, **options)
     if (usual := build()).gamma is None:
         return [build(gamma=gamma)]
     # Only among few predictors has a narrow kernel neighbours.
-    multiples = [1 / 8, 1 / 2, 2] + [8] * (n_columns <= _FEW_PREDICTORS)
+    multiples = multiples or [1 / 8, 1 / 2, 2] + [8] * (n_columns <= _FEW_PREDICTORS)
     default = [each / n_columns for each in (multiples if usual.function == "radial" else [1])]
     return [build(gamma=value) for value in sorted(values("gamma", gamma, default))]
 

@@ -12,7 +12,7 @@ from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._design import INTERCEPT
 from sparsesvr._fitting.regression.losses import Loss, Minimum
-from sparsesvr._fitting.regression.standardised import Standardised, Units
+from sparsesvr._fitting.regression.standardised import Standardised, Units, check_response_scale
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._fitting.spec import Spec, Status, Trial
 from sparsesvr._predictor.linear import LinearPredictor
@@ -54,10 +54,7 @@ class RegressionSpec(Spec):
             self._check(_slopes, "start")
         if self.variables is not None:
             self._check(_checks.names, "variables")
-        if isinstance(self.response_scale, str):
-            _checks.choice("response_scale", self.response_scale, ["mad"])
-        elif self.response_scale is not None:
-            self._check(_checks.positive, "response_scale")
+        self._check(check_response_scale, "response_scale")
 
     @classmethod
     def of(cls, loss: type[Loss], /, **options: Any) -> Self:

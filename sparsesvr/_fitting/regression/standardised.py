@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Matrix, Vector, layout
 from sparsesvr._design import Scaling
 from sparsesvr._fitting.sample import Sample
@@ -102,3 +103,10 @@ class Standardised:
     def usable(self) -> Mask:
         """The intercept and the columns that vary."""
         return np.append(True, ~self.units.columns.constant)
+
+
+def check_response_scale(name: str, value: object) -> str | float | None:
+    """None for e1071's, "mad", or a number."""
+    if isinstance(value, str):
+        return _checks.choice(name, value, ["mad"])
+    return None if value is None else _checks.positive(name, value)

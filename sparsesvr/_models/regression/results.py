@@ -1,18 +1,21 @@
 """A fitted sparse regression."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from sparsesvr._arrays import Vector
 from sparsesvr._design import INTERCEPT
+from sparsesvr._fitting.kernel_regression import KernelFit
 from sparsesvr._fitting.regression.spec import RegressionFit
 from sparsesvr._models.results import Fitted, Results
 from sparsesvr._predictor.linear import LinearPredictor
 
 if TYPE_CHECKING:
     from sparsesvr._models.summary import Summary
+
+AnyFit = TypeVar("AnyFit", bound=RegressionFit | KernelFit, covariant=True)
 
 
 class FittedRegression(Fitted[LinearPredictor]):
@@ -33,17 +36,8 @@ class FittedRegression(Fitted[LinearPredictor]):
         return pd.Series(coef, [INTERCEPT, *self._predictor.features.names], copy=True)
 
 
-class RegressionResults(Results[RegressionFit], FittedRegression):
-    """A fit of :class:`SparseSVR` or :class:`SparseOLS`.
-
-    There are no standard errors or p-values: after variables have been selected on the same
-    data, the usual ones are invalid. Use the model's ``stability`` instead.
-    """
-
-    @property
-    def scaled_params(self) -> pd.Series:
-        """Coefficients on the standardised scale, as R's ``coef(svm(...))`` gives them."""
-        return self._named(self._fit.units.to_standard(self._fit.minimum.coef))
+class TubeResults(Results[AnyFit]):
+    """A fit of a numeric response, linear or not."""
 
     @property
     def resid(self) -> pd.Series:
@@ -59,6 +53,19 @@ class RegressionResults(Results[RegressionFit], FittedRegression):
     def support_vectors(self) -> pd.Index:
         """The labels of the rows that determine the fit; under least squares, all do."""
         return self._fit.sample.design.y.index[self._fit.support_vectors]
+
+
+class RegressionResults(TubeResults[RegressionFit], FittedRegression):
+    """A fit of :class:`SparseSVR` or :class:`SparseOLS`.
+
+    There are no standard errors or p-values: after variables have been selected on the same
+    data, the usual ones are invalid. Use the model's ``stability`` instead.
+    """
+
+    @property
+    def scaled_params(self) -> pd.Series:
+        """Coefficients on the standardised scale, as R's ``coef(svm(...))`` gives them."""
+        return self._named(self._fit.units.to_standard(self._fit.minimum.coef))
 
     @property
     def objective(self) -> float:

@@ -69,10 +69,11 @@ def _arguments(spec: RegressionSpec) -> str:
     """The main options and any that differ from the default, as they would be typed."""
     main = spec.loss.options | {"penalty": spec.penalty} | spec.settings
     main.pop("backend", None)
-    return ", ".join(f"{name}={_typed(value)}" for name, value in (main | spec.changed).items())
+    return ", ".join(f"{name}={typed(value)}" for name, value in (main | spec.changed).items())
 
 
-def _typed(value: object) -> str:
+def typed(value: object) -> str:
+    """An option's value as it would be typed."""
     if isinstance(value, pd.Series | np.ndarray | tuple):
-        return f"[{', '.join(map(_typed, np.asarray(value).tolist()))}]"
+        return f"[{', '.join(map(typed, np.asarray(value).tolist()))}]"
     return f"{value:.6g}" if isinstance(value, float) else repr(value)

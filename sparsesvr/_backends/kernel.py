@@ -1,0 +1,35 @@
+"""Kernel SVR by e1071 or kernlab, checked against the exact optimum."""
+
+import numpy as np
+
+from sparsesvr._backends import session
+from sparsesvr._backends.solvers import MAX_ERROR, RSolver
+from sparsesvr._solvers.kernel_svr import native
+from sparsesvr._solvers.kernel_svr.problem import KernelProblem, KernelSolution
+from sparsesvr._solvers.medians import robust_spread
+
+
+def solve_in_r(
+    package: str, problem: KernelProblem, tol: float, max_iter: int
+) -> tuple[KernelSolution, tuple[str, ...]]:
+    """R's answer with its duality gap, and R's warnings.
+
+    R's kernel is in single precision, so its gap stays large beside the harm done. The answer has
+    converged if its fitted values lie near the exact ones.
+    """
+    X, y, kernel, tolerance = problem.X, problem.y, problem.kernel, RSolver.tolerance
+    exact = native.solve(problem, tol, max_iter)
+    if np.ptp(y) <= 2 * problem.epsilon + tolerance:
+        # R refuses a model with no support vectors, which is just a constant.
+        return exact, ()
+    shape = str(kernel.function), kernel.gamma or 1.0, kernel.degree or 1, kernel.coef0 or 0.0
+    reply = session.call(package, X, y, problem.cost[0], problem.epsilon, tolerance, *shape)
+    if reply.error:
+        raise ValueError(f"{package} failed: {reply.error}. Use backend='native'.")
+
+    dual = np.zeros(len(y))
+    dual[reply.values["rows"] - 1] = reply.values["dual"]
+    solution = native.certify(problem, dual, tol)
+    error = np.abs(solution.resid - solution.intercept - exact.resid + exact.intercept).mean()
+    near = exact.converged and error <= MAX_ERROR * robust_spread(y, problem.cost)
+    return solution._replace(converged=bool(solution.converged or near)), reply.warnings

@@ -1,0 +1,1 @@
+"""Kernel support vector regression: e1071's default model."""

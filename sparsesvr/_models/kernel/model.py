@@ -1,0 +1,204 @@
+"""The kernel regression model: it holds the data, and fits and tunes on them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sparsesvr import _checks
+from sparsesvr._arrays import Mask, Vector
+from sparsesvr._design import Design
+from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
+from sparsesvr._fitting.kernel_regression import KernelSpec
+from sparsesvr._fitting.sample import Sample, numeric_sample
+from sparsesvr._fitting.spec import Status
+from sparsesvr._models.cross_validation import RegressionCV
+from sparsesvr._models.kernel.results import KernelSVRResults
+from sparsesvr._models.model import Model
+from sparsesvr._models.regression.diagnostics import warn_of_unconverged
+from sparsesvr._solvers.kernels import Kernel, KernelFunction
+from sparsesvr._tuning import grids, metrics
+from sparsesvr._tuning.cross_validation import cross_validate
+from sparsesvr._tuning.folds import assign_folds
+
+# Memory is bounded at any size, but time grows at least as the square of the rows.
+MAX_ROWS = 100_000
+_COSTS = (0.25, 1.0, 4.0, 16.0, 64.0)
+# Times e1071's. A regression often gains from a narrower kernel than a classifier does.
+_GAMMAS = (1 / 8, 1 / 2, 2, 8)
+_TOL, _MAX_ITER = 1e-8, 10_000_000
+
+
+class KernelSVR(Model[Sample]):
+    """Support vector regression with a kernel: what ``e1071::svm(y ~ ., data)`` fits.
+
+    It is the standard method, and comes from neither paper. It selects no variables.
+
+    Parameters
+    ----------
+    y, X, weights, weight_type, scale, missing, contrasts
+        As for :class:`SparseSVR`. A kernel measures distances between coded rows, so here the
+        contrasts change the fit.
+
+    Examples
+    --------
+    >>> import sparsesvr as ss
+    >>> fit = ss.KernelSVR.from_formula("strength ~ .", ss.datasets.load("concrete")).fit()
+    >>> print(f"{fit.resid.abs().mean():.2f}")
+    4.01
+    """
+
+    def fit(
+        self,
+        cost: float = 1.0,
+        *,
+        epsilon: float = 0.1,
+        kernel: str | KernelFunction = "radial",
+        gamma: float | None = None,
+        degree: int | None = None,
+        coef0: float | None = None,
+        backend: str = "native",
+        response_scale: str | float | None = None,
+        tol: float = _TOL,
+        max_iter: int = _MAX_ITER,
+    ) -> KernelSVRResults:
+        """Fit at one cost and one kernel. The defaults are e1071's.
+
+        Parameters
+        ----------
+        cost : float, default 1
+            The weight of the loss. A smaller cost gives a smoother fit.
+        epsilon : float, default 0.1
+            The tube's half-width, on the scale of the standardised response.
+        kernel : {"radial", "polynomial", "linear"} or callable, default "radial"
+            As for :meth:`ConeNHSVM.fit`; it must be positive semidefinite. For a linear fit,
+            ``SparseSVR(...).fit(penalty="none")`` is faster and gives slopes.
+        gamma, degree, coef0 : optional
+            The kernel's parameters; by default 1 / the number of columns, 3 and 0.
+        backend : {"native", "e1071", "kernlab", "auto"}, default "native"
+            What solves it. "auto" tries e1071, then kernlab, then the native solver.
+        response_scale : "mad" or float, optional
+            As for :meth:`SparseSVR.fit`.
+        tol : float, default 1e-8
+            Stop once the duality gap is at most this share of the objective.
+        max_iter : int, default 10,000,000
+            The most steps on pairs of rows.
+
+        Returns
+        -------
+        KernelSVRResults
+
+        Warns
+        -----
+        ConvergenceWarning
+            If the fit could not be certified.
+        EmptyModelWarning
+            If every row lies inside the tube, so that the fit is a constant.
+        """
+        spec = KernelSpec(
+            cost=cost,
+            epsilon=epsilon,
+            kernel=Kernel.of(kernel, self._n_columns, gamma=gamma, degree=degree, coef0=coef0),
+            backend=backend,
+            response_scale=response_scale,
+            tol=tol,
+            max_iter=max_iter,
+        )
+        return self._fit(spec)
+
+    def cross_validate(
+        self,
+        folds: int | ArrayLike = 5,
+        *,
+        cost: float | ArrayLike | None = None,
+        epsilon: float = 0.1,
+        kernel: str | KernelFunction = "radial",
+        gamma: float | ArrayLike | None = None,
+        degree: int | None = None,
+        coef0: float | None = None,
+        backend: str = "native",
+        response_scale: str | float | None = None,
+        tol: float = _TOL,
+        max_iter: int = _MAX_ITER,
+        loss: str = "absolute",
+        seed: int = 0,
+        n_jobs: int | None = None,
+    ) -> RegressionCV[KernelSVRResults]:
+        """Measure the held-out error of every combination of ``gamma`` and ``cost``.
+
+        Parameters
+        ----------
+        folds : int or array_like, default 5
+            The number of random folds, or a fold id for each row.
+        cost : float or list, optional
+            The values to try; by default 0.25, 1, 4, 16 and 64.
+        gamma : float or list, optional
+            The values to try; for the radial kernel 1/8, 1/2, 2 and 8 times e1071's default.
+        backend : str, default "native"
+            What refits the chosen candidate. The folds are always solved natively.
+        epsilon, kernel, degree, coef0, response_scale, tol, max_iter
+            As for :meth:`fit`.
+        loss, seed, n_jobs
+            As for :meth:`SparseSVR.cross_validate`; e1071's ``tune`` has ``loss="squared"``.
+
+        Returns
+        -------
+        RegressionCV
+        """
+        metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
+        kernels = grids.kernels(kernel, self._n_columns, gamma, _GAMMAS, degree=degree, coef0=coef0)
+        costs = sorted(grids.values("cost", cost, _COSTS))
+        grid = [
+            KernelSpec(
+                cost=value,
+                epsilon=epsilon,
+                kernel=each,
+                backend=backend,
+                response_scale=response_scale,
+                tol=tol,
+                max_iter=max_iter,
+            )
+            for each in kernels
+            for value in costs
+        ]
+        assigned = assign_folds(self._sample, folds, seed)
+        candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
+        warn_of_unconverged(candidates.statuses == Status.OK)
+        return RegressionCV(self, candidates, self._fit)
+
+    def select(self, **options: Any) -> KernelSVRResults:
+        """The fit with the least error in :meth:`cross_validate`, whose options it takes."""
+        return self.cross_validate(**options).select("min")
+
+    @property
+    def _n_columns(self) -> int:
+        return self._sample.design.X.shape[1]
+
+    def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> Sample:
+        sample = numeric_sample(design, weights, scaled, np.ones_like(scaled))
+        if sample.nobs > MAX_ROWS:
+            raise ValueError(
+                f"Kernel SVR takes at most {MAX_ROWS:,} rows, and these data have {sample.nobs:,}. "
+                "Use a sample of the rows, or SparseSVR with splines such as ns(x, 4)."
+            )
+        return sample
+
+    def _fit(self, spec: KernelSpec, tuning: str | None = None) -> KernelSVRResults:
+        fit = spec.fit(self._sample)
+        for message in fit.raised:
+            warn(f"{fit.backend} warned: {message}", RuntimeWarning)
+        if not fit.converged:
+            remedy = "Scale the data, lower the cost, or raise max_iter or tol"
+            remedy = remedy if fit.backend == "native" else "Use backend='native'"
+            warn(
+                f"The {fit.backend} solver stopped with a relative duality gap of "
+                f"{fit.solution.gap:.1e}, so the fit may be wrong. {remedy}.",
+                ConvergenceWarning,
+            )
+        elif not fit.solution.dual.any():
+            warn(
+                "Every row lies inside the tube, so the fit is a constant. Lower epsilon, or use "
+                "scale=True.",
+                EmptyModelWarning,
+            )
+        return KernelSVRResults(self, fit, tuning)

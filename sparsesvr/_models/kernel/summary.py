@@ -1,0 +1,32 @@
+"""The summary of a kernel regression."""
+
+import pandas as pd
+
+from sparsesvr._fitting.kernel_regression import KernelFit
+from sparsesvr._models.regression.summary import describe_errors, typed
+from sparsesvr._models.summary import Summary, describe_rows, listed
+
+_OF_THE_SOLVER = ("backend", "tol", "max_iter")
+
+
+def summarise(fit: KernelFit, model: str, tuning: str | None, resid: pd.Series) -> Summary:
+    """What ``summary(svm(...))`` shows, and how well the fit does in its own rows."""
+    sample, features = fit.sample, fit.predictor.features
+    options = {n: v for n, v in fit.spec.options.items() if v is not None}
+    arguments = (f"{n}={typed(v)}" for n, v in options.items() if n not in _OF_THE_SOLVER)
+    scaled = int((sample.scaled & ~sample.scaling.constant).sum())
+    facts = {
+        "Call": f"{model}.fit({', '.join(arguments)})",
+        "Tuning": tuning,
+        "Offset": " + ".join(offset.label for offset in features.offsets),
+        "Rows": describe_rows(sample),
+        "Predictors": f"{len(features.names):,}, of which {scaled:,} standardised",
+        "Constant columns": listed(list(pd.Index(features.names)[sample.scaling.constant])),
+        "Kernel": str(fit.spec.kernel),
+        "Support vectors": f"{len(fit.support_vectors):,} (tube half-width {fit.tube:.4g})",
+        "Training error": describe_errors(sample, resid),
+        "Converged": f"{'yes' if fit.converged else 'NO'}, duality gap {fit.solution.gap:.1e}",
+        "Backend": f"{fit.backend} {fit.backend_version}",
+    }
+    note = "Training error flatters a kernel; cross_validate() estimates it for new rows."
+    return Summary(f"{fit.spec.title} of {features.response}", facts, notes=[note])

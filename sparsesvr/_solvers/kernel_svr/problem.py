@@ -1,0 +1,73 @@
+"""The dual of kernel SVR, and the duality gap that certifies a solution."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sparsesvr._arrays import Matrix, Vector
+from sparsesvr._solvers.kernels import Kernel
+from sparsesvr._solvers.medians import robust_spread, tube_center
+
+# A sum of kernel values is trusted to this share of its terms' size, and always to the second
+# share of the response's spread.
+_ROUNDING, _MOST_DOUBT = 1e-14, 1e-7
+
+
+class KernelSolution(NamedTuple):
+    """A feasible dual point, the fit that it gives, and how near to optimal that is proved to be.
+
+    Attributes
+    ----------
+    dual : ndarray of shape (n,)
+        ``alpha - alpha*``, which is 0 but at the support vectors.
+    resid : ndarray of shape (n,)
+        ``y - K @ dual``, before the intercept.
+    objective : float
+        The primal value.
+    gap : float
+        The duality gap as a share of the objective, beyond what rounding alone explains.
+    n_iter : int
+        The number of steps on pairs of rows.
+    """
+
+    dual: Vector
+    resid: Vector
+    intercept: float
+    objective: float
+    gap: float
+    converged: bool
+    n_iter: int
+
+
+@dataclass(frozen=True, eq=False)
+class KernelProblem:
+    """Minimise ``a'Ka / 2 - y'a + epsilon * sum(|a|)`` over ``|a| <= cost`` with ``sum(a) = 0``.
+
+    ``K`` is the kernel between the rows of ``X``, and ``cost`` is above 0 in every row.
+    """
+
+    kernel: Kernel
+    X: Matrix
+    y: Vector
+    cost: Vector
+    epsilon: float
+
+    def certify(self, dual: Vector, resid: Vector, tol: float, n_iter: int = 0) -> KernelSolution:
+        """Measure a feasible dual point against its own fit, at the best intercept."""
+        intercept, sizes = tube_center(resid, self.cost, self.epsilon), np.abs(dual)
+        error, unit = resid - intercept, robust_spread(self.y, self.cost)
+        excess = np.abs(error) - self.epsilon
+        penalty, loss = dual @ (self.y - resid) / 2, self.cost @ np.maximum(excess, 0)
+
+        # No term is negative, so none cancels another.
+        doubt = min(_ROUNDING * (unit + sizes.sum()), _MOST_DOUBT * unit)
+        gap = (self.cost - sizes) @ np.maximum(excess - doubt, 0)
+        gap += sizes @ np.maximum(-excess - doubt, 0)
+        gap += 2 * np.maximum(-dual * error - sizes * doubt, 0).sum()
+        # One vast outlier must not swell the objective until any gap looks small beside it.
+        size = abs(penalty) + min(loss, unit * sizes.sum())
+        gap = float(gap / max(size, gap)) if gap else 0.0
+        return KernelSolution(
+            dual, resid, intercept, float(penalty + loss), gap, gap <= tol, n_iter
+        )
