@@ -7,6 +7,7 @@ parts:
       - file: start/first-fit
       - file: start/formulas
       - file: start/tuning
+      - file: start/averaging
       - file: start/plots
       - file: start/classifier
       - file: start/for-r-users

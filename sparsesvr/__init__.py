@@ -14,6 +14,7 @@ from sparsesvr._models.cross_validation import ClassifierCV, RegressionCV
 from sparsesvr._models.kernel.model import KernelSVR
 from sparsesvr._models.kernel.results import FittedKernelSVR, KernelSVRResults
 from sparsesvr._models.loading import load
+from sparsesvr._models.regression.average import AverageResults, FittedAverage
 from sparsesvr._models.regression.models import SparseOLS, SparseSVR
 from sparsesvr._models.regression.path import RegressionPath
 from sparsesvr._models.regression.results import FittedRegression, RegressionResults
@@ -22,11 +23,13 @@ __version__ = "0.1.0"
 
 __all__ = [
     "NHSVM",
+    "AverageResults",
     "ClassifierCV",
     "ConeNHSVM",
     "ConeNHSVMResults",
     "ConvergenceWarning",
     "EmptyModelWarning",
+    "FittedAverage",
     "FittedClassifier",
     "FittedKernelSVR",
     "FittedRegression",

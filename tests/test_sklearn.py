@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import sparsesvr as ss
-from sparsesvr.sklearn import ConeNHSVMClassifier, SparseSVRRegressor
+from sparsesvr.sklearn import AveragingRegressor, ConeNHSVMClassifier, SparseSVRRegressor
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +38,30 @@ def iris():
 @parametrize_with_checks([SparseSVRRegressor(), ConeNHSVMClassifier()])
 def test_estimator_passes_scikit_learns_check(estimator, check):
     check(estimator)
+
+
+# The checks fit a few rows of noise or of an exact relation, with chains kept short.
+@pytest.mark.filterwarnings("ignore::sparsesvr.ConvergenceWarning", "ignore:Rows repeat")
+@parametrize_with_checks(
+    [AveragingRegressor(n_draws=40, n_chains=1)],
+    expected_failed_checks=lambda _: {
+        f"check_sample_weight_equivalence_on_{kind}_data": "equal only up to Monte Carlo error"
+        for kind in ("dense", "sparse")
+    },
+)
+def test_the_average_passes_scikit_learns_check(estimator, check):
+    check(estimator)
+
+
+def test_the_average_predicts_and_selects_as_the_model_does(regression):
+    X, y = regression
+    estimator, band = (
+        AveragingRegressor().fit(X, y),
+        ss.SparseSVR(y, X).average().predict_interval(),
+    )
+    np.testing.assert_allclose(np.c_[estimator.predict(X), estimator.predict_interval(X)], band)
+    selector = SelectFromModel(AveragingRegressor(), importance_getter="inclusion_", threshold=0.5)
+    assert selector.fit(X, y).get_feature_names_out().tolist() == ["a", "c", "e"]
 
 
 def test_plain_svr_has_e1071s_coefficients(tiny):

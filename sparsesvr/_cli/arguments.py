@@ -1,6 +1,7 @@
 """The commands' flags. One that is not given is not passed on, so the library's default holds."""
 
 import argparse
+from contextlib import suppress
 from typing import Any
 
 import sparsesvr
@@ -23,6 +24,7 @@ def parser() -> argparse.ArgumentParser:
 
     for name, purpose, add_model_flags in [
         ("fit", "Fit a sparse support vector regression.", _regression),
+        ("average", "Average a robust regression over sets of variables.", _average),
         ("classify", "Fit a nonparallel-hyperplane classifier.", _classification),
     ]:
         modelling = command(name, purpose)
@@ -33,12 +35,12 @@ def parser() -> argparse.ArgumentParser:
         flag = modelling.add_argument_group("the result").add_argument
         flag("--save", metavar="FILE", help="keep the model as JSON, for the predict command")
         flag("--predict", metavar="FILE", help="predict each row of a second file")
-        _writing(flag)
+        _writing(flag, intervals=name == "average")
     predict = command("predict", "Predict from a saved model.")
     predict.add_argument("model", metavar="MODEL", help="what --save or save() wrote")
     predict.add_argument("file", metavar="FILE", help="a table of new rows, or - for stdin")
     _reading(predict)
-    _writing(predict.add_argument_group("the result").add_argument)
+    _writing(predict.add_argument_group("the result").add_argument, intervals=True)
     download = command("download", "Fetch the data sets that are not bundled.")
     download.add_argument("--url", help="a mirror of the UCI repository's folder of databases")
     return root
@@ -56,9 +58,22 @@ def _regression(command: argparse.ArgumentParser) -> None:
     flag("--epsilon", type=float, help="the tube's standardised half-width (0.1 unless tuned)")
     flag("--c", type=float, help="the weight of the L0 part of aal0")
     flag("--backend", choices=["native", "e1071", "kernlab", "auto"], help="default: native")
+    _choosing(flag)
+    _solving(flag)
+
+
+def _average(command: argparse.ArgumentParser) -> None:
+    flag = command.add_argument_group("the model").add_argument
+    _choosing(flag)
+    flag("--seed", type=int, help="fixes the draws (default: 0)")
+    flag("--n-draws", type=int, metavar="N", help="for each chain (default: until they agree)")
+    flag("--n-chains", type=int, metavar="N", help="default: 4")
+    flag("--n-jobs", type=int, metavar="N", help="threads for the chains; -1 is every core")
+
+
+def _choosing(flag: Any) -> None:
     flag("--unpenalized", action="append", metavar="NAME", help="always keep it; may be repeated")
     flag("--group-factors", action="store_true", help="keep or drop a factor's columns together")
-    _solving(flag)
 
 
 def _classification(command: argparse.ArgumentParser) -> None:
@@ -88,7 +103,7 @@ def _classification(command: argparse.ArgumentParser) -> None:
 def _solving(flag: Any) -> None:
     flag("--tol", type=float, help="the solver's tolerance")
     flag("--max-iter", type=int, metavar="N", help="the most iterations")
-    flag("--n-jobs", type=int, metavar="N", help="workers for cross-validation; -1 is every core")
+    flag("--n-jobs", type=int, metavar="N", help="workers for tuning; -1 is every core")
 
 
 def _data(command: argparse.ArgumentParser) -> None:
@@ -114,7 +129,14 @@ def _reading(command: argparse.ArgumentParser) -> None:
     flag("--na", action="append", metavar="TEXT", help="what marks a missing value (default: NA)")
 
 
-def _writing(flag: Any) -> None:
+def _writing(flag: Any, *, intervals: bool) -> None:
+    if intervals:
+        flag(
+            "--interval",
+            type=_level,
+            metavar="LEVEL",
+            help="add an average's prediction interval, such as 0.9",
+        )
     flag("--unseen", choices=UNSEEN, help="for a new level of a factor (default: raise)")
     flag("--format", choices=FORMATS, help="default: the ending of --output, or else text")
     flag("-o", "--output", metavar="FILE", help="write here, not to stdout")
@@ -126,6 +148,13 @@ def _one_or_more_numbers(text: str) -> float | list[float]:
     except ValueError:
         raise argparse.ArgumentTypeError(f"write it as 0.3 or 0.2,0.4, not {text!r}") from None
     return numbers if len(numbers) > 1 else numbers[0]
+
+
+def _level(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"give a level between 0 and 1, such as 0.9, not {text!r}")
 
 
 def _separator(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from sparsesvr import NHSVM, ConeNHSVM, FittedClassifier, SparseSVR, datasets, load
+from sparsesvr import NHSVM, ConeNHSVM, FittedAverage, FittedClassifier, SparseSVR, datasets, load
 from sparsesvr._cli import strays
 from sparsesvr._cli.output import FORMATS, check_destination, write
 from sparsesvr._cli.reading import Expected, Reader, blaming
@@ -20,12 +20,17 @@ Flags = dict[str, Any]
 Fit = Results[Any]
 
 _DATA_FLAGS = ("weights", "weight_type", "scale", "missing", "contrasts", "unpenalized")
-_PREDICTION_FLAGS = ("unseen",)
+_PREDICTION_FLAGS = ("unseen", "interval")
 
 
 def fit(**flags: Any) -> None:
     """Fit a regression, tuned unless a cost is given."""
     _run(SparseSVR, _regress, **flags)
+
+
+def average(**flags: Any) -> None:
+    """Average a regression over sets of variables."""
+    _run(SparseSVR, lambda model, options: model.average(**options), **flags)
 
 
 def classify(soft: bool = False, **flags: Any) -> None:
@@ -104,6 +109,12 @@ def _reader(flags: Flags) -> Reader:
 
 def _predictions(fitted: Fitted[Any], new: pd.DataFrame, file: str, flags: Flags) -> pd.DataFrame:
     """A table in which numbers are floats and labels are objects."""
+    if (level := flags.pop("interval", None)) is not None:
+        if not isinstance(fitted, FittedAverage):
+            raise ValueError("--interval needs a model that the average command saved.")
+        with blaming(file), _with_advice(new):
+            table = fitted.predict_interval(new, level=level, **flags)
+        return table.rename(columns={"fit": "predicted"})
     with blaming(file), _with_advice(new):
         predicted = pd.Series(fitted.predict(new, **flags), name="predicted")
     return predicted.astype(object if isinstance(fitted, FittedClassifier) else float).to_frame()

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from sparsesvr import FittedClassifier, RegressionResults, _files
+from sparsesvr import AverageResults, FittedClassifier, RegressionResults, _files
 from sparsesvr._cli.numerals import is_number
 from sparsesvr._cli.reading import STDIN
 from sparsesvr._design.values import level_name
@@ -24,6 +24,7 @@ Fit: TypeAlias = Results[Any] | None
 
 _REPORTED = (
     *("params", "scaled_params", "selected", "options"),
+    *("inclusion", "n_draws"),
     *("classes", "planes", "eta", "theta", "c1", "c2", "kernel", "gamma", "rule"),
     *("worst_case_accuracy", "confusion"),
     *("nobs", "objective", "converged", "n_iter", "backend", "tuning"),
@@ -34,9 +35,7 @@ def as_text(fit: Fit, predictions: pd.DataFrame | None) -> str:
     """The summary if there is a fit, then any predictions."""
     parts = [] if fit is None else [fit.summary().as_text()]
     if predictions is not None:
-        table = (
-            _spelt(predictions).rename(columns={"predicted": "Predicted"}).reset_index(names="Row")
-        )
+        table = _spelt(predictions).rename(columns=str.capitalize).reset_index(names="Row")
         parts.append(table.to_string(index=False, na_rep="NA", float_format="{:.7g}".format))
     return "\n\n".join(parts) + "\n"
 
@@ -56,8 +55,11 @@ def as_json(fit: Fit, predictions: pd.DataFrame | None) -> str:
     report = {name: getattr(fit, name) for name in _REPORTED if hasattr(fit, name)}
     if isinstance(fit, ClassifierResults):
         report |= {"planes": _planes(fit), "confusion": fit.confusion.T}
+    if isinstance(fit, AverageResults):
+        report |= {"conf_int": fit.conf_int(), "discoveries": fit.discoveries()}
     if predictions is not None:
-        report["predictions"] = predictions["predicted"].tolist()
+        table = predictions.rename(columns={"predicted": "predictions"})
+        report |= {str(name): column.tolist() for name, column in table.items()}
     return json.dumps(_plain(report), indent=2, allow_nan=False) + "\n"
 
 
@@ -100,6 +102,8 @@ def _spelt(predictions: pd.DataFrame) -> pd.DataFrame:
 def _coefficients(fit: Fit) -> pd.DataFrame:
     if isinstance(fit, RegressionResults):
         return pd.DataFrame({"estimate": fit.params, "standardised": fit.scaled_params})
+    if isinstance(fit, AverageResults):
+        return fit.params.to_frame("estimate").join([fit.conf_int(), fit.inclusion]).fillna(1.0)
     assert isinstance(fit, FittedClassifier)
     return _planes(fit)
 

@@ -7,9 +7,11 @@ from typing import Any
 from sparsesvr._exceptions import ConvergenceWarning, warn
 from sparsesvr._models.classification.results import FittedClassifier
 from sparsesvr._models.kernel.results import FittedKernelSVR
+from sparsesvr._models.regression.average import FittedAverage
 from sparsesvr._models.regression.results import FittedRegression
 from sparsesvr._models.results import Fitted
 from sparsesvr._predictor import saved
+from sparsesvr._predictor.average import AveragePredictor
 from sparsesvr._predictor.kernel import KernelPredictor
 from sparsesvr._predictor.linear import LinearPredictor
 from sparsesvr._predictor.planes import PlanesPredictor
@@ -18,6 +20,7 @@ from sparsesvr._predictor.predictor import Predictor
 _CLASSES: dict[type[Predictor], type[Fitted[Any]]] = {
     LinearPredictor: FittedRegression,
     KernelPredictor: FittedKernelSVR,
+    AveragePredictor: FittedAverage,
     PlanesPredictor: FittedClassifier,
 }
 
@@ -34,7 +37,7 @@ def load(path: str | os.PathLike[str]) -> Any:
 
     Returns
     -------
-    FittedRegression, FittedKernelSVR or FittedClassifier
+    FittedRegression, FittedAverage, FittedKernelSVR or FittedClassifier
         It predicts the same numbers as the fit that was saved.
 
     Raises

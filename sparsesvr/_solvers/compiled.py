@@ -23,9 +23,14 @@ def compiled(function: Function) -> Function:
     return cast(Function, update_wrapper(_Compiled(function), function))
 
 
+def compiled_sum(function: Function) -> Function:
+    """The same for a loop that may add its terms in any order, and so several at a time."""
+    return cast(Function, update_wrapper(_Compiled(function, "reassoc", "contract"), function))
+
+
 class _Compiled:
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], *fastmath: str) -> None:
+        self._function, self._fastmath = function, set(fastmath) or False
         _OURS.add(function)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
@@ -43,7 +48,9 @@ class _Compiled:
     def _dispatcher(self) -> Any:
         # numba names its cache after the function, and notices changes to that file alone.
         self._function.__qualname__ = f"{self._function.__name__}_{self.fingerprint}"
-        dispatcher = _numba().njit(nogil=True, error_model="numpy")(self._function)
+        dispatcher = _numba().njit(
+            self._function, nogil=True, error_model="numpy", fastmath=self._fastmath
+        )
         # If neither the package's folder nor the user's cache is writable, each session compiles.
         with suppress(RuntimeError):
             dispatcher.enable_caching()

@@ -1,8 +1,8 @@
 """Independent tasks through joblib, with a progress bar where someone is watching."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -27,17 +27,22 @@ def run(
     from joblib import Parallel, delayed
     from joblib.parallel import get_active_backend
 
-    if n_jobs is not None:
-        if not (workers := _checks.number("n_jobs", n_jobs)) or not workers.is_integer():
-            raise ValueError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}.")
-        n_jobs = int(workers)
     as_they_end = "generator" if get_active_backend()[0].supports_return_generator else "list"
     # The outer limit stops threaded workers from lifting each other's.
     with one_blas_thread():
-        results = Parallel(n_jobs, return_as=as_they_end)(
+        results = Parallel(_checked(n_jobs), return_as=as_they_end)(
             delayed(_on_one_thread)(work, task) for task in tasks
         )
         return list(progress(results, len(tasks), label))
+
+
+@contextmanager
+def threads(n_jobs: object) -> Iterator[Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]]:
+    """A ``map`` over threads, for compiled work that returns to the same data again and again."""
+    from joblib import Parallel, delayed
+
+    with one_blas_thread(), Parallel(_checked(n_jobs), require="sharedmem") as pool:
+        yield lambda work, tasks: pool(map(delayed(work), tasks))
 
 
 def progress(steps: Iterable[Task], total: int, label: str) -> Iterable[Task]:
@@ -51,6 +56,14 @@ def progress(steps: Iterable[Task], total: int, label: str) -> Iterable[Task]:
 def one_blas_thread() -> AbstractContextManager[object]:
     """A context in which linear algebra runs on one thread."""
     return _thread_pools().limit(limits=1, user_api="blas")
+
+
+def _checked(n_jobs: object) -> int | None:
+    if n_jobs is None:
+        return None
+    if not (workers := _checks.number("n_jobs", n_jobs)) or not workers.is_integer():
+        raise ValueError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}.")
+    return int(workers)
 
 
 def _on_one_thread(work: Callable[[Task], Result], task: Task) -> Result:

@@ -13,7 +13,7 @@ from sparsesvr._arrays import Matrix, Vector
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised, Units
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._solvers.selection.likelihood import Likelihood
+from sparsesvr._solvers.likelihood import Likelihood
 from sparsesvr._tuning import criteria, parallel
 from sparsesvr._tuning.candidates import Candidates
 from sparsesvr._tuning.grids import saturation

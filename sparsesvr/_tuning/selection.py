@@ -1,46 +1,58 @@
-"""Choosing variables by a search over sets of them, and how often that choice repeats."""
+"""Averaging over sets of variables, choosing one of them, and how often that choice repeats."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from sparsesvr._arrays import Mask, Vector
+from sparsesvr._fitting.regression.average import AverageFit, AverageSpec
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample
+from sparsesvr._solvers.averaging import choice, posterior
+from sparsesvr._solvers.averaging.posterior import Effort, Posterior
+from sparsesvr._solvers.averaging.screening import plain_fit
 from sparsesvr._solvers.medians import robust_spread
-from sparsesvr._solvers.selection.likelihood import Likelihood
-from sparsesvr._solvers.selection.search import ALWAYS, NEVER, Found, SubsetSearch
-from sparsesvr._tuning import criteria, parallel
-from sparsesvr._tuning.grids import saturation
+from sparsesvr._tuning import parallel
 
-# The options that steer the search.
+# The options that steer the choice.
 STEERING = ("group_factors", "variables")
 
+_TO_SELECT = Effort(n_chains=4, block=40, n_rounds=14, error=0.02, decide=True)
+_TO_RESAMPLE = Effort(n_chains=2, block=20, n_rounds=5)
+_MOST_NAMED = 30
 
-def best_subset(
-    sample: Sample, spec: RegressionSpec, of_refit: Mapping[str, Any]
+
+def average(sample: Sample, spec: AverageSpec, n_jobs: object) -> AverageFit:
+    """Fit the average, with its chains on threads and a progress bar."""
+    with parallel.threads(n_jobs) as run:
+        return spec.fit(sample, run=run, progress=_progress)
+
+
+def select(
+    sample: Sample, spec: RegressionSpec, of_refit: Mapping[str, Any], n_jobs: object
 ) -> tuple[RegressionSpec, str]:
-    """The spec that refits the best set of variables, and an account of how it was found."""
-    data, loss = Standardised.of(sample, "mad"), type(spec.loss)
-    found = _search(spec, data)
-    fit = found.fit
+    """The spec that refits the chosen variables, and an account of how they were chosen."""
+    loss, names = type(spec.loss), sample.design.features.names
+    with parallel.threads(n_jobs) as run:
+        problem = _averaging(spec).prepare(sample)[0]
+        effort = _TO_SELECT.within_reach(problem)
+        found = posterior.sample(problem, effort, seed=0, run=run, progress=_progress)
+        chosen, data = choice.choose(found), Standardised.of(sample, "mad")
+        coef = plain_fit(X := data.X[:, chosen], data.y, data.weights, robust=loss.robust)
     # The ridge is to be no more than a prior as wide as the largest slope, or as the response.
-    noise = max(robust_spread(fit.resid(data.X, data.y), data.weights), 1e-6)
-    suited = loss.for_noise(noise, prior_variance=max(1.0, *fit.coef**2))
+    noise = max(robust_spread(data.y - X @ coef, data.weights), 1e-6)
+    suited = loss.for_noise(noise, prior_variance=max(1.0, *coef**2))
     options = {name: float(f"{value:.2g}") for name, value in suited.items()}
     refit = RegressionSpec.of(
         loss,
         **options | {"response_scale": "mad", **of_refit},
         penalty="none",
-        variables=[sample.design.features.names[j - 1] for j in fit.columns[1:]],
+        variables=[names[j] for j in np.flatnonzero(chosen[1:]).tolist()],
     )
-    return refit, (
-        f"the best of {found.n_sets:,} sets of variables, tried by adding, dropping and swapping, "
-        f"by a modified BIC under {fit.noise}; then refitted"
-    )
+    return refit, _account(found, chosen, names)
 
 
 def frequencies(
@@ -54,19 +66,28 @@ def frequencies(
 
 def _selected(sample: Sample, spec: RegressionSpec, search: bool, rows: Mask) -> tuple[Mask, bool]:
     if search:
-        data = Standardised.of(sample.without(~rows), "mad")
-        return np.isin(np.arange(1, data.X.shape[1]), _search(spec, data).fit.columns), True
+        problem = _averaging(spec).prepare(sample.without(~rows))[0]
+        return choice.choose(posterior.sample(problem, _TO_RESAMPLE, seed=0))[1:], True
     fit = spec.fit(sample.without(~rows))
     return fit.predictor.needed, fit.converged
 
 
-def _search(spec: RegressionSpec, data: Standardised) -> Found:
-    allowed = spec.allowed(data)
-    optional = allowed & data.penalised
-    groups = np.where(allowed, ALWAYS, NEVER)
-    groups[optional] = np.unique(spec.groups(data)[optional], return_inverse=True)[1]
-    likelihood = Likelihood.of(data.y, data.weights, robust=spec.loss.robust)
-    charge = partial(criteria.search_charge, n=likelihood.n, p=groups.max() + 1)
-    room = max(saturation(data.sample) - int(np.sum(groups[1:] == ALWAYS)), 0)
-    with parallel.one_blas_thread():
-        return SubsetSearch(data.X, data.y, likelihood, groups, charge, room).run()
+def _averaging(spec: RegressionSpec) -> AverageSpec:
+    steering = {name: spec.options[name] for name in STEERING}
+    return AverageSpec(robust=spec.loss.robust, **steering)
+
+
+def _progress(rounds: range) -> Iterable[int]:
+    return parallel.progress(rounds, len(rounds), "Sampling")
+
+
+def _account(found: Posterior, chosen: Mask, names: Sequence[str]) -> str:
+    text = (
+        f"the probable variables in an average over sets ({found.n_chains * found.n_draws:,} "
+        f"draws, {found.errors}), refitted; the package's own method, with no AL0 iteration"
+    )
+    close = np.flatnonzero(choice.close_calls(found, chosen))
+    close = close[np.argsort(-found.inclusion[close], kind="stable")]
+    calls = [f"{names[j - 1]} {found.inclusion[j]:.2f}" for j in close[:_MOST_NAMED].tolist()]
+    calls += [f"and {len(close) - len(calls):,} more"] * (len(close) > len(calls))
+    return text + (f". Close calls, with their probabilities: {', '.join(calls)}" if calls else "")

@@ -5,13 +5,14 @@ Axes, so a plot can be changed, arranged and saved like any other.
 """
 
 from sparsesvr.plots._classification import convergence, planes
-from sparsesvr.plots._regression import history, path, residuals, stability
+from sparsesvr.plots._regression import history, inclusion, path, residuals, stability
 from sparsesvr.plots._tuning import cross_validation
 
 __all__ = [
     "convergence",
     "cross_validation",
     "history",
+    "inclusion",
     "path",
     "planes",
     "residuals",

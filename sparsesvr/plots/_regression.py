@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from sparsesvr import _checks
+from sparsesvr._models.regression.average import FittedAverage
 from sparsesvr._models.regression.path import RegressionPath
 from sparsesvr._models.regression.results import RegressionResults
 from sparsesvr._models.results import fit_of
@@ -133,11 +134,35 @@ def stability(frequencies: pd.Series, ax: Axes | None = None, *, top: int = 20) 
     _canvas.require("frequencies", frequencies, pd.Series, "stability()")
     if frequencies.dtype.kind not in "fiu" or not frequencies.between(0, 1).all():
         raise ValueError("frequencies must be shares from 0 to 1, as stability() returns them.")
-    shown = frequencies.sort_values(ascending=False, kind="stable").head(_checks.whole("top", top))
-    some = f"Top {len(shown):,} of {len(frequencies):,} variables"
-    ax = _canvas.labelled_axes(
-        ax, "Selection frequency", some if len(shown) < len(frequencies) else "Variable"
-    )
+    return _bars(frequencies, "Selection frequency", ax, top)
+
+
+def inclusion(average: FittedAverage, ax: Axes | None = None, *, top: int = 20) -> Axes:
+    """Draw the probability that each variable belongs, the most probable first.
+
+    Parameters
+    ----------
+    average : AverageResults or FittedAverage
+        What a model's ``average`` returns, or :func:`sparsesvr.load` of it.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default a new figure.
+    top : int, default 20
+        The most variables to show.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
+    _canvas.require("average", average, FittedAverage, "average()")
+    ax = _bars(average.inclusion, "Inclusion probability", ax, top)
+    ax.axvline(0.5, linestyle=":", **GUIDE)
+    return ax
+
+
+def _bars(shares: pd.Series, label: str, ax: Axes | None, top: int) -> Axes:
+    shown = shares.sort_values(ascending=False, kind="stable").head(_checks.whole("top", top))
+    some = f"Top {len(shown):,} of {len(shares):,} variables"
+    ax = _canvas.labelled_axes(ax, label, some if len(shown) < len(shares) else "Variable")
     places = range(len(shown))
     ax.barh(places, shown, color="C0")
     ax.set_yticks(places, [shortened(name) for name in shown.index], **LITERAL)

@@ -10,6 +10,6 @@ except ImportError as error:
     ) from error
 
 from sparsesvr.sklearn._classifiers import ConeNHSVMClassifier
-from sparsesvr.sklearn._regressors import SparseSVRRegressor
+from sparsesvr.sklearn._regressors import AveragingRegressor, SparseSVRRegressor
 
-__all__ = ["ConeNHSVMClassifier", "SparseSVRRegressor"]
+__all__ = ["AveragingRegressor", "ConeNHSVMClassifier", "SparseSVRRegressor"]

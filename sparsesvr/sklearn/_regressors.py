@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from sparsesvr import SparseSVR, _checks
-from sparsesvr._arrays import Vector
+from sparsesvr._arrays import Matrix, Vector
 from sparsesvr.sklearn._estimator import Estimator, weighting
 
 
@@ -106,3 +106,57 @@ class SparseSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         """The predicted response of each row."""
         rows, kept = self._new(X), np.flatnonzero(self.coef_)
         return rows[:, kept] @ self.coef_[kept] + self.intercept_
+
+
+class AveragingRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
+    """:meth:`sparsesvr.SparseSVR.average` as a scikit-learn regressor.
+
+    To select with it, give ``SelectFromModel`` ``importance_getter="inclusion_", threshold=0.5``.
+
+    Parameters
+    ----------
+    seed, n_draws, n_chains, n_jobs
+        As for :meth:`sparsesvr.SparseSVR.average`.
+    unpenalized
+        As for :class:`sparsesvr.SparseSVR`. An array's columns are named x1, x2, ...
+
+    Attributes
+    ----------
+    coef_, inclusion_ : ndarray of shape (n_features,)
+        The mean slopes in the data's units, and the probability that each variable belongs.
+    intercept_ : float
+        In the data's units.
+    results_ : AverageResults
+        The whole average, with its ``summary()``.
+    """
+
+    def __init__(
+        self,
+        *,
+        seed: int = 0,
+        n_draws: int | None = None,
+        n_chains: int = 4,
+        n_jobs: int | None = None,
+        unpenalized: str | Sequence[str] = (),
+    ) -> None:
+        self.seed, self.n_draws, self.n_chains = seed, n_draws, n_chains
+        self.n_jobs, self.unpenalized = n_jobs, unpenalized
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit the model. ``sample_weight`` counts rows, or is relative if it sums to under 2."""
+        model = SparseSVR(
+            *self._training(X, y), **weighting(sample_weight), unpenalized=self.unpenalized
+        )
+        self.results_ = fit = model.average(**self._options("unpenalized"))
+        self.intercept_, self.coef_ = float(fit.params.iloc[0]), np.array(fit.params)[1:]
+        self.inclusion_ = np.array(fit.inclusion)
+        return self
+
+    def predict(self, X: ArrayLike) -> Vector:
+        """The predicted response of each row."""
+        return self._new(X) @ self.coef_ + self.intercept_
+
+    def predict_interval(self, X: ArrayLike, *, level: float = 0.9) -> Matrix:
+        """The lower and upper end of each row's prediction interval, in two columns."""
+        rows = self._new(X)
+        return self.results_.predict_interval(rows, level=level)[["lower", "upper"]].to_numpy()

@@ -1,5 +1,3 @@
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,8 +5,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 import sparsesvr as ss
-from sparsesvr._solvers.selection.likelihood import Contaminated, Likelihood, Student
-from sparsesvr._tuning.criteria import search_charge
+from sparsesvr._solvers.likelihood import Contaminated, Likelihood, Student
 
 pytestmark = pytest.mark.filterwarnings("ignore::sparsesvr.EmptyModelWarning")
 every_noise = pytest.mark.parametrize("noise", ["normal", "t2", "contaminated", "cauchy"])
@@ -28,18 +25,72 @@ def test_pure_noise_nearly_always_selects_nothing(noise):
     assert sum(not fit.selected for fit in fits) >= 18
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_under_least_squares_the_search_finds_the_best_of_all_subsets(seed):
-    draw = ss.datasets.simulate("III", n=60, p=20, rho=0.6, seed=seed)
-    X, y = draw.X.iloc[:, :9], draw.y
+def normal_draws(n, p, count):
+    for rng in map(np.random.default_rng, range(count)):
+        yield rng.normal(size=(n, p)), rng.normal(size=n)
 
-    def score(names):
-        columns = np.column_stack([np.ones(60), X[list(names)]])
-        rss = np.linalg.lstsq(columns, y, rcond=None)[1][0]
-        return 60 * np.log(rss) + search_charge(len(names), len(names), 60, 9)
 
-    best = min((names for k in range(10) for names in combinations(X.columns, k)), key=score)
-    assert ss.SparseOLS(y, X).select().selected == list(best)
+def f1(selected, true):
+    return 2 * len(set(selected) & set(true)) / (len(selected) + len(true))
+
+
+def test_ordinary_effects_are_found():
+    true = [f"x{j}" for j in range(1, 9)]
+    draws = normal_draws(150, 200, 6)
+    fits = [ss.SparseSVR(0.39 * X[:, :8].sum(axis=1) + e, X).select() for X, e in draws]
+    assert np.mean([f1(fit.selected, true) for fit in fits]) >= 0.78
+
+
+def test_with_twenty_rows_it_keeps_the_effects_and_not_the_noise():
+    fits = [
+        ss.SparseSVR(2 * X[:, 0] + 2 * X[:, 1] + e, X).select() for X, e in normal_draws(20, 60, 15)
+    ]
+    assert np.mean([f1(fit.selected, ["x1", "x2"]) for fit in fits]) >= 0.9
+
+
+@pytest.mark.parametrize("shape", [(20, 60), (10, 20)])
+def test_with_few_rows_pure_noise_selects_less_than_one_variable(shape):
+    fits = [ss.SparseSVR(e, X).select() for X, e in normal_draws(*shape, 15)]
+    assert np.mean([len(fit.selected) for fit in fits]) < 1
+
+
+@pytest.mark.parametrize("zeros", [0.5, 0.8])
+def test_a_response_that_is_mostly_zero_keeps_its_variables(zeros):
+    scores = []
+    for X, e in normal_draws(200, 10, 8):
+        latent = X[:, :3].sum(axis=1) + e
+        y = np.maximum(latent - np.quantile(latent, zeros), 0)
+        scores.append(f1(ss.SparseSVR(y, X).select().selected, ["x1", "x2", "x3"]))
+    assert np.mean(scores) >= 0.95
+
+
+def test_copied_rows_are_warned_of_but_replicates_are_not():
+    ((X, e),) = normal_draws(120, 30, 1)
+    X = X[:40].repeat(3, axis=0)
+    with pytest.warns(UserWarning, match="only 40 of the 120 are distinct"):
+        ss.SparseSVR(X[:, 0] + X[:, 1] + e[:40].repeat(3), X).select()
+    rating = np.round(X[:, 0] + X[:, 1] + e / 2)
+    assert ss.SparseSVR(rating, X).select().selected == ["x1", "x2"]
+
+
+def test_a_variable_that_could_go_either_way_is_named():
+    ((X, e),) = normal_draws(100, 3, 1)
+    ones = np.column_stack([np.ones(100), X])
+    e -= ones @ np.linalg.lstsq(ones, e, rcond=None)[0]
+    models = [ss.SparseOLS(X[:, 0] + slope * X[:, 1] + e, X) for slope in np.arange(0.1, 0.4, 0.02)]
+    model = min(models, key=lambda model: abs(model.average().inclusion["x2"] - 0.5))
+    calls = model.select().tuning.split("Close calls")[1]
+    assert "x2" in calls
+    assert "x1" not in calls
+
+
+def test_many_near_copies_of_a_variable_do_not_hide_it():
+    ((X, e),) = normal_draws(100, 30, 1)
+    signal = X[:, -1].copy()
+    X[:, :20] = signal[:, None] + 0.01 * X[:, :20]
+    fit = ss.SparseSVR(2 * signal + e, X[:, :-1]).select()
+    assert 1 <= len(fit.selected) <= 2
+    assert fit.params.iloc[1:21].sum() == pytest.approx(2, abs=0.3)
 
 
 def test_it_is_repeatable_and_says_what_it_did():
@@ -47,7 +98,7 @@ def test_it_is_repeatable_and_says_what_it_did():
     fit, again = (ss.SparseSVR(draw.y, draw.X).select() for _ in range(2))
     assert fit.params.equals(again.params)
     assert fit.params.equals(fit.model.fit(**fit.options).params)
-    assert "modified BIC under t errors" in " ".join(str(fit.summary()).split())
+    assert "t errors with about 1" in " ".join(str(fit.summary()).split())
 
 
 @pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])

@@ -1,10 +1,13 @@
 """Warnings about a fit that is not what the user is likely to have wanted."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
+from sparsesvr._fitting.regression.average import AverageFit
 from sparsesvr._fitting.regression.spec import RegressionFit
+from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.medians import robust_spread
 
 
@@ -44,6 +47,39 @@ def warn_of_unconverged(converged: ArrayLike) -> None:
         )
 
 
+def warn_of_disagreement(fit: AverageFit) -> None:
+    """Warn if the chains of an average tell different stories."""
+    if not fit.converged:
+        posterior = fit.posterior
+        name = fit.predictor.features.names[int(posterior.error[1:].argmax())]
+        warn(
+            f"The chains disagree: the inclusion probability of {name!r} has a Monte Carlo "
+            f"standard error of {posterior.error.max():.3f}, and the largest R-hat is "
+            f"{posterior.rhat:.2f}. Try n_draws={4 * max(posterior.n_draws, 1000)}. If that does "
+            "not help, several quite different models fit: merge near-duplicate columns and rare "
+            "levels, and look for outlying rows.",
+            ConvergenceWarning,
+        )
+
+
+def warn_of_repeated_rows(sample: Sample) -> None:
+    """Warn of copied rows, which pass for evidence. Replicates differ in their responses."""
+    used = sample.weights > 0
+    if sample.nobs < 1.5 * len(np.unique(sample.y[used])):
+        return
+    X = pd.DataFrame(sample.design.X[used])
+    keys = pd.DataFrame({"x": pd.util.hash_pandas_object(X, index=False), "y": sample.y[used]})
+    copies = keys.value_counts(sort=False)
+    # A few copies do little harm, unless the variables are many.
+    wide = 2 * X.shape[1] > len(copies) and sample.nobs >= 1.5 * len(copies)
+    if (wide or np.mean(copies > 1) > 0.9) and len(copies) <= 1.05 * keys["x"].nunique():
+        warn(
+            f"Rows repeat: only {len(copies):,} of the {sample.nobs:,} are distinct. Each copy "
+            "counts as new evidence, so noise will be selected. Unless they are independent "
+            "observations, drop the duplicates."
+        )
+
+
 def _lost_to_units(fit: RegressionFit) -> str | None:
     """A variable that collapsed at its first fit although it mattered to that fit."""
     sample, units, first = fit.sample, fit.units, np.abs(fit.minimum.loop.iterates[0, 1:])
@@ -62,7 +98,7 @@ def _why_empty(fit: RegressionFit, tuned: bool) -> str:
     if fit.units.columns.constant.all():
         return "Every predictor is constant."
     if tuned:
-        return "None improved the criterion; fit_path() shows those that came closest."
+        return "The evidence for each is too weak; average() gives their probabilities."
     loss, used = fit.spec.loss, fit.sample.weights > 0
     if np.ptp(fit.sample.y[used]) <= 2 * fit.tube:
         return "Every row lies inside the tube: lower epsilon, or use scale=True."

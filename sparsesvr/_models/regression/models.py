@@ -10,13 +10,20 @@ from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Vector
 from sparsesvr._design import Design
 from sparsesvr._exceptions import warn_unused
+from sparsesvr._fitting.regression.average import AverageSpec
 from sparsesvr._fitting.regression.losses import EpsilonInsensitive, Loss, Squared
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.cross_validation import RegressionCV
 from sparsesvr._models.model import Model
-from sparsesvr._models.regression.diagnostics import warn_of_faults, warn_of_unconverged
+from sparsesvr._models.regression.average import AverageResults
+from sparsesvr._models.regression.diagnostics import (
+    warn_of_disagreement,
+    warn_of_faults,
+    warn_of_repeated_rows,
+    warn_of_unconverged,
+)
 from sparsesvr._models.regression.path import RegressionPath
 from sparsesvr._models.regression.results import RegressionResults
 from sparsesvr._tuning import grids, metrics, selection
@@ -98,10 +105,10 @@ class SparseModel(Model[Sample]):
     ) -> RegressionResults:
         """Choose the variables and fit them: the recommended way to tune.
 
-        Sets of variables are searched, from robust starts and by adding, dropping and swapping,
-        for the least modified BIC. For :class:`SparseSVR` the likelihood's tails are fitted to
-        the noise (normal, Student's t or contaminated normal); for :class:`SparseOLS` it is
-        normal. The best set is then refitted. Nothing is random.
+        A short run of the sampler of :meth:`average`, with a fixed seed, finds the variables that
+        are more likely in than out. Of correlated ones that stand in for each other it takes as
+        many as are needed. They are then refitted with no L0 penalty. This method is the
+        package's own, and runs no AL0 iteration.
 
         Parameters
         ----------
@@ -109,15 +116,15 @@ class SparseModel(Model[Sample]):
             "aal0" instead cross-validates AAL0 over c and the cost, on fixed folds, and applies
             the one-SE rule. Its ridge keeps more of a block of correlated variables.
         n_jobs : int, optional
-            Workers for that cross-validation, as for :meth:`cross_validate`.
+            Workers for the chains or that cross-validation, as for :meth:`cross_validate`.
         **options
-            Keywords of ``fit``: ``group_factors`` and ``variables`` steer the search, and
+            Keywords of ``fit``: ``group_factors`` and ``variables`` steer the choice, and
             others, such as ``backend``, go to the refit.
 
         Returns
         -------
         RegressionResults
-            Its summary says what was chosen and how.
+            Its summary says what was chosen and how, and names the close calls.
         """
         if self._loss.parameter in options:
             raise ValueError(f"select() chooses {self._loss.parameter}. To set it, use fit().")
@@ -128,9 +135,70 @@ class SparseModel(Model[Sample]):
         spec = RegressionSpec.of(self._loss, **options)
         of_refit = {n: v for n, v in options.items() if n in {*spec.loss.options, "response_scale"}}
         unused = sorted(spec.changed.keys() - {*selection.STEERING, *of_refit})
-        unused += [] if n_jobs is None else ["n_jobs"]
-        warn_unused(dict.fromkeys(unused, "select() searches sets of variables, with no AL0 loop"))
-        return self._fit(*selection.best_subset(self._sample, spec, of_refit))
+        warn_unused(dict.fromkeys(unused, "select() samples sets of variables, with no AL0 loop"))
+        warn_of_repeated_rows(self._sample)
+        return self._fit(*selection.select(self._sample, spec, of_refit, n_jobs))
+
+    def average(
+        self,
+        *,
+        seed: int = 0,
+        n_draws: int | None = None,
+        n_chains: int = 4,
+        n_jobs: int | None = None,
+        group_factors: bool = False,
+        variables: Sequence[str] | None = None,
+    ) -> AverageResults:
+        """Average over sets of variables: the best predictions, and how sure each variable is.
+
+        This is a Bayesian regression with a spike-and-slab prior, the package's own method. The
+        errors are t or contaminated normal for :class:`SparseSVR`, as the data say, and normal for
+        :class:`SparseOLS`. The prior is on standardised columns, whatever ``scale`` says.
+
+        Parameters
+        ----------
+        seed : int, default 0
+            Fixes the draws.
+        n_draws : int, optional
+            The draws that each chain makes after its warm-up. By default there are 1,000 to 8,000,
+            until no inclusion probability has a Monte Carlo standard error above 0.012.
+        n_chains : int, default 4
+            The chains start from adaptive ridge fits of several sizes, and from the empty model.
+        n_jobs : int, optional
+            Threads for the chains, counted as in joblib. It does not affect the result.
+        group_factors : bool, default False
+            Keep or drop all the columns of a term, such as a factor or a ``poly``, together.
+        variables : sequence of str, optional
+            Use only these variables, and the unpenalised ones.
+
+        Returns
+        -------
+        AverageResults
+
+        Warns
+        -----
+        ConvergenceWarning
+            If the chains disagree.
+
+        Examples
+        --------
+        >>> import sparsesvr as ss
+        >>> draw = ss.datasets.simulate("I", noise="t2", seed=0)
+        >>> ss.SparseSVR(draw.y, draw.X).average().selected
+        ['x1', 'x2']
+        """
+        spec = AverageSpec(
+            robust=self._loss.robust,
+            seed=seed,
+            n_draws=n_draws,
+            n_chains=n_chains,
+            group_factors=group_factors,
+            variables=variables,
+        )
+        warn_of_repeated_rows(self._sample)
+        fit = selection.average(self._sample, spec, n_jobs)
+        warn_of_disagreement(fit)
+        return AverageResults(self, fit, None)
 
     def fit_path(
         self, *, n_grid: int | None = None, n_jobs: int | None = None, **options: Any
@@ -138,7 +206,7 @@ class SparseModel(Model[Sample]):
         """Fit along a grid, from the empty model to the full one or one of n / 2 variables.
 
         The response is scaled by its median absolute deviation, so that outliers distort neither
-        the grid nor the tube. BIC and EBIC use the working likelihood of :meth:`select`.
+        the grid nor the tube. BIC and EBIC use a likelihood whose tails fit the residuals.
 
         Parameters
         ----------
@@ -219,7 +287,7 @@ class SparseModel(Model[Sample]):
             As for :meth:`cross_validate`.
         **options
             Keywords of ``fit``. With ``cost`` (or ``lam``) each subset is fitted at that value;
-            without, the search of :meth:`select` is repeated on each.
+            without, :meth:`select` is repeated on each, with shorter chains.
 
         Returns
         -------
@@ -230,7 +298,7 @@ class SparseModel(Model[Sample]):
         search, spec = self._loss.parameter not in options, self._spec(**options)
         if search and (unused := sorted(options.keys() - set(selection.STEERING))):
             raise ValueError(
-                f"{unused[0]} has no effect on the search. Give {self._loss.parameter} as well."
+                f"{unused[0]} has no effect on the choice. Give {self._loss.parameter} as well."
             )
         shares, converged = selection.frequencies(self._sample, spec, search, subsets, n_jobs)
         warn_of_unconverged(converged)

@@ -59,7 +59,7 @@ class RegressionResults(TubeResults[RegressionFit], FittedRegression):
     """A fit of :class:`SparseSVR` or :class:`SparseOLS`.
 
     There are no standard errors or p-values: after variables have been selected on the same
-    data, the usual ones are invalid. Use the model's ``stability`` instead.
+    data, the usual ones are invalid. Use the model's ``average`` instead.
     """
 
     @property

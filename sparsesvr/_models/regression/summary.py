@@ -1,13 +1,18 @@
-"""The summary of a regression."""
+"""The summaries of a regression and of an average."""
 
 import numpy as np
 import pandas as pd
 
 from sparsesvr._arrays import Mask
+from sparsesvr._fitting.regression.average import AverageFit, AverageSpec
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._models.summary import Summary, describe_rows, listed
 from sparsesvr._solvers.medians import median
+
+# An average's table shows the variables that are at least this probable.
+_SHOWN = 0.1
+_MOST_DOUBTFUL_SHOWN = 20
 
 
 def summarise(
@@ -39,9 +44,54 @@ def summarise(
         [
             *features.how_to_read(selected),
             *_unscaled_columns(fit.sample.scaled, selected),
-            "No p-values are given: they are invalid after selection. See model.stability().",
+            "No p-values are given: they are invalid after selection. See model.average().",
         ],
     )
+
+
+def summarise_average(
+    fit: AverageFit,
+    model: str,
+    coefficients: pd.DataFrame,
+    discoveries: list[str],
+    clusters: pd.DataFrame,
+    resid: pd.Series,
+) -> Summary:
+    """The likely variables from the most probable down, and those that share the credit."""
+    found, names, inclusion = fit.posterior, coefficients.index, fit.posterior.inclusion
+    changed = fit.spec.options.items() - AverageSpec(robust=True).options.items()
+    n_selected = np.count_nonzero(inclusion[1:] > 0.5)
+    scale = np.median(found.sigma) * fit.units.y_unit
+    facts = {
+        "Call": f"{model}.average({', '.join(f'{n}={typed(v)}' for n, v in sorted(changed))})",
+        "Method": "spike-and-slab prior; the package's own, not the papers'",
+        "Offset": " + ".join(offset.label for offset in fit.predictor.features.offsets),
+        "Rows": describe_rows(fit.sample),
+        "Selected variables": f"{n_selected} of {len(names) - 1:,} are more likely in than out; "
+        f"{inclusion[1:].sum():.1f} are in on average",
+        "Discoveries": f"{listed(discoveries) or 'none'} (false discovery rate 0.1)",
+        "Constant columns": listed(list(names[1:][fit.units.columns.constant])),
+        "Duplicate columns": listed(
+            [" = ".join(names[same]) for same in found.problem.duplicates()]
+        ),
+        "Noise": f"{found.errors}, scale {scale:.4g}",
+        "Training error": describe_errors(fit.sample, resid),
+        "Converged": f"{'yes' if fit.converged else 'NO'}: {found.n_chains} x {found.n_draws:,} "
+        f"draws, standard error of inclusion up to {found.error.max():.3f}, R-hat {found.rhat:.2f}",
+    }
+    ranked = np.argsort(-inclusion.round(3), kind="stable")[: 1 + n_selected + _MOST_DOUBTFUL_SHOWN]
+    table = coefficients.copy()
+    table.insert(0, "Inclusion", [f"{probability:.2f}" for probability in inclusion])
+    shown = table.iloc[ranked[inclusion[ranked] >= _SHOWN]]
+    notes = [
+        f"{listed(variables)} are correlated and share the credit: at least one belongs with "
+        f"probability {probability:.2f}."
+        for variables, probability in clusters.itertuples(index=False)
+    ]
+    notes += fit.predictor.features.how_to_read(inclusion[1:] > 0.5)
+    if hidden := len(table) - len(shown):
+        notes.append(f"Less probable variables not shown: {hidden:,}.")
+    return Summary(f"{fit.spec.title} of {fit.predictor.features.response}", facts, [shown], notes)
 
 
 def describe_errors(sample: Sample, resid: pd.Series) -> str:

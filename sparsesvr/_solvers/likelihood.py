@@ -1,4 +1,4 @@
-"""The working likelihood: normal errors, or heavy-tailed ones with tails fitted to the residuals.
+"""The likelihood of a path's BIC: normal errors, or ones with tails fitted to the residuals.
 
 Heavy tails come in two classical kinds. Student's t has every size of error; Tukey's contaminated
 normal has clean rows and a few gross ones. Either, used for the other's data, overstates the
@@ -21,7 +21,7 @@ _DFS = np.array([1, 1.5, 2.5, 4, 10, 1e6])
 _MOST_CONTAMINATION = 0.35
 # AIC's price for the one parameter that the contaminated normal has more than the t.
 _EXTRA_PARAMETER = 2.0
-# With fewer rows than this, a search can fit most of them exactly and call the others gross.
+# With fewer rows than this, a model can fit most of them exactly and call the others gross.
 _ROWS_A_SLOPE = 10
 _MAX_STEPS, _TOLERANCE = 100, 1e-2
 
@@ -33,13 +33,6 @@ class Student:
     deviance: float
     variance: float
     df: float
-
-    def precision(self, squares: Vector) -> Vector:
-        """Up to a factor, the expected inverse variance of a row with this squared residual."""
-        return 1 / (self.df * self.variance + squares)
-
-    def __str__(self) -> str:
-        return "normal errors" if self.df == _DFS[-1] else f"t errors ({self.df:g} df)"
 
 
 @dataclass(frozen=True)
@@ -55,15 +48,6 @@ class Contaminated:
         """That a row with this squared residual is a gross error."""
         prior = math.log(self.share / (1 - self.share) * math.sqrt(self.variance / self.gross))
         return prior + squares * (0.5 / self.variance - 0.5 / self.gross)
-
-    def precision(self, squares: Vector) -> Vector:
-        """The expected inverse variance of a row with this squared residual."""
-        return 1 / self.gross + expit(-self.log_odds(squares)) * (
-            1 / self.variance - 1 / self.gross
-        )
-
-    def __str__(self) -> str:
-        return f"normal errors, {self.share:.0%} of them gross"
 
 
 Noise = Student | Contaminated
@@ -93,18 +77,13 @@ class Likelihood:
         """The number of rows, counting weights."""
         return float(self.weights.sum())
 
-    def trust(self, resid: Vector, noise: Noise) -> Vector:
-        """Each row's weight in the next least-squares fit: an outlier has little."""
-        return self.weights * noise.precision(resid * resid + self.blur)
-
-    def fit(self, resid: Vector, n_slopes: int, near: Noise | None = None) -> Noise:
-        """The most likely noise for the residuals of a fit; ``near`` is a guess at it."""
+    def fit(self, resid: Vector, n_slopes: int) -> Noise:
+        """The most likely noise for the residuals of a fit."""
         squares = resid * resid + self.blur
-        student = self._student(squares, near.variance if near else median(squares, self.weights))
+        student = self._student(squares, median(squares, self.weights))
         if student.df > 4 or n_slopes * _ROWS_A_SLOPE > self.n:
             return student
-        if not isinstance(near, Contaminated):
-            near = Contaminated(math.inf, 1.5 * student.variance, 100 * student.variance, 0.1)
+        near = Contaminated(math.inf, 1.5 * student.variance, 100 * student.variance, 0.1)
         contaminated = self._contaminated(squares, near)
         return contaminated if contaminated.deviance < student.deviance else student
 

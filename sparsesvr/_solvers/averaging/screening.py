@@ -1,4 +1,4 @@
-"""A robust start for the search: the columns that an adaptive ridge keeps longest."""
+"""A robust start for a chain: the columns that an adaptive ridge keeps longest."""
 
 import numpy as np
 from scipy.linalg.lapack import dposv
@@ -15,32 +15,42 @@ _FLAT = 1e3
 def screen(
     X: Matrix, y: Vector, weights: Vector, optional: Mask, *, n_keep: int, shrinkage: float
 ) -> Vector:
-    """The size of each column's effect in a sparse least-absolute-deviations fit.
+    """The coefficients of a sparse least-absolute-deviations fit to standardised columns.
 
     The loss and the penalty are both reweighted into squares. The weakest columns leave at each
     step, until ``n_keep`` optional ones remain. Under an absolute loss the right weight for the
     penalty does not depend on the noise: it is ``shrinkage`` times the root of n.
     """
     n, columns = weights.sum(), np.arange(X.shape[1])
-    X = X / np.sqrt(weights.dot(X * X) / n)
     sizes, distances = np.full(len(columns), len(columns) ** -0.5), np.hypot(y, 1)
     counts = np.geomspace(len(columns), n_keep + np.count_nonzero(~optional), len(_POWERS))
     for q, count in zip(_POWERS, counts.round().astype(int), strict=True):
         relative = sizes / np.average(sizes, weights=sizes)
         prior = np.where(optional[columns], sizes * relative ** (1 - q), np.inf)
         kept = np.sort(np.argsort(-prior, kind="stable")[:count])
-        columns, X = columns[kept], X[:, kept]
+        if len(kept) < len(columns):
+            columns, X = columns[kept], X[:, kept]
         prior = np.minimum(prior[kept] / (shrinkage * np.sqrt(n)), _FLAT)
         # The floor keeps a row that is fitted exactly from taking all the weight.
         noise = distances + 0.1 * median(distances, weights) + 1e-6
         coef = _ridge(X, y, prior, noise / weights)
         sizes, distances = np.abs(coef) + 1e-9, np.abs(y - X.dot(coef))
-    return np.bincount(columns, sizes, len(optional)).astype(float)
+    return np.bincount(columns, coef, len(optional)).astype(float)
+
+
+def plain_fit(X: Matrix, y: Vector, weights: Vector, *, robust: bool) -> Vector:
+    """Roughly least absolute deviations if ``robust``, or else least squares, on every column."""
+    lengths, root = np.sqrt(weights @ (X * X) / weights.sum()), np.sqrt(weights)
+    if robust:
+        optional = np.zeros(len(lengths), dtype=bool)
+        return screen(X / lengths, y, weights, optional, n_keep=0, shrinkage=1) / lengths
+    return np.linalg.lstsq(X / lengths * root[:, None], y * root, rcond=None)[0] / lengths
 
 
 def _ridge(X: Matrix, y: Vector, prior: Vector, noise: Vector) -> Vector:
     """The ridge fit for these variances of coefficients and of rows, by the smaller system."""
-    whitened, target = X * np.sqrt(prior) / np.sqrt(noise)[:, None], y / np.sqrt(noise)
+    whitened, target = X / np.sqrt(noise)[:, None], y / np.sqrt(noise)
+    whitened *= np.sqrt(prior)
     if X.shape[1] > len(y):
         gram = whitened.dot(whitened.T) + np.eye(len(y))
         return np.sqrt(prior) * dposv(gram, target)[1].dot(whitened)

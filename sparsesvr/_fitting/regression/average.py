@@ -1,0 +1,135 @@
+"""The options of an average over sets of variables, and the fit that they make of a sample."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from sparsesvr import _checks
+from sparsesvr._arrays import Matrix
+from sparsesvr._fitting.regression.standardised import Standardised, Units
+from sparsesvr._fitting.sample import Sample
+from sparsesvr._fitting.spec import Spec, Status, Trial
+from sparsesvr._predictor.average import AveragePredictor
+from sparsesvr._solvers.averaging import posterior
+from sparsesvr._solvers.averaging.posterior import Effort, Map, Posterior
+from sparsesvr._solvers.averaging.problem import ALWAYS, NEVER, Problem
+
+# At this standard error, two seeds agree on every inclusion probability within about 0.05.
+_UNTIL_PRECISE = Effort(n_chains=4, block=250, n_rounds=40, error=0.012)
+# Draws are rounded to this share of the uncertainty in the fit at the columns' means.
+_RESOLUTION = 1e-3
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class AverageSpec(Spec):
+    """Whether the errors may have heavy tails. The other fields are keywords of ``average``."""
+
+    robust: bool
+    seed: int = 0
+    n_draws: int | None = None
+    n_chains: int = 4
+    group_factors: bool = False
+    variables: Sequence[str] | None = None
+
+    def __post_init__(self) -> None:
+        self._check(partial(_checks.whole, minimum=0), "seed")
+        self._check(_checks.whole, "n_chains")
+        self._check(_checks.flag, "group_factors")
+        if self.n_draws is not None:
+            self._check(partial(_checks.whole, minimum=4), "n_draws")
+        if self.variables is not None:
+            self._check(_checks.names, "variables")
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords of ``average``; the errors come with the model."""
+        return {name: value for name, value in super().options.items() if name != "robust"}
+
+    @property
+    def title(self) -> str:
+        """The method's name."""
+        return "Robust model average" if self.robust else "Model average"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """There is nothing to tune."""
+        return {}
+
+    @property
+    def series(self) -> None:
+        """Averages share no work."""
+
+    def prepare(self, sample: Sample) -> tuple[Problem, Units]:
+        """The sampler's problem. Every column is standardised, since all share one prior."""
+        features, everything = sample.design.features, np.ones_like(sample.scaled)
+        data = Standardised.of(replace(sample, scaled=everything), "mad")
+        groups = np.arange(len(everything))
+        if self.group_factors:
+            groups = pd.factorize(np.array(features.terms))[0]
+        if self.variables is not None:
+            groups[~features.find("variables", self.variables)] = NEVER
+        groups[~sample.penalised] = ALWAYS
+        groups = np.where(data.usable, np.append(ALWAYS, groups), NEVER)
+        return Problem.of(data.X, data.y, data.weights, groups, robust=self.robust), data.units
+
+    def fit(
+        self, sample: Sample, *, run: Map = map, progress: Callable[[range], Iterable[int]] = iter
+    ) -> "AverageFit":
+        """Fit, without warning of anything. ``run`` and ``progress`` are as for the sampler."""
+        problem, units = self.prepare(sample)
+        if self.n_draws is None:
+            effort = _UNTIL_PRECISE._replace(n_chains=self.n_chains).within_reach(problem)
+        else:
+            effort = Effort.exactly(self.n_chains, self.n_draws)
+        found = posterior.sample(problem, effort, self.seed, run=run, progress=progress)
+        return AverageFit(self, sample, units, found)
+
+    @classmethod
+    def trials(cls, series: Sequence[Self], sample: Sample, X: Matrix) -> list[Trial]:
+        """Predict the rows ``X`` from each average."""
+        trials = []
+        for fit in (spec.fit(sample) for spec in series):
+            coef, status = fit.predictor.coef, Status.OK if fit.converged else Status.NOT_CONVERGED
+            trials.append(Trial(coef[0] + X @ coef[1:], status))
+        return trials
+
+
+@dataclass(frozen=True, eq=False)
+class AverageFit:
+    """What a spec made of a sample, on the solvers' scale."""
+
+    spec: AverageSpec
+    sample: Sample
+    units: Units
+    posterior: Posterior
+
+    @cached_property
+    def predictor(self) -> AveragePredictor:
+        """The mean and the draws in the data's units."""
+        found, units = self.posterior, self.units
+        level = found.draws[:, [0]].toarray()[:, 0] - found.mean[0]
+        step = _RESOLUTION * (np.median(np.abs(level)) or 1.0)
+        offered = np.isin(np.arange(1, len(found.mean)), found.problem.source)
+        slopes = found.draws[:, 1:] / step
+        slopes.data = slopes.data.round()
+        return AveragePredictor(
+            self.sample.design.features,
+            coef=units.to_data(found.mean),
+            inclusion=found.inclusion[1:],
+            always=offered & ~self.sample.penalised,
+            center=units.columns.center,
+            factor=offered * units.columns.factor,
+            step=step * units.y_unit,
+            level=np.round(level / step),
+            slopes=slopes,
+            noise=np.round(found.noise / step),
+        )
+
+    @property
+    def converged(self) -> bool:
+        """Whether the chains agree."""
+        return self.posterior.converged

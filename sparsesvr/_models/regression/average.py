@@ -1,0 +1,184 @@
+"""An average over sets of variables."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from sparsesvr import _checks
+from sparsesvr._arrays import Vector
+from sparsesvr._exceptions import warn
+from sparsesvr._fitting.regression.average import AverageFit
+from sparsesvr._models.regression.results import FittedRegression
+from sparsesvr._models.results import Results
+from sparsesvr._predictor.average import AveragePredictor
+from sparsesvr._predictor.predictor import as_table
+from sparsesvr._solvers.averaging.choice import clusters
+
+if TYPE_CHECKING:
+    from sparsesvr._models.summary import Summary
+
+
+class FittedAverage(FittedRegression):
+    """An average over sets of variables without its data, as :func:`load` returns it."""
+
+    _predictor: AveragePredictor
+
+    def __repr__(self) -> str:
+        return f"<{self._described()}>"
+
+    @property
+    def params(self) -> pd.Series:
+        """The mean coefficients over all sets, in the data's units, with the intercept first."""
+        return super().params
+
+    @property
+    def inclusion(self) -> pd.Series:
+        """The probability that each variable belongs in the model."""
+        names = list(self._predictor.features.names)
+        return pd.Series(self._predictor.inclusion, names, name="inclusion", copy=True)
+
+    @property
+    def selected(self) -> list[str]:
+        """The names of the variables that are more likely in than out."""
+        return self.inclusion.index[self._predictor.inclusion > 0.5].tolist()
+
+    @property
+    def draws(self) -> pd.DataFrame:
+        """Up to 2,000 draws of the coefficients, from which to find the interval of anything."""
+        draws = np.column_stack([self._predictor.intercepts(), self._predictor.draws(slice(None))])
+        return pd.DataFrame(draws, columns=self.params.index)
+
+    def discoveries(self, fdr: float = 0.1) -> list[str]:
+        """List as many variables as a false discovery rate allows.
+
+        Parameters
+        ----------
+        fdr : float, default 0.1
+            The most that the expected share of false variables in the list may be.
+
+        Returns
+        -------
+        list of str
+            The most probable first. Unpenalised variables were never in question, and are left out.
+        """
+        predictor, fdr = self._predictor, _share("fdr", fdr)
+        ranked = np.argsort(-predictor.inclusion, kind="stable")
+        ranked = ranked[(predictor.needed & ~predictor.always)[ranked]]
+        inclusion, terms = predictor.inclusion[ranked], np.array(predictor.features.terms)[ranked]
+        allowed = np.cumsum(1 - inclusion) <= fdr * np.arange(1, len(ranked) + 1)
+        # The list may not end among columns that come and go together.
+        allowed[:-1] &= (terms[:-1] != terms[1:]) | (inclusion[:-1] != inclusion[1:])
+        return self.inclusion.index[ranked[: np.flatnonzero(np.append(True, allowed))[-1]]].tolist()
+
+    def conf_int(self, *, level: float = 0.95) -> pd.DataFrame:
+        """Give a credible interval for each coefficient, which allows for the choice of variables.
+
+        Parameters
+        ----------
+        level : float, default 0.95
+            The probability inside the interval; the rest is split between the two sides.
+
+        Returns
+        -------
+        DataFrame
+            ``lower`` and ``upper`` by name. A variable that is seldom in has both at 0.
+        """
+        ends = self._predictor.coefficient_quantiles(self._chances(level))
+        return pd.DataFrame(ends, self.params.index, ["lower", "upper"])
+
+    def predict_interval(
+        self,
+        new: object = None,
+        *,
+        level: float = 0.9,
+        kind: str = "prediction",
+        unseen: str = "raise",
+    ) -> pd.DataFrame:
+        """Predict the response, with an interval.
+
+        Parameters
+        ----------
+        new, unseen
+            As for :meth:`predict`.
+        level : float, default 0.9
+            The probability inside the interval.
+        kind : {"prediction", "mean"}, default "prediction"
+            Whether the interval is for a new response, or only for the regression line.
+
+        Returns
+        -------
+        DataFrame
+            ``fit``, ``lower`` and ``upper`` for each row, missing where a variable is.
+        """
+        noisy = _checks.choice("kind", kind, ["prediction", "mean"]) == "prediction"
+        chances, rows = self._chances(level), self._rows(new, unseen)
+        ends = self._predictor.prediction_quantiles(rows, chances, noisy=noisy)
+        columns = pd.Index(["lower", "upper"])
+        table = pd.DataFrame(as_table(rows, ends, columns), columns=columns)
+        table.insert(0, "fit", np.asarray(self._predictor.predict(rows)))
+        return table
+
+    def _chances(self, level: float) -> Vector:
+        tail, n_draws = (1 - _share("level", level)) / 2, len(self._predictor.level)
+        if tail * n_draws < 1:
+            warn(f"{n_draws:,} draws cannot resolve level={level:g}: the interval is too narrow.")
+        return np.array([tail, 1 - tail])
+
+    def _described(self) -> str:
+        features = self._predictor.features
+        probable = f"{len(self.selected):,} of {len(features.names):,} variables probable"
+        return f"{self._method} of {features.response}: {probable}"
+
+
+class AverageResults(Results[AverageFit], FittedAverage):
+    """What ``average`` of :class:`SparseSVR` or :class:`SparseOLS` returns.
+
+    ``converged`` says that the chains agree: no inclusion probability has a Monte Carlo standard
+    error above 0.02, and no split R-hat is above 1.1. ``model.average(**options)`` repeats it.
+    """
+
+    def __repr__(self) -> str:
+        return f"<{self._described()}, {self.nobs:,} rows>"
+
+    @property
+    def inclusion_error(self) -> pd.Series:
+        """The Monte Carlo standard error of each inclusion probability."""
+        return pd.Series(
+            self._fit.posterior.error[1:], self.inclusion.index, name="error", copy=True
+        )
+
+    @property
+    def n_draws(self) -> int:
+        """The number of draws that each chain made after its warm-up."""
+        return self._fit.posterior.n_draws
+
+    @property
+    def resid(self) -> pd.Series:
+        """The response less the fitted values."""
+        return (self._fit.sample.design.numeric_response() - self.fittedvalues).rename("resid")
+
+    @property
+    def clusters(self) -> pd.DataFrame:
+        """Correlated ``variables`` that share the credit, and the ``probability`` of any."""
+        names, found = self.params.index, clusters(self._fit.posterior)
+        variables = [names[np.concatenate(cluster.members)].tolist() for cluster in found]
+        chances = np.array([cluster.probability for cluster in found])
+        return pd.DataFrame(
+            {"variables": pd.Series(variables, dtype=object), "probability": chances}
+        )
+
+    def summary(self) -> "Summary":
+        from sparsesvr._models.regression.summary import summarise_average
+
+        table = self.conf_int().set_axis(["2.5%", "97.5%"], axis="columns")
+        table.insert(0, "Mean", self.params)
+        return summarise_average(
+            self._fit, repr(self.model), table, self.discoveries(), self.clusters, self.resid
+        )
+
+
+def _share(name: str, value: object) -> float:
+    if not 0 < (share := _checks.number(name, value)) < 1:
+        raise ValueError(f"{name} must lie strictly between 0 and 1, not {share:g}.")
+    return share

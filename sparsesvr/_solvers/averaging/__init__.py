@@ -1,0 +1,1 @@
+"""Averaging over sets of variables under a spike-and-slab prior. See the book's chapter on it."""

@@ -1,0 +1,111 @@
+"""From the average to one set of variables, where correlated ones may share the credit."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sparsesvr._arrays import Indices, Mask
+from sparsesvr._solvers.averaging.posterior import Posterior
+
+_LEAST_CORRELATION = 0.5
+# A group with this probability needs no cluster, and a cluster with it needs no more members.
+_SURE = 0.95
+_NEGLIGIBLE = 0.01
+_NEAR = 0.12
+_COLLINEAR = 1e-10
+
+
+class Cluster(NamedTuple):
+    """Correlated groups that stand in for each other, the most probable first.
+
+    Attributes
+    ----------
+    members : list of ndarray
+        Each group's columns.
+    probability : float
+        That at least one is in.
+    size : int
+        The median number that are in.
+    """
+
+    members: list[Indices]
+    probability: float
+    size: int
+
+
+def clusters(posterior: Posterior) -> list[Cluster]:
+    """Clusters of which one member at least is more likely in than out.
+
+    From the most probable group down, each gathers the correlated groups that are in when it is
+    out, taking first the one that fills the most such draws.
+    """
+    problem, found = posterior.problem, []
+    correlations = problem.correlations
+    firsts = problem.source[problem.prior.bounds[: len(correlations)]]
+    inclusion, present = posterior.inclusion[firsts], posterior.draws[:, firsts].toarray() != 0
+    free = (inclusion > _NEGLIGIBLE) & (inclusion < _SURE)
+    for leader in np.argsort(-inclusion, kind="stable"):
+        near = np.flatnonzero(free & (correlations[leader] >= _LEAST_CORRELATION))
+        if not free[leader] or len(near) < 2:
+            continue
+        members, covered = [leader], present[:, leader].copy()
+        while covered.mean() < _SURE:
+            gains = present[~covered][:, near].sum(axis=0) / len(present)
+            # A stand-in is in more often when the others are out. A mere neighbour is not.
+            gains[gains < 1.2 * present[:, near].mean(axis=0) * (1 - covered.mean())] = 0
+            if gains.max() < 0.1 * inclusion[leader]:
+                break
+            members.append(near[gains.argmax()])
+            covered |= present[:, members[-1]]
+        if len(members) > 1 and covered.mean() > 0.5:
+            free[members] = False
+            members.sort(key=lambda member: -inclusion[member])
+            size = int(np.median(present[:, members].sum(axis=1)))
+            columns = [problem.members(group) for group in members]
+            found.append(Cluster(columns, float(covered.mean()), size))
+    return found
+
+
+def choose(posterior: Posterior) -> Mask:
+    """The columns more likely in than out, but of a cluster as many as it usually has in."""
+    chosen = posterior.inclusion > 0.5
+    for cluster in clusters(posterior):
+        for rank, columns in enumerate(cluster.members):
+            chosen[columns] = rank < cluster.size
+    return _complete(posterior, chosen)
+
+
+def _complete(posterior: Posterior, chosen: Mask) -> Mask:
+    """Add groups until the set can come as near to the average's fit as a typical draw does.
+
+    Among very collinear columns, such as a spectrum's, many are needed though none is probable.
+    """
+    problem, bounds = posterior.problem, posterior.problem.prior.bounds
+    places = np.flatnonzero(posterior.inclusion[problem.source] > _NEGLIGIBLE)
+    given, signs = problem.source[places[1:]], problem.signs[places[1:]]
+    weighted = problem.columns[places[1:]] * np.sqrt(problem.counts / problem.counts.sum())
+    gram, mean = weighted @ weighted.T, posterior.mean[given] * signs
+    deviations = (
+        posterior.draws[:: len(posterior.sigma) // 100 + 1][:, given].toarray() * signs - mean
+    )
+    typical = np.vdot(deviations @ gram, deviations) / len(deviations)
+    entering = chosen[given]
+    while True:
+        # What is left of the Gram matrix once the chosen columns are regressed out.
+        for j in np.flatnonzero(entering):
+            if gram[j, j] > _COLLINEAR:
+                gram -= np.outer(gram[j], gram[j] / gram[j, j])
+        gains = (gram @ mean) ** 2 / np.maximum(gram.diagonal(), _COLLINEAR) * ~chosen[given]
+        if mean @ gram @ mean <= typical or not gains.any():
+            return chosen
+        group = bounds.searchsorted(places[1 + gains.argmax()], side="right") - 1
+        entering = np.isin(given, problem.members(group))
+        chosen[given] |= entering
+
+
+def close_calls(posterior: Posterior, chosen: Mask) -> Mask:
+    """The columns that other random numbers could have put on the other side."""
+    doubtful = np.abs(posterior.inclusion - 0.5) <= np.maximum(_NEAR, 3 * posterior.error)
+    for cluster in clusters(posterior):
+        doubtful[np.concatenate(cluster.members)] = True
+    return doubtful | (chosen != (posterior.inclusion > 0.5))

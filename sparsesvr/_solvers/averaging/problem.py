@@ -1,0 +1,198 @@
+"""The data on the scale that the prior is stated on, the prior, and which groups may swap."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from sparsesvr._arrays import Indices, Matrix, Vector, blocks
+from sparsesvr._solvers.averaging.errors import NORMAL, as_table, robust_errors
+from sparsesvr._solvers.averaging.screening import plain_fit
+from sparsesvr._solvers.medians import median
+
+# In place of a group's number, for a column that is not up for selection.
+ALWAYS, NEVER = -1, -2
+
+# The table of correlations is square, so on wider data it covers the columns most related to y.
+_MOST_COMPARED = 1500
+_IDENTICAL = 1 - 1e-12
+
+
+class Prior(NamedTuple):
+    """The prior, for a response of unit spread.
+
+    Attributes
+    ----------
+    bounds : ndarray of int
+        Group g is the columns from ``bounds[g]`` to ``bounds[g + 1]``. Earlier ones are always in.
+    sparsity : float
+        The share of groups that are in is Beta(1, sparsity).
+    slab_scale, slab_df : float
+        A slope that is in is normal about mu or -mu. Its variance, tau squared, is ``slab_scale``
+        over a chi-squared on ``slab_df``.
+    typical_variance : float
+        Mu, the typical size of a slope, is normal about 0 with this variance.
+    noise_scale : float
+        Sigma is half-Cauchy with this scale.
+    robust : bool
+        Whether the errors may have heavy tails.
+    errors : ndarray
+        A row for each of their equally likely distributions.
+    """
+
+    bounds: Indices
+    sparsity: float
+    slab_scale: float
+    slab_df: float
+    typical_variance: float
+    noise_scale: float
+    robust: bool
+    errors: Matrix
+
+    @classmethod
+    def of(cls, bounds: Indices, *, robust: bool, tied: float) -> Self:
+        """The prior for these groups, where a share of the responses are ``tied`` at one value."""
+        p = len(bounds) - 1
+        return cls(
+            bounds,
+            sparsity=max(math.sqrt(p), min(p / 2, 12.0)),
+            slab_scale=0.025,
+            slab_df=2.0,
+            typical_variance=0.1,
+            noise_scale=0.5,
+            robust=robust,
+            errors=as_table(robust_errors(tied) if robust else (NORMAL,)),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A regression whose sets of variables are to be averaged over.
+
+    Rows and groups are sorted, and columns signed, by the data alone. So neither their order nor
+    their units change what a chain draws.
+
+    Attributes
+    ----------
+    columns : ndarray of shape (m + 1, n)
+        The m usable columns, in the order of ``prior.bounds``, then the response.
+    counts : ndarray of shape (n,)
+        How many rows each row counts as.
+    prior : Prior
+    source, signs : ndarray of shape (m,)
+        Each usable column's place among the ``n_given`` that were given, and its factor.
+    spread : float
+        What the response was divided by.
+    """
+
+    columns: Matrix
+    counts: Vector
+    prior: Prior
+    source: Indices
+    signs: Vector
+    n_given: int
+    spread: float
+
+    @classmethod
+    def of(cls, X: Matrix, y: Vector, counts: Vector, groups: Indices, *, robust: bool) -> Self:
+        """Arrange the data.
+
+        Parameters
+        ----------
+        X : ndarray of shape (n, p)
+            A column of ones, then standardised columns.
+        y, counts : ndarray of shape (n,)
+            The response, with its median near 0, and positive weights.
+        groups : ndarray of shape (p,)
+            ALWAYS, NEVER, or a number shared by the columns that come and go together.
+        robust : bool
+            Whether the errors may have heavy tails.
+        """
+        spread, n = _spread(y, counts, robust), counts.sum()
+        # Rounded, so that identical columns tie.
+        related = np.round((counts / n * np.clip(y / spread, -2, 2)) @ X, 10)
+        related[0] = np.inf
+        strongest = np.zeros(groups.max() - NEVER + 1)
+        np.maximum.at(strongest, groups - NEVER, np.where(groups < 0, np.inf, np.abs(related)))
+        source = np.lexsort((-np.abs(related), groups, -strongest[groups - NEVER]))
+        source = source[groups[source] != NEVER]
+        bounds = np.append(np.flatnonzero(np.diff(groups[source])) + 1, len(source))
+        if bounds[0] > 1:
+            # The prior is about what the variables that are always in leave to be explained.
+            always = X[:, source[: bounds[0]]]
+            resid = y - always @ plain_fit(always, y / spread, counts, robust=robust) * spread
+            spread = max(_spread(resid, counts, robust), spread / 100)
+
+        rows, signs = (
+            np.lexsort((X[:, 1:] @ related[1:], y)),
+            np.where(related[source] < 0, -1.0, 1.0),
+        )
+        columns = np.empty((len(source) + 1, len(y)))
+        for part in blocks(len(source), len(y)):
+            columns[:-1][part] = X[:, source[part]].T[:, rows] * signs[part, None]
+        columns[-1] = y[rows] / spread
+        commonest = np.bincount(np.unique(y, return_inverse=True)[1], counts).max()
+        prior = Prior.of(bounds, robust=robust, tied=max(commonest - 1, 0) / n)
+        return cls(columns, counts[rows].astype(float), prior, source, signs, len(groups), spread)
+
+    @property
+    def n_groups(self) -> int:
+        """The number of groups that may be in or out."""
+        return len(self.prior.bounds) - 1
+
+    @property
+    def capacity(self) -> int:
+        """The most columns in a model: the prior allows no more than there are rows."""
+        n_rows = min(len(self.counts), round(self.counts.sum()))
+        return min(len(self.source), max(n_rows, int(self.prior.bounds[0])))
+
+    def members(self, group: int) -> Indices:
+        """The places of a group's columns among those that were given."""
+        return self.source[self.prior.bounds[group] : self.prior.bounds[group + 1]]
+
+    def in_given_units(self, coef: sparse.csr_array) -> sparse.csr_array:
+        """Rows of coefficients of ``columns`` as coefficients of the X and y that were given."""
+        m = len(self.source)
+        places = (np.arange(m), self.source)
+        return coef @ sparse.csr_array((self.spread * self.signs, places), (m, self.n_given))
+
+    @cached_property
+    def correlations(self) -> Matrix:
+        """For each pair of leading groups, the largest absolute correlation of their columns."""
+        bounds = self.prior.bounds[: 1 + np.count_nonzero(self.prior.bounds[1:] <= _MOST_COMPARED)]
+        weighted = self.columns[bounds[0] : bounds[-1]] * np.sqrt(self.counts)
+        weighted /= np.sqrt(np.einsum("ij,ij->i", weighted, weighted))[:, None]
+        sizes, firsts = np.abs(weighted @ weighted.T), bounds[:-1] - bounds[0]
+        if len(sizes) > len(firsts):
+            return np.maximum.reduceat(np.maximum.reduceat(sizes, firsts), firsts, axis=1)
+        return sizes
+
+    def duplicates(self) -> list[Indices]:
+        """Sets of optional columns that are the same but for their units."""
+        single = np.flatnonzero(np.diff(self.prior.bounds)[: len(self.correlations)] == 1)
+        same = self.correlations[np.ix_(single, single)] > _IDENTICAL
+        columns = self.source[self.prior.bounds[single]]
+        return [columns[row] for j, row in enumerate(same) if row.argmax() == j and row.sum() > 1]
+
+    def swaps(self) -> Matrix:
+        """Running sums of the symmetric chances to offer one group's place to another."""
+        chances = np.square(np.square(self.correlations))
+        np.fill_diagonal(chances, 0)
+        totals = np.maximum(chances.sum(axis=1), 0.5)
+        return (chances / np.maximum.outer(totals, totals)).cumsum(axis=1)
+
+
+def _spread(values: Vector, counts: Vector, robust: bool) -> float:
+    """An estimate of the standard deviation that, if robust, survives outliers and ties."""
+    center = median(values, counts) if robust else np.average(values, weights=counts)
+    sizes = np.abs(values - center)
+    if not (untied := sizes > 0).any():
+        return 1.0
+    if not robust:
+        return float(sizes.max() * np.sqrt(counts @ (sizes / sizes.max()) ** 2 / counts.sum()))
+    order = sizes.argsort()
+    upper_quartile = sizes[order[counts[order].cumsum().searchsorted(0.75 * counts.sum())]]
+    return max(1.4826 * median(sizes[untied], counts[untied]), float(upper_quartile) / 1.15)

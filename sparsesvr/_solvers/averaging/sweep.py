@@ -1,0 +1,331 @@
+"""The sampler's steps, in the notation of the book's chapter on averaging."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._solvers.averaging.cholesky import (
+    Factor,
+    Rows,
+    append,
+    dot,
+    fill_residuals,
+    move_last,
+    solve,
+)
+from sparsesvr._solvers.averaging.problem import Prior
+from sparsesvr._solvers.averaging.weights import LEAST_VARIANCE, draw_errors, draw_weights
+from sparsesvr._solvers.compiled import compiled
+from sparsesvr._solvers.dense import row_products
+
+# The precision of a coefficient that is not penalised, beside a response of unit spread.
+_FLAT = 1e-8
+# An excluded column is tried this many times as often as its score alone would let it in,
+_EAGERNESS = 4.0
+# and a sweep tries about this many others, since a score understates a collinear column.
+_BLIND_TRIES = 20.0
+
+
+class State(NamedTuple):
+    """Where a chain is: sigma squared, tau squared, mu, and the errors' row in the prior."""
+
+    variance: float
+    slab: float
+    typical: float
+    kind: int
+
+
+class Given(NamedTuple):
+    """What the sets are compared at: sigma squared, its ratio to tau squared, mu, and the signs."""
+
+    variance: float
+    ridge: float
+    typical: float
+    signs: Vector
+
+
+class Trace(NamedTuple):
+    """What a run of sweeps writes: a row of each of the first three, and sums in the last two."""
+
+    coef: Matrix
+    sigma: Vector
+    kind: Indices
+    inclusion: Vector
+    mean: Vector
+
+
+@compiled
+def run(
+    rows: Rows,
+    counts: Vector,
+    prior: Prior,
+    swaps: Matrix,
+    factor: Factor,
+    included: Mask,
+    signs: Vector,
+    resid: Vector,
+    state: State,
+    trace: Trace,
+    sweeps_a_weighting: int,
+    rng: Generator,
+) -> State:
+    """Fill ``trace``, and leave ``included``, ``signs`` and ``resid`` as the last sweep did."""
+    variance, slab, typical, kind = state
+    bounds, order, n = prior.bounds, factor.order, 0.0
+    for count in counts:
+        n += count
+    coef, shifted = np.empty(len(order)), np.empty(len(order))
+    scores = np.empty(len(rows.gram) or len(resid))
+    for sweep in range(len(trace.sigma)):
+        if prior.robust and sweep % sweeps_a_weighting == 0:
+            variance, kind = draw_errors(
+                resid, counts, n, prior.errors, prior.noise_scale, variance, kind, rng
+            )
+            draw_weights(resid, counts, prior.errors[kind], variance, rows.weights, rng)
+            if len(rows.gram):
+                gram = row_products(rows.columns, rows.weights)
+                rows = Rows(rows.columns, rows.weights, gram, rows.weighted)
+
+        given, size = Given(variance, variance / slab, typical, signs), bounds[0]
+        for j in range(size):
+            append(rows, factor, j, j, variance * _FLAT)
+        for group in range(len(included)):
+            if included[group]:
+                size = _enter(
+                    rows, factor, size, bounds[group], bounds[group + 1], given, False, rng
+                )
+        size = _scan(
+            rows,
+            factor,
+            size,
+            bounds,
+            included,
+            prior.sparsity,
+            given,
+            scores,
+            trace.inclusion,
+            rng,
+        )
+        size = _swap(rows, factor, size, bounds, included, swaps, given, rng)
+
+        solve(factor.R, size, factor.z, coef)
+        # The weighted sum of squares at the draw follows from the factor, with no pass over rows.
+        squares = _response_square(rows)
+        for i in range(size):
+            trace.mean[order[i]] += coef[i]
+            shift = math.sqrt(variance) * rng.standard_normal()
+            shifted[i] = factor.z[i] + shift
+            squares += shift**2 - factor.z[i] ** 2
+        solve(factor.R, size, shifted, coef)
+        for i in range(size):
+            trace.coef[sweep, order[i]] = coef[i]
+            if order[i] >= bounds[0]:
+                squares -= given.ridge * coef[i] * (coef[i] - 2 * signs[order[i]] * typical)
+        squares = max(squares, 0.0) + n * LEAST_VARIANCE
+        # A half-Cauchy sigma is an inverse chi-squared variance whose scale is itself random.
+        scale = 2 * rng.standard_gamma(1.0) / (1 / variance + 1 / prior.noise_scale**2)
+        variance = (scale + squares) / (2 * rng.standard_gamma((1 + n) / 2))
+        slab, typical = _draw_slab(coef, order, size, signs, prior, slab, typical, rng)
+        trace.sigma[sweep], trace.kind[sweep] = math.sqrt(variance), kind
+        if prior.robust and (
+            (sweep + 1) % sweeps_a_weighting == 0 or sweep + 1 == len(trace.sigma)
+        ):
+            fill_residuals(rows.columns, order, size, coef, resid)
+    return State(variance, slab, typical, kind)
+
+
+@compiled
+def _response_square(rows: Rows) -> float:
+    if len(rows.gram):
+        return rows.gram[-1, -1]
+    total = 0.0
+    for i in range(len(rows.weights)):
+        total += rows.weights[i] * rows.columns[-1, i] ** 2
+    return total
+
+
+@compiled
+def _draw_slab(
+    coef: Vector,
+    order: Indices,
+    size: int,
+    signs: Vector,
+    prior: Prior,
+    slab: float,
+    typical: float,
+    rng: Generator,
+) -> tuple[float, float]:
+    """Draw the signs, then mu, then tau squared, given the slopes."""
+    count, total, squares = size - prior.bounds[0], 0.0, 0.0
+    for i in range(prior.bounds[0], size):
+        signs[order[i]] = _draw_sign(coef[i] * typical / slab, rng)
+        total += signs[order[i]] * coef[i]
+        squares += coef[i] ** 2
+    precision = count / slab + 1 / prior.typical_variance
+    typical = total / slab / precision + rng.standard_normal() / math.sqrt(precision)
+    squares += typical * (count * typical - 2 * total)
+    chi_squared = 2 * rng.standard_gamma((prior.slab_df + count) / 2)
+    return (prior.slab_scale + squares) / chi_squared, typical
+
+
+@compiled
+def _draw_sign(tilt: float, rng: Generator) -> float:
+    """1 or -1, with chances in proportion to ``exp(sign * tilt)``."""
+    return 1.0 if rng.random() * (1 + math.exp(-2 * tilt)) < 1 else -1.0
+
+
+@compiled
+def _scan(
+    rows: Rows,
+    factor: Factor,
+    size: int,
+    bounds: Indices,
+    included: Mask,
+    sparsity: float,
+    given: Given,
+    scores: Vector,
+    inclusion: Vector,
+    rng: Generator,
+) -> int:
+    """Draw whether each group is in, with all coefficients integrated out; return the new size.
+
+    Most excluded columns have no chance, so each is tried only with a probability ``attention``,
+    which does not depend on whether it is in. Dividing its odds by that keeps the draw exact.
+    """
+    columns, weights, gram, _ = rows
+    variance, ridge, typical, signs = given
+    n_groups, n_in, stale = len(included), 0, True
+    for group in range(n_groups):
+        n_in += included[group]
+    # The columns are standardised, so all have about the intercept's weighted square.
+    square = ridge + (gram[0, 0] if len(gram) else dot(columns, 0, weights))
+    occam = _EAGERNESS * math.sqrt(ridge / square) * math.exp(-ridge * typical**2 / (2 * variance))
+    for group in range(n_groups):
+        first, end, was_in = bounds[group], bounds[group + 1], included[group]
+        n_others = n_in - was_in
+        prior_odds = (1 + n_others) / (sparsity + n_groups - 1 - n_others)
+        if was_in:
+            for j in range(first, end):
+                move_last(factor, size, j)
+            score = (
+                factor.z[size - 1] * factor.R[size - 1, size - 1] - ridge * typical * signs[first]
+            )
+        elif size + end - first > len(factor.z):
+            continue
+        else:
+            if stale:
+                _fill_scores(rows, factor, size, scores)
+                stale = False
+            score = scores[first] if len(gram) else dot(columns, first, scores)
+        attention = 1.0
+        if end - first == 1:
+            guess = (
+                prior_odds
+                * occam
+                * math.exp((abs(score) + ridge * abs(typical)) ** 2 / (2 * variance * square))
+            )
+            attention = min(1.0, guess + _BLIND_TRIES / n_groups)
+        if not was_in:
+            if rng.random() >= attention:
+                continue
+            size = _enter(rows, factor, size, first, end, given, True, rng)
+        evidence = _evidence(factor, size, end - first, given)
+        probability = 1 / (1 + attention / prior_odds * math.exp(-evidence))
+        inclusion[group] += probability
+        included[group] = is_in = rng.random() < probability
+        n_in, stale = n_others + is_in, stale or is_in != was_in
+        if not is_in:
+            size -= end - first
+    return size
+
+
+@compiled
+def _fill_scores(rows: Rows, factor: Factor, size: int, scores: Vector) -> None:
+    """``X' W r`` at the ridge fit if there is a Gram matrix, and otherwise ``W r``."""
+    solve(factor.R, size, factor.z, factor.work)
+    source = rows.gram if len(rows.gram) else rows.columns
+    fill_residuals(source, factor.order, size, factor.work, scores)
+    if not len(rows.gram):
+        for i in range(len(scores)):
+            scores[i] *= rows.weights[i]
+
+
+@compiled
+def _swap(
+    rows: Rows,
+    factor: Factor,
+    size: int,
+    bounds: Indices,
+    included: Mask,
+    swaps: Matrix,
+    given: Given,
+    rng: Generator,
+) -> int:
+    """Offer included groups' places to correlated ones; return the new size."""
+    members, count = np.empty(size, np.intp), 0
+    for group in range(len(swaps)):
+        if included[group]:
+            members[count] = group
+            count += 1
+    for _ in range(count):
+        slot, chance = int(rng.random() * count), rng.random()
+        old, new = members[slot], 0
+        if chance >= swaps[old, -1]:
+            continue
+        while swaps[old, new] <= chance:
+            new += 1
+        old_width, new_width = bounds[old + 1] - bounds[old], bounds[new + 1] - bounds[new]
+        if included[new] or size - old_width + new_width > len(factor.z):
+            continue
+        for j in range(bounds[old], bounds[old + 1]):
+            move_last(factor, size, j)
+        to_beat = _evidence(factor, size, old_width, given) + math.log(rng.random())
+        size = _enter(
+            rows, factor, size - old_width, bounds[new], bounds[new + 1], given, True, rng
+        )
+        if _evidence(factor, size, new_width, given) > to_beat:
+            included[old], included[new], members[slot] = False, True, new
+        else:
+            size = _enter(
+                rows, factor, size - new_width, bounds[old], bounds[old + 1], given, False, rng
+            )
+    return size
+
+
+@compiled
+def _enter(
+    rows: Rows,
+    factor: Factor,
+    size: int,
+    first: int,
+    end: int,
+    given: Given,
+    new: bool,
+    rng: Generator,
+) -> int:
+    """Append columns, each shrunk toward its sign times mu. ``new`` ones draw their signs."""
+    for j in range(first, end):
+        append(rows, factor, size, j, given.ridge)
+        shift = given.ridge * given.typical / factor.R[size, size]
+        if new:
+            given.signs[j] = _draw_sign(factor.z[size] * shift / given.variance, rng)
+        factor.z[size] += given.signs[j] * shift
+        size += 1
+    return size
+
+
+@compiled
+def _evidence(factor: Factor, size: int, width: int, given: Given) -> float:
+    """The log Bayes factor for the last ``width`` columns, each summed over its two signs."""
+    variance, ridge, typical, signs = given
+    total = 0.0
+    for i in range(size - width, size):
+        shift = ridge * typical / factor.R[i, i]
+        z = abs(factor.z[i] - signs[factor.order[i]] * shift)
+        total += ((z + abs(shift)) ** 2 - ridge * typical**2) / (2 * variance)
+        both_signs = (1 + math.exp(-2 * z * abs(shift) / variance)) / 2
+        total += math.log(both_signs * math.sqrt(ridge) / factor.R[i, i])
+    return total

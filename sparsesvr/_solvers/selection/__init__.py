@@ -1,1 +1,0 @@
-"""Choosing variables by a likelihood whose tails adapt to the noise."""

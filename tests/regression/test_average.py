@@ -1,0 +1,169 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal, assert_series_equal
+
+import sparsesvr as ss
+
+
+@pytest.fixture(scope="module")
+def table():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(150, 5)) * [1, 100, 1, 1, 1] + 50, columns=list("abcde"))
+    data["site"] = rng.choice(list("pqrs"), 150)
+    effect = 2 * data["a"] - 0.01 * data["b"] + 0.2 * data["c"] + 2 * (data["site"] == "s")
+    return data.assign(y=effect + rng.standard_t(3, 150)).rename(index="row{}".format)
+
+
+@pytest.fixture(scope="module")
+def average(table):
+    return ss.SparseSVR.from_formula("y ~ .", table).average()
+
+
+def test_with_nothing_to_select_its_intervals_are_those_of_least_squares(table):
+    X, y = table[["a", "b"]], table["y"]
+    average = ss.SparseOLS(y, X, unpenalized=["a", "b"]).average()
+    classical = sm.OLS(y, sm.add_constant(X)).fit()
+    assert_allclose(average.params, classical.params, rtol=1e-6)
+    assert (
+        np.abs(
+            (average.conf_int() - classical.conf_int().to_numpy()).T / classical.bse.to_numpy()
+        ).max(axis=None)
+        < 0.2
+    )
+    expected = classical.get_prediction().summary_frame(alpha=0.1)
+    for kind, name in [("mean", "mean_ci"), ("prediction", "obs_ci")]:
+        ends = expected[[f"{name}_lower", f"{name}_upper"]].to_numpy()
+        found = average.predict_interval(kind=kind)[["lower", "upper"]].to_numpy()
+        assert np.abs((found - ends) / np.diff(ends)).max() < 0.05
+
+
+def test_prediction_intervals_cover_new_rows_under_heavy_tails():
+    draw = ss.datasets.simulate("II", n=3400, noise="t2", seed=0)
+    band = ss.SparseSVR(draw.y[:400], draw.X[:400]).average().predict_interval(draw.X[400:])
+    assert 0.86 <= draw.y[400:].between(band["lower"], band["upper"]).mean() <= 0.94
+
+
+def test_the_seed_decides_the_draws_and_the_workers_do_not(average):
+    again, other = average.model.average(n_jobs=2), average.model.average(seed=1)
+    assert_frame_equal(again.draws, average.draws, check_exact=True)
+    assert 0 < (other.inclusion - average.inclusion).abs().max() < 0.06
+    assert other.params.equals(other.model.average(**other.options).params)
+
+
+@pytest.mark.parametrize("fdr", [0.01, 0.1, 0.4])
+def test_discoveries_are_the_longest_list_within_the_rate(average, fdr):
+    ranked, found = (
+        average.inclusion.sort_values(ascending=False, kind="stable"),
+        average.discoveries(fdr),
+    )
+    assert found == list(ranked.index[: len(found)])
+    assert 1 - ranked[found].mean() <= fdr < 1 - ranked.head(len(found) + 1).mean()
+
+
+def test_groups_unpenalised_and_unoffered_variables_are_respected(table):
+    model = ss.SparseSVR.from_formula("y ~ .", table.assign(k=1.0), unpenalized="e")
+    average = model.average(group_factors=True, variables=["a", "b", "site", "k"])
+    assert average.inclusion.filter(like="site").nunique() == 1
+    assert average.inclusion[["c", "k", "e"]].tolist() == [0, 0, 1]
+    assert set(average.discoveries()) == {"a", "b", "sitep", "siteq", "siter", "sites"}
+    assert_series_equal(average.predict(table.drop(columns="c")), average.predict())
+
+
+def test_correlated_variables_that_share_the_credit_are_named(table):
+    twins = table.assign(copy=3 - 2 * table["a"], near=table["b"] + table["d"])
+    average = ss.SparseSVR.from_formula("y ~ . - d", twins).average()
+    assert average.inclusion["a"] == pytest.approx(average.inclusion["copy"], abs=0.05)
+    assert sorted(map(sorted, average.clusters["variables"])) == [["a", "copy"], ["b", "near"]]
+    assert average.clusters["probability"].min() > 0.99
+    text = " ".join(str(average.summary()).split())
+    assert "Duplicate columns: a = copy" in text
+    assert "at least one belongs with probability 1.00" in text
+
+
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
+def test_a_tiny_effect_is_found_when_the_fit_is_nearly_exact(table, family):
+    y = table["a"] + 1e-4 * table["c"] + 1e-5 * np.random.default_rng(1).normal(size=150)
+    average = family(y, table[list("abcde")]).average()
+    assert average.selected == ["a", "c"]
+    assert_allclose(average.conf_int().loc["c"], 1e-4, rtol=0.05)
+
+
+def test_a_gross_response_changes_little(table, average):
+    spoilt = table.assign(y=table["y"].mask(table.index == "row0", 1e12))
+    params = ss.SparseSVR.from_formula("y ~ .", spoilt).average().params
+    assert_allclose(params[["a", "b"]], average.params[["a", "b"]], rtol=0.05)
+
+
+def test_chains_that_disagree_say_what_to_do():
+    draw = ss.datasets.simulate("III", n=50, rho=0.8, seed=0)
+    with pytest.warns(ss.ConvergenceWarning, match="chains disagree.*n_draws="):
+        average = ss.SparseSVR(draw.y, draw.X).average(n_draws=8)
+    assert not average.converged
+    assert average.n_draws == 8
+
+
+def test_an_incomplete_row_keeps_its_place(table, average):
+    new = table.head(3).assign(a=[50, np.nan, 51])
+    band = average.predict_interval(new)
+    assert band.isna().all(axis="columns").to_dict() == {"row0": False, "row1": True, "row2": False}
+    assert_allclose(band["fit"], average.predict(new))
+    assert average.predict_interval(new.head(0)).shape == (0, 3)
+
+
+def test_a_saved_average_gives_the_same_answers(table, average, tmp_path):
+    average.save(file := tmp_path / "average.json")
+    loaded = ss.load(file)
+    assert file.stat().st_size < 300_000
+    assert_frame_equal(loaded.predict_interval(table), average.predict_interval(), check_exact=True)
+    assert_frame_equal(loaded.conf_int(), average.conf_int(), check_exact=True)
+    assert_series_equal(loaded.inclusion, average.inclusion)
+    assert (loaded.selected, loaded.discoveries()) == (average.selected, average.discoveries())
+
+
+def test_the_frozen_example_gives_what_its_draws_say():
+    file = Path(__file__).parents[1] / "saved" / "average-1.json"
+    saved, loaded = json.loads(file.read_text())["model"], ss.load(file)
+    draws, new = saved["draws"], pd.DataFrame({"x1": [1.0], "x2": [-2.0], "x3": [0.5]})
+    standardised = (new.to_numpy()[0] - saved["center"]) * saved["factor"]
+    terms = standardised[draws["columns"]] * draws["slopes"]
+    steps = (
+        np.bincount(np.arange(200).repeat(draws["sizes"]), terms) + draws["level"] + draws["noise"]
+    )
+    center = saved["intercept"] + np.dot(saved["center"], list(saved["slopes"].values()))
+    ends = np.quantile(center + saved["step"] * steps, [0.1, 0.9])
+    assert_allclose(loaded.predict_interval(new, level=0.8).iloc[0, 1:], ends)
+    assert (loaded.selected, loaded.discoveries()) == (["x1", "x2"], ["x1"])
+
+
+def test_an_offset_moves_the_intervals(table, average):
+    shifted = table.assign(y=table["y"] + 1024, base=1024.0)
+    other = ss.SparseSVR.from_formula("y ~ . - base + offset(base)", shifted).average()
+    assert_allclose(other.predict_interval(shifted) - 1024, average.predict_interval(), atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (lambda average: average.conf_int(level=95), "level"),
+        (lambda average: average.discoveries(-0.1), "fdr"),
+        (lambda average: average.predict_interval(kind="confidence"), "kind"),
+        (lambda average: average.model.average(n_draws=0), "n_draws"),
+        (lambda average: average.model.average(n_chains=0), "n_chains"),
+        (lambda average: average.model.average(seed=-1), "seed"),
+        (lambda average: average.model.average(n_jobs=0), "n_jobs"),
+    ],
+)
+def test_a_bad_option_is_named(average, call, name):
+    with pytest.raises(ValueError, match=f"^{name} must"):
+        call(average)
+
+
+def test_a_level_beyond_the_draws_is_warned_of(average):
+    with pytest.warns(UserWarning, match="cannot resolve"):
+        average.conf_int(level=0.99999)
