@@ -35,18 +35,38 @@ e1071 <- function(x, y, cost, epsilon, tolerance,
 
 kernlab <- function(x, y, cost, epsilon, tolerance,
                     kernel = "linear", gamma = 1, degree = 1, coef0 = 0) {
-  dot <- switch(kernel,
-    linear = kernlab::vanilladot(),
-    radial = kernlab::rbfdot(sigma = gamma),
-    polynomial = kernlab::polydot(degree = degree, scale = gamma, offset = coef0)
-  )
   model <- kernlab::ksvm(
     matrix(x, nrow = length(y)), y,
-    type = "eps-svr", kernel = dot, scaled = FALSE, fit = FALSE,
+    type = "eps-svr", kernel = dot(kernel, gamma, degree, coef0), scaled = FALSE, fit = FALSE,
     C = cost, epsilon = epsilon, tol = tolerance, na.action = identity
   )
   rows <- kernlab::alphaindex(model)
   list(rows = rows, dual = kernlab::coef(model), intercept = -kernlab::b(model))
+}
+
+e1071_classes <- function(x, y, kernel, gamma, degree, coef0) {
+  model <- e1071::svm(
+    matrix(x, nrow = length(y)), factor(y),
+    scale = FALSE, kernel = kernel, gamma = gamma, degree = degree, coef0 = coef0
+  )
+  list(codes = as.integer(as.character(model$fitted)))
+}
+
+kernlab_classes <- function(x, y, kernel, gamma, degree, coef0) {
+  model <- kernlab::ksvm(
+    matrix(x, nrow = length(y)), factor(y),
+    scaled = FALSE, kernel = dot(kernel, gamma, degree, coef0)
+  )
+  list(codes = as.integer(as.character(kernlab::fitted(model))))
+}
+
+# e1071's parameters as a kernel of kernlab.
+dot <- function(kernel, gamma, degree, coef0) {
+  switch(kernel,
+    linear = kernlab::vanilladot(),
+    radial = kernlab::rbfdot(sigma = gamma),
+    polynomial = kernlab::polydot(degree = degree, scale = gamma, offset = coef0)
+  )
 }
 
 function(name, ...) quietly(get(name)(...))

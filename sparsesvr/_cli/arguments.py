@@ -23,7 +23,7 @@ def parser() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose, **_STRICT)
 
     for name, purpose, add_model_flags in [
-        ("fit", "Fit a sparse support vector regression.", _regression),
+        ("fit", "Fit a support vector regression, sparse or with a kernel.", _regression),
         ("average", "Average a robust regression over sets of variables.", _average),
         ("classify", "Fit a nonparallel-hyperplane classifier.", _classification),
     ]:
@@ -60,6 +60,11 @@ def _regression(command: argparse.ArgumentParser) -> None:
     flag("--backend", choices=["native", "e1071", "kernlab", "auto"], help="default: native")
     _choosing(flag)
     _solving(flag)
+    flag = command.add_argument_group("a kernel SVR, which selects no variables").add_argument
+    flag("--kernel", choices=KERNELS, help="with --cost 1, radial is e1071's default model")
+    _kernel_parameters(flag)
+    flag("--folds", type=int, metavar="N", help="for tuning the cost and gamma (default: 5)")
+    flag("--seed", type=int, help="fixes the folds (default: 0)")
 
 
 def _average(command: argparse.ArgumentParser) -> None:
@@ -89,15 +94,19 @@ def _classification(command: argparse.ArgumentParser) -> None:
     flag("--c1", type=float, help="with --soft, the ridge penalty (1 unless tuned)")
     flag("--c2", type=float, help="with --soft, the cost of a violation; without it, tuned")
     flag("--kernel", choices=KERNELS, help="default: linear")
-    flag("--gamma", type=float, help="as in e1071")
-    flag("--degree", type=int, help="as in e1071")
-    flag("--coef0", type=float, help="as in e1071")
+    _kernel_parameters(flag)
     flag("--landmarks", type=int, metavar="N", help="centre the kernel on only N random rows")
     flag("--rule", choices=["sign", "nearest"], help="how the planes decide (default: sign)")
     flag("--solver", choices=["dnpc", "dnpc-plain"], help="default: dnpc")
     flag("--folds", type=int, metavar="N", help="for tuning (default: 5)")
     flag("--seed", type=int, help="fixes the folds and the landmarks (default: 0)")
     _solving(flag)
+
+
+def _kernel_parameters(flag: Any) -> None:
+    flag("--gamma", type=float, help="as in e1071")
+    flag("--degree", type=int, help="as in e1071")
+    flag("--coef0", type=float, help="as in e1071")
 
 
 def _solving(flag: Any) -> None:

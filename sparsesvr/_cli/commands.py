@@ -9,7 +9,16 @@ from typing import Any
 
 import pandas as pd
 
-from sparsesvr import NHSVM, ConeNHSVM, FittedAverage, FittedClassifier, SparseSVR, datasets, load
+from sparsesvr import (
+    NHSVM,
+    ConeNHSVM,
+    FittedAverage,
+    FittedClassifier,
+    KernelSVR,
+    SparseSVR,
+    datasets,
+    load,
+)
 from sparsesvr._cli import strays
 from sparsesvr._cli.output import FORMATS, check_destination, write
 from sparsesvr._cli.reading import Expected, Reader, blaming
@@ -20,12 +29,18 @@ Flags = dict[str, Any]
 Fit = Results[Any]
 
 _DATA_FLAGS = ("weights", "weight_type", "scale", "missing", "contrasts", "unpenalized")
+_KERNEL_FLAGS = ("gamma", "degree", "coef0", "folds", "seed")
 _PREDICTION_FLAGS = ("unseen", "interval")
 
 
 def fit(**flags: Any) -> None:
     """Fit a regression, tuned unless a cost is given."""
-    _run(SparseSVR, _regress, **flags)
+    if "kernel" in flags:
+        _refuse(flags, ["unpenalized"], "with --kernel")
+        _run(KernelSVR, _regress_by_kernel, **flags)
+    else:
+        _refuse(flags, _KERNEL_FLAGS, "without --kernel")
+        _run(SparseSVR, _regress, **flags)
 
 
 def average(**flags: Any) -> None:
@@ -61,6 +76,12 @@ def _regress(model: SparseSVR, flags: Flags) -> Fit:
     return model.select(**flags)
 
 
+def _regress_by_kernel(model: KernelSVR, flags: Flags) -> Fit:
+    if "cost" in flags:
+        return model.fit(**_accepted(flags, model.fit, "with --kernel and --cost"))
+    return model.select(**_accepted(flags, model.cross_validate, "with --kernel"))
+
+
 def _classify(model: ConeNHSVM | NHSVM, flags: Flags) -> Fit:
     margin, kind = ("c2", "soft-margin") if isinstance(model, NHSVM) else ("eta", "cone")
     if margin in flags:
@@ -70,7 +91,7 @@ def _classify(model: ConeNHSVM | NHSVM, flags: Flags) -> Fit:
 
 
 def _run(
-    family: type[SparseSVR | ConeNHSVM | NHSVM],
+    family: type[SparseSVR | KernelSVR | ConeNHSVM | NHSVM],
     solve: Callable[[Any, Flags], Fit],
     file: str,
     formula: str,
@@ -147,6 +168,10 @@ def _taken(flags: Flags, names: Collection[str]) -> Flags:
 
 def _accepted(flags: Flags, method: Callable[..., object], case: str) -> Flags:
     """The flags, if the method takes them all: none is ever ignored."""
-    if unused := sorted(flags.keys() - inspect.signature(method).parameters):
-        raise ValueError(f"--{unused[0].replace('_', '-')} does not apply {case}.")
+    _refuse(flags, flags.keys() - inspect.signature(method).parameters, case)
     return flags
+
+
+def _refuse(flags: Flags, names: Collection[str], case: str) -> None:
+    if given := sorted(flags.keys() & names):
+        raise ValueError(f"--{given[0].replace('_', '-')} does not apply {case}.")

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from sparsesvr import AverageResults, FittedClassifier, RegressionResults, _files
+from sparsesvr import AverageResults, FittedClassifier, KernelSVRResults, RegressionResults, _files
 from sparsesvr._cli.numerals import is_number
 from sparsesvr._cli.reading import STDIN
 from sparsesvr._design.values import level_name
@@ -27,7 +27,7 @@ _REPORTED = (
     *("inclusion", "n_draws"),
     *("classes", "planes", "eta", "theta", "c1", "c2", "kernel", "gamma", "rule"),
     *("worst_case_accuracy", "confusion"),
-    *("nobs", "objective", "converged", "n_iter", "backend", "tuning"),
+    *("nobs", "objective", "duality_gap", "converged", "n_iter", "backend", "tuning"),
 )
 
 
@@ -100,7 +100,7 @@ def _spelt(predictions: pd.DataFrame) -> pd.DataFrame:
 
 
 def _coefficients(fit: Fit) -> pd.DataFrame:
-    if isinstance(fit, RegressionResults):
+    if isinstance(fit, RegressionResults | KernelSVRResults):
         return pd.DataFrame({"estimate": fit.params, "standardised": fit.scaled_params})
     if isinstance(fit, AverageResults):
         return fit.params.to_frame("estimate").join([fit.conf_int(), fit.inclusion]).fillna(1.0)

@@ -1,22 +1,14 @@
 """Tables 2 to 4 of the adaptive L0 paper: the correct fits, and the recipe for the printed rows."""
 
-import subprocess
 import warnings
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from sparsesvr import EmptyModelWarning, RegressionResults, SparseSVR, _checks, datasets
+from sparsesvr import EmptyModelWarning, KernelSVR, RegressionResults, SparseSVR, _checks, datasets
 from sparsesvr._tuning.folds import mean_and_standard_error, random_folds
 
-_RECIPE = """
-data <- read.csv(file("stdin"))
-X <- as.matrix(data[-ncol(data)])
-m <- e1071::svm(X, data[[ncol(data)]], fitted = FALSE)
-g <- crossprod(m$coefs, X[m$index, ])
-cat(format(g / sqrt(sum(g^2)), digits = 15))
-"""
 _METHODS = {
     "SVR": partial(SparseSVR.fit, penalty="none"),
     "SVR-AL0": partial(SparseSVR.fit, penalty="al0"),
@@ -78,7 +70,7 @@ def held_out_table(name: str, folds: int = 10, *, seed: int = 0) -> pd.DataFrame
 
 
 def radial_recipe(name: str) -> pd.Series:
-    """Compute in R the numbers that Tables 2 to 4 print as "SVR". They are not linear slopes.
+    """Compute the numbers that Tables 2 to 4 print as "SVR". They are not linear slopes.
 
     The recipe fits e1071's default model, whose kernel is radial, multiplies its dual
     coefficients into the raw predictors, and scales the result to unit length.
@@ -92,18 +84,12 @@ def radial_recipe(name: str) -> pd.Series:
     -------
     Series
         One number for each predictor.
-
-    Raises
-    ------
-    OSError
-        If ``Rscript`` with e1071 cannot be run.
     """
     data = _load(name)
-    command = ["Rscript", "-e", "; ".join(_RECIPE.strip().splitlines())]
-    ran = subprocess.run(command, input=data.to_csv(index=False), capture_output=True, text=True)
-    if ran.returncode:
-        raise OSError(f"The recipe needs R with e1071. Rscript said: {ran.stderr.strip()}")
-    return pd.Series(list(map(float, ran.stdout.split())), data.columns[:-1], name="recipe")
+    X = data.iloc[:, :-1]
+    fit = KernelSVR(data.iloc[:, -1], X).fit()
+    direction = fit.params.to_numpy()[1:] @ X.loc[fit.support_vectors].to_numpy()
+    return pd.Series(direction / np.linalg.norm(direction), X.columns, name="recipe")
 
 
 def _load(name: str) -> pd.DataFrame:

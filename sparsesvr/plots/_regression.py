@@ -1,6 +1,7 @@
 """Coefficients, residuals and selection frequencies of a regression."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from sparsesvr import _checks
 from sparsesvr._models.regression.average import FittedAverage
 from sparsesvr._models.regression.path import RegressionPath
-from sparsesvr._models.regression.results import RegressionResults
+from sparsesvr._models.regression.results import RegressionResults, TubeResults
 from sparsesvr._models.results import fit_of
 from sparsesvr.plots import _canvas
 from sparsesvr.plots._canvas import GREY, GUIDE, LITERAL, Entry, shortened
@@ -71,7 +72,7 @@ def history(fit: RegressionResults, ax: Axes | None = None) -> Axes:
     -------
     matplotlib.axes.Axes
     """
-    _canvas.require("fit", fit, RegressionResults, _FITS)
+    _canvas.require("fit", fit, RegressionResults, "a sparse regression's fit() or select()")
     slopes = fit.scaled_params_history.iloc[:, 1:]
     ax = _canvas.labelled_axes(ax, "Iteration", "Standardised coefficient")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -83,12 +84,12 @@ def history(fit: RegressionResults, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def residuals(fit: RegressionResults, ax: Axes | None = None) -> Axes:
+def residuals(fit: TubeResults[Any], ax: Axes | None = None) -> Axes:
     """Draw the residuals against the fitted values, with the tube and the support vectors.
 
     Parameters
     ----------
-    fit : RegressionResults
+    fit : RegressionResults or KernelSVRResults
         Rows of weight 0 are left out.
     ax : matplotlib.axes.Axes, optional
         Where to draw; by default a new figure.
@@ -97,7 +98,7 @@ def residuals(fit: RegressionResults, ax: Axes | None = None) -> Axes:
     -------
     matplotlib.axes.Axes
     """
-    _canvas.require("fit", fit, RegressionResults, _FITS)
+    _canvas.require("fit", fit, TubeResults, _FITS)
     sample = fit_of(fit).sample
     points = np.column_stack([fit.fittedvalues, fit.resid])[sample.weights > 0]
     ax = _canvas.labelled_axes(ax, f"Fitted {shortened(sample.design.y.name)}", "Residual")

@@ -1,15 +1,19 @@
-"""A fit as an R script: the functions of ``_script.R``, then the calls that make this fit."""
+"""A fit as an R script: the functions of the ``.R`` files here, then the calls that make it."""
 
 import os
 from importlib.metadata import version
 from importlib.resources import files
 
+from sparsesvr._arrays import Mask
 from sparsesvr._backends.solvers import RSolver
 from sparsesvr._design import Design
 from sparsesvr._design.coding import Factor
 from sparsesvr._design.formula import sides
 from sparsesvr._design.variables import Variable
+from sparsesvr._fitting.kernel_regression import KernelFit
 from sparsesvr._fitting.regression.spec import RegressionFit
+from sparsesvr._models.classification.results import ClassifierResults
+from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.regression.results import RegressionResults
 from sparsesvr._models.results import fit_of
 from sparsesvr.r import _code
@@ -17,7 +21,7 @@ from sparsesvr.r._code import literal, vector
 
 _SCRIPT = """\
 # A fit of sparsesvr {version}, made again from the data in plain R with e1071.
-# Run it as `Rscript <this file> [<data>.csv]`, or source() it: the coefficients are in `fit`.
+# Run it as `Rscript <this file> [<data>.csv]`, or source() it: the result is in `fit`.
 
 path <- {path}
 if (sys.nframe() == 0 && length(commandArgs(TRUE))) path <- commandArgs(TRUE)[1]
@@ -27,24 +31,39 @@ if (sys.nframe() == 0 && length(commandArgs(TRUE))) path <- commandArgs(TRUE)[1]
 
 {data}
 
+{fit}"""
+_SPARSE_FIT = """\
 fit <- sparse_fit(
   x[used, , drop = FALSE], y[used],
   {arguments}
 )
 print(fit, digits = 8, max = 2 * nrow(fit))
 """
+_KERNEL_FIT = """\
+fit <- e1071::svm(
+  x[used, {columns}, drop = FALSE], y[used],
+  {arguments}
+)
+print(fit)
+fitted_values <- fitted(fit){offsets}
+print(head(fitted_values), digits = 8)
+"""
 
 
-def script(fit: RegressionResults, path: str | os.PathLike[str] = "data.csv") -> str:
+def script(
+    fit: RegressionResults | KernelSVRResults, path: str | os.PathLike[str] = "data.csv"
+) -> str:
     """Write a fit as a self-contained R script that needs only e1071.
 
     The script reads the data, codes and scales them, runs the reweighting loop over
-    ``e1071::svm`` and prints the coefficients. Writing it needs no R.
+    ``e1071::svm`` and prints the coefficients. For a kernel SVR it calls ``e1071::svm`` once, and
+    leaves that model in ``fit`` and its values in ``fitted_values``. Writing it needs no R.
 
     Parameters
     ----------
-    fit : RegressionResults
-        A fit of :class:`~sparsesvr.SparseSVR` or :class:`~sparsesvr.SparseOLS`.
+    fit : RegressionResults or KernelSVRResults
+        A fit of :class:`~sparsesvr.SparseSVR`, :class:`~sparsesvr.SparseOLS` or
+        :class:`~sparsesvr.KernelSVR`.
     path : str or path, default "data.csv"
         The file that the script reads, unless it is given another on its command line: the
         model's data as ``data.to_csv(path)`` or R's ``write.csv`` saves them. For a model of
@@ -58,25 +77,33 @@ def script(fit: RegressionResults, path: str | os.PathLike[str] = "data.csv") ->
     Raises
     ------
     ValueError
-        If the model has weights or unpenalised variables, which e1071 cannot honour.
+        If the model has weights or unpenalised variables, which e1071 cannot honour, or a Python
+        function as its kernel; or if it is a classifier, which e1071 does not have.
     """
-    if not isinstance(fit, RegressionResults):
-        raise ValueError(f"script() needs a fit of SparseSVR or SparseOLS, not {fit!r:.80}.")
-    sample = fit_of(fit).sample
-    for option, used in {
-        "weights": sample.weights != 1,
-        "unpenalized": ~sample.penalised,
-    }.items():
+    if isinstance(fit, ClassifierResults):
+        raise ValueError(
+            "script() writes R that needs only e1071, which does not have this classifier. In R, "
+            "fit it with nhsvm() of the sparsesvr package; r.compare(fit) sets its classes beside "
+            "those of e1071's ordinary SVM."
+        )
+    if not isinstance(fit, RegressionResults | KernelSVRResults):
+        raise ValueError(
+            f"script() needs a fit of SparseSVR, SparseOLS or KernelSVR, not {fit!r:.80}."
+        )
+    if isinstance(fit, RegressionResults):
+        sample, sources = fit_of(fit).sample, ["_reading.R", "_script.R"]
+        call = _SPARSE_FIT.format(arguments=_listed(_arguments(fit_of(fit))))
+    else:
+        sample, sources, call = fit_of(fit).sample, ["_reading.R"], _kernel_fit(fit_of(fit))
+    for option, used in {"weights": sample.weights != 1, "unpenalized": ~sample.penalised}.items():
         if used.any():
             raise ValueError(f"script() cannot honour {option}, as e1071 has no such option.")
     return _SCRIPT.format(
         version=version("sparsesvr"),
         path=literal(os.fspath(path)),
-        functions=(files("sparsesvr.r") / "_script.R").read_text(encoding="utf-8"),
+        functions="\n".join((files("sparsesvr.r") / name).read_text("utf-8") for name in sources),
         data=_data(sample.design),
-        arguments=",\n  ".join(
-            f"{name} = {code}" for name, code in _arguments(fit_of(fit)).items()
-        ),
+        fit=call,
     )
 
 
@@ -124,7 +151,7 @@ def _arguments(fit: RegressionFit) -> dict[str, str]:
         inner = f"ridge(lam = {options['lam']})"
     plain = ("penalty", "c", "q", "gamma", "delta", "tol", "max_iter")
     arguments = {"inner": inner} | {name: literal(options[name]) for name in plain}
-    arguments["scaled"] = vector(scaled.tolist()) if len(set(scaled)) > 1 else literal(all(scaled))
+    arguments["scaled"] = _flags(scaled)
 
     if options["response_scale"] is not None:
         arguments["y_unit"] = literal(fit.units.y_unit)
@@ -139,3 +166,31 @@ def _arguments(fit: RegressionFit) -> dict[str, str]:
     if options["group_factors"]:
         arguments["groups"] = vector(features.terms)
     return arguments
+
+
+def _kernel_fit(fit: KernelFit) -> str:
+    """The call of ``svm``. A constant column is left out, as it would turn all scaling off."""
+    spec, varies = fit.spec, ~fit.sample.scaling.constant
+    if callable(spec.kernel.function):
+        raise ValueError("script() cannot write a kernel that is a Python function.")
+    if not (fit.solution.dual.any() and varies.any()):
+        raise ValueError("This fit is a constant, which e1071 refuses to fit.")
+    # svm() measures these two in the response's standard deviations.
+    unit = fit.units.y_unit / fit.units.y_sd
+    options = {"cost": spec.cost * unit, "epsilon": spec.epsilon * unit} | spec.kernel.to_plain()
+    arguments = {name: literal(value) for name, value in options.items()}
+    arguments |= {"scale": _flags(fit.sample.scaled[varies]), "tolerance": str(RSolver.tolerance)}
+    offsets = map(_code.values, fit.predictor.features.offsets)
+    return _KERNEL_FIT.format(
+        columns="" if varies.all() else _flags(varies),
+        arguments=_listed(arguments),
+        offsets="".join(f" + {offset}[used]" for offset in offsets),
+    )
+
+
+def _flags(mask: Mask) -> str:
+    return vector(mask.tolist()) if len(set(mask)) > 1 else literal(all(mask))
+
+
+def _listed(arguments: dict[str, str]) -> str:
+    return ",\n  ".join(f"{name} = {code}" for name, code in arguments.items())

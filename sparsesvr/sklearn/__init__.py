@@ -10,6 +10,7 @@ except ImportError as error:
     ) from error
 
 from sparsesvr.sklearn._classifiers import ConeNHSVMClassifier
+from sparsesvr.sklearn._kernel import KernelSVRRegressor
 from sparsesvr.sklearn._regressors import AveragingRegressor, SparseSVRRegressor
 
-__all__ = ["AveragingRegressor", "ConeNHSVMClassifier", "SparseSVRRegressor"]
+__all__ = ["AveragingRegressor", "ConeNHSVMClassifier", "KernelSVRRegressor", "SparseSVRRegressor"]

@@ -1,0 +1,43 @@
+# Reading the data ---------------------------------------------------------------------------------
+
+# Everything is read as text, the header too, so that R alters no name and no level.
+read_text <- function(path, columns, missing) {
+  table <- read.csv(
+    path,
+    header = FALSE, colClasses = "character", na.strings = character(), encoding = "UTF-8"
+  )
+  position <- match(columns, unlist(table[1, ]))
+  if (anyNA(position)) stop(path, " has no column '", columns[is.na(position)][1], "'.")
+  table <- as.matrix(table[-1, position])
+  table[table %in% missing] <- NA
+  `dimnames<-`(table, list(NULL, columns))
+}
+
+labels_of <- function(name) data[, name]
+
+column <- function(name) convert(labels_of(name))
+
+# Text as numbers or logicals if it is all such. Python writes True where R writes TRUE.
+convert <- function(text) {
+  values <- type.convert(sub("^(True|False)$", "\\U\\1", text, perl = TRUE), as.is = TRUE)
+  if (is.integer(values)) as.double(values) else values
+}
+
+# The second match finds 4 among "4.0", and TRUE among "True".
+place <- function(x, levels) {
+  x <- as.character(x)
+  places <- match(x, levels)
+  if (anyNA(places[!is.na(x)])) match(convert(x), convert(levels)) else places
+}
+
+relabel <- function(x, levels, labels) labels[place(x, levels)]
+
+# A factor's columns.
+code <- function(x, levels, contrasts = diag) {
+  contrasts(length(levels))[place(x, levels), , drop = FALSE]
+}
+
+interact <- function(...) {
+  pair <- function(a, b) do.call(cbind, lapply(seq_len(ncol(b)), function(j) a * b[, j]))
+  Reduce(pair, lapply(list(...), as.matrix))
+}
