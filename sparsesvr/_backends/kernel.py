@@ -10,7 +10,6 @@ from sparsesvr._exceptions import warn
 from sparsesvr._solvers.kernel_svr import native
 from sparsesvr._solvers.kernel_svr.problem import KernelProblem, KernelSolution
 from sparsesvr._solvers.kernels import Kernel
-from sparsesvr._solvers.medians import robust_spread
 
 
 def solve_in_r(
@@ -31,7 +30,7 @@ def solve_in_r(
     dual[reply.values["rows"] - 1] = reply.values["dual"]
     solution = native.certify(problem, dual, tol)
     error = np.abs(solution.resid - solution.intercept - exact.resid + exact.intercept).mean()
-    near = exact.converged and error <= MAX_ERROR * robust_spread(y, problem.cost)
+    near = exact.converged and error <= MAX_ERROR * problem.unit
     return solution._replace(converged=bool(solution.converged or near)), reply.warnings
 
 

@@ -20,6 +20,11 @@ KERNELS = (*_PARAMETERS, *_SYNONYMS)
 _CANCELLING = 1e4
 
 
+def _exp(exponents: Matrix) -> Matrix:
+    # Values below exp(-100) change nothing, and their products would be slow subnormals.
+    return np.exp(exponents.clip(-100, 0, out=exponents), out=exponents)
+
+
 @dataclass(frozen=True)
 class Kernel:
     """A kernel with its parameters, each None where it does not apply."""
@@ -87,8 +92,11 @@ class Kernel:
         settings = {key: getattr(self, key) for key in ("gamma", "degree", "coef0", "landmarks")}
         return ", ".join([name, *(f"{k} = {v:.6g}" for k, v in settings.items() if v is not None)])
 
-    def __call__(self, X: Matrix, Z: Matrix) -> Matrix:
-        """The kernel between each row of ``X`` and each row of ``Z``, as a new array."""
+    def __call__(self, X: Matrix, Z: Matrix, exp: Callable[[Matrix], Matrix] = _exp) -> Matrix:
+        """The kernel between each row of ``X`` and each row of ``Z``, as a new array.
+
+        A solver may bring a compiled ``exp``, for which a prediction need not load numba.
+        """
         if callable(self.function):
             K = np.array(self.function(X, Z), dtype=float)
             if K.shape != (len(X), len(Z)):
@@ -97,7 +105,7 @@ class Kernel:
                     f"{(len(X), len(Z))}, not {K.shape}."
                 )
         elif self.function == "radial":
-            return self._radial(X, Z)
+            return exp(self._exponents(X, Z))
         else:
             with np.errstate(over="ignore"):
                 K = np.dot(X, Z.T)
@@ -107,18 +115,14 @@ class Kernel:
             raise ValueError(f"The kernel ({self}) gave an infinite or undefined value.")
         return K
 
-    def _radial(self, X: Matrix, Z: Matrix) -> Matrix:
+    def _exponents(self, X: Matrix, Z: Matrix) -> Matrix:
         assert self.gamma is not None
         origin = Z.mean(axis=0)
         X, Z = X - origin, Z - origin
         sizes = [self.gamma * np.einsum("ij,ij->i", rows, rows) for rows in (X, Z)]
         if max(size.max() for size in sizes) < _CANCELLING:
-            exponent = (2 * self.gamma * X) @ Z.T
-            exponent -= sizes[0][:, None]
-            exponent -= sizes[1]
-        else:
-            from scipy.spatial.distance import cdist
+            left = np.column_stack([2 * self.gamma * X, -sizes[0], -np.ones(len(X))])
+            return left @ np.vstack([Z.T, np.ones(len(Z)), sizes[1]])
+        from scipy.spatial.distance import cdist
 
-            exponent = -self.gamma * cdist(X, Z, "sqeuclidean")
-        # Values below exp(-100) change nothing, and their products would be slow subnormals.
-        return np.exp(exponent.clip(-100, 0, out=exponent), out=exponent)
+        return -self.gamma * cdist(X, Z, "sqeuclidean")

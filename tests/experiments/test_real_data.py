@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -24,10 +25,19 @@ def test_the_printed_simulation_keeps_each_figure_with_its_cell():
 
 
 @pytest.mark.parametrize("name", ["concrete", "wine_red"])
-def test_the_radial_recipe_gives_the_printed_row_to_its_last_digit(name):
+def test_the_radial_recipe_gives_the_printed_row_but_for_e1071s_tolerance(name):
     require(shutil.which("Rscript"), "R")
+    code = (
+        "d <- read.csv(file('stdin')); X <- as.matrix(d[-ncol(d)]); for (tol in c(1e-3, 1e-8)) {"
+        "m <- e1071::svm(X, d[[ncol(d)]], tolerance = tol); g <- crossprod(m$coefs, X[m$index, ]);"
+        "cat(g / sqrt(sum(g^2)), '') }"
+    )
+    table = ss.datasets.load(name).to_csv(index=False)
+    output = subprocess.check_output(["Rscript", "-e", code], input=table, text=True)
+    default, tight = np.array(output.split(), dtype=float).reshape(2, -1)
     printed = experiments.printed_coefficients(name)["SVR"]
-    np.testing.assert_allclose(experiments.radial_recipe(name), printed, atol=1e-5, rtol=0)
+    np.testing.assert_allclose(default, printed, atol=1e-5, rtol=0)
+    np.testing.assert_allclose(experiments.radial_recipe(name), tight, atol=1e-5, rtol=0)
 
 
 def test_the_plain_column_is_e1071s_linear_fit():

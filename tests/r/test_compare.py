@@ -30,3 +30,28 @@ def test_only_a_support_vector_fit_can_be_compared(model, tiny):
     for other in (model, ss.SparseOLS.from_formula("y ~ dose.mg", tiny).fit(lam=0.1)):
         with pytest.raises(ValueError, match="needs a fit of SparseSVR"):
             r.compare(other)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"kernel": "polynomial", "degree": 2, "coef0": 1}, {"kernel": "linear"}],
+    ids=str,
+)
+def test_a_kernel_fit_is_compared_by_its_fitted_values(live_r, tiny, options):
+    fit = ss.KernelSVR.from_formula("y ~ .", tiny).fit(2, **options)
+    table, scaled = r.compare(fit), r.compare(fit, scaled=True)
+    np.testing.assert_array_equal(table["native"], fit.fittedvalues)
+    assert 0 < table["max_difference"].max() < 1e-4
+    np.testing.assert_allclose(scaled["e1071"] * tiny["y"].std() + tiny["y"].mean(), table["e1071"])
+
+
+def test_a_classifier_is_set_beside_rs_ordinary_svm(live_r):
+    fit = ss.NHSVM.from_formula("species ~ .", ss.datasets.load("iris")).fit(kernel="radial")
+    table = r.compare(fit)
+    assert list(table) == ["actual", "fitted", "e1071 SVM", "kernlab SVM"]
+    assert list(table["fitted"]) == list(fit.predict())
+    # which(fitted(svm(Species ~ ., iris)) != iris$Species)
+    for svm in table.columns[2:]:
+        assert list(table.index[table[svm] != table["actual"]] + 1) == [78, 84, 120, 134]
+    with pytest.raises(ValueError, match=r"nhsvm\(\)"):
+        r.script(fit)

@@ -11,11 +11,11 @@ from sparsesvr._solvers.kernel_svr.pairs import rates, step_pairs
 from sparsesvr._solvers.kernel_svr.problem import KernelProblem, KernelSolution
 
 # The most rows that a working set takes for each direction: at 0 or a bound, and free.
-_ENTERING, _FREE = 256, 1250
+_ENTERING, _FREE = 128, 1250
 # A working set is left once its worst violation has fallen to this share.
-_PROGRESS = 0.1
+_PROGRESS = 0.25
 # Steps on pairs between two of Newton's, for each row of the working set.
-_RUN = 4
+_RUN = 8
 
 
 def solve(problem: KernelProblem, tol: float, max_iter: int) -> KernelSolution:
@@ -67,7 +67,8 @@ def _working_set(up: Vector, down: Vector, free: Mask) -> Indices:
     """The free rows, and of the others those that it pays most to raise and to lower."""
     chosen = []
     for rows, count in (np.flatnonzero(free), _FREE), (np.flatnonzero(~free), _ENTERING):
-        chosen += [rows[rate[rows].argsort()[:count]] for rate in (-up, down)]
+        for rate in -up[rows], down[rows]:
+            chosen.append(rows if len(rows) <= count else rows[rate.argpartition(count)[:count]])
     return np.unique(np.concatenate(chosen))
 
 

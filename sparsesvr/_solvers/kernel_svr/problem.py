@@ -1,6 +1,7 @@
 """The dual of kernel SVR, and the duality gap that certifies a solution."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -53,10 +54,15 @@ class KernelProblem:
     cost: Vector
     epsilon: float
 
+    @cached_property
+    def unit(self) -> float:
+        """The response's spread, against which residuals count as small."""
+        return robust_spread(self.y, self.cost)
+
     def certify(self, dual: Vector, resid: Vector, tol: float, n_iter: int = 0) -> KernelSolution:
         """Measure a feasible dual point against its own fit, at the best intercept."""
         intercept, sizes = tube_center(resid, self.cost, self.epsilon), np.abs(dual)
-        error, unit = resid - intercept, robust_spread(self.y, self.cost)
+        error, unit = resid - intercept, self.unit
         excess = np.abs(error) - self.epsilon
         penalty, loss = dual @ (self.y - resid) / 2, self.cost @ np.maximum(excess, 0)
 

@@ -1,0 +1,37 @@
+import json
+
+import pandas as pd
+import pytest
+from frozen import DATA
+
+import sparsesvr as ss
+
+FIT = ("fit", DATA / "tiny.csv", "y ~ dose.mg + age")
+
+
+def test_a_kernel_fit_is_saved_and_predicts_as_e1071(run, tmp_path):
+    (tmp_path / "new.csv").write_text("dose.mg,age\n25,2\n65,4\n")
+    assert "Kernel SVR of y" in run(*FIT, "--kernel", "radial", "--cost", 1, "--save", "m.json").out
+    report = json.loads(run("predict", "m.json", "new.csv", "--format", "json").out)
+    assert report["predictions"] == pytest.approx([16.361967, 32.212633], abs=1e-6)
+
+
+def test_without_a_cost_it_is_tuned(run, tiny, tmp_path):
+    fit = ss.KernelSVR.from_formula(FIT[2], tiny).select(folds=4, seed=2, gamma=0.1)
+    flags = ["--kernel", "rbf", "--folds", 4, "--seed", 2, "--gamma", 0.1]
+    assert json.loads(run(*FIT, *flags, "--format", "json").out)["options"] == fit.options
+    run(*FIT, *flags, "-o", "fit.csv")
+    assert list(pd.read_csv(tmp_path / "fit.csv")["estimate"]) == pytest.approx(list(fit.params))
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--gamma 2",
+        "--penalty al0 --kernel radial",
+        "--unpenalized age --kernel radial",
+        "--folds 3 --kernel radial --cost 1",
+    ],
+)
+def test_a_flag_of_the_other_model_is_refused(refusal, flags):
+    assert f"{flags.split()[0]} does not apply" in refusal(*FIT, *flags.split())
