@@ -1,9 +1,8 @@
-"""Two planes for every pair of classes, each pair's decision, and the vote among the pairs."""
+"""Two planes for every pair of classes, and the classes and probabilities that they give."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,14 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Indices, Mask, Matrix
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._design import INTERCEPT, Features, Rows, Scaling
 from sparsesvr._predictor import labels
 from sparsesvr._predictor.basis import Basis, KernelBasis
+from sparsesvr._predictor.decisions import least_margins, probabilities, vote
 from sparsesvr._predictor.predictor import Plain, Predictor, read_numbers
 from sparsesvr._solvers.kernels import Kernel
 
-RULES = ("sign", "nearest")
+RULES = ("sign", "nearest", "probable")
 
 
 class Boundary(NamedTuple):
@@ -33,8 +33,8 @@ class Boundary(NamedTuple):
         return self.basis.values(X, self.planes)
 
     def decide(self, X: Matrix, rule: str) -> Matrix:
-        """A value for each row that is positive for the first class."""
-        if rule == "sign":
+        """Each row's margin, which rises towards the first class."""
+        if rule != "nearest":
             return self.basis.values(X, self.planes[..., 0, :] - self.planes[..., 1, :])
         # A plane with no normal vector is infinitely far from every row.
         lengths = np.maximum(self.basis.lengths(self.planes), 1e-150)
@@ -42,21 +42,20 @@ class Boundary(NamedTuple):
         return distances[..., 1, :] - distances[..., 0, :]
 
 
-def vote(decisions: Matrix) -> Indices:
-    """The class that wins most pairs, from a row for each; as in e1071, the earliest of a tie."""
-    n_classes = math.isqrt(2 * len(decisions)) + 1
-    votes = np.zeros((n_classes, decisions.shape[1]), dtype=np.int16)
-    for (first, second), decision in zip(combinations(range(n_classes), 2), decisions, strict=True):
-        votes[first] += decision > 0
-        votes[second] += decision <= 0
-    return votes.argmax(axis=0)
-
-
 @dataclass(frozen=True, eq=False)
 class PlanesPredictor(Predictor):
     """A boundary for every pair of ``classes``, in e1071's order.
 
-    ``centre_labels`` are those of the rows on which any pair's kernel is centred, in their order.
+    Attributes
+    ----------
+    centre_labels : Index
+        Those of the rows on which any pair's kernel is centred, in their order.
+    thresholds : ndarray of shape (pairs,)
+        The margin above which each pair chooses its first class.
+    class_weight : ndarray of shape (classes,) or None
+        What ``rule="probable"`` multiplies the probabilities by.
+    sigmoids : ndarray of shape (pairs, 2) or None
+        The intercept and the slope that turn each pair's margin into log odds, once calibrated.
     """
 
     kind = "planes"
@@ -67,6 +66,9 @@ class PlanesPredictor(Predictor):
     rule: str
     boundaries: tuple[Boundary, ...]
     centre_labels: pd.Index
+    thresholds: Vector
+    class_weight: Vector | None
+    sigmoids: Matrix | None = None
 
     @cached_property
     def needed(self) -> Mask:
@@ -75,10 +77,15 @@ class PlanesPredictor(Predictor):
             return np.ones(len(self.features.names), dtype=bool)
         return np.any([boundary.planes[:, 1:] for boundary in self.boundaries], axis=(0, 1))
 
+    @property
+    def selected(self) -> list[str]:
+        """Their names."""
+        return list(compress(self.features.names, self.needed))
+
     def predict(self, rows: Rows) -> pd.Series | NDArray[Any]:
-        """The class that wins each row's vote."""
+        """The class that the rule chooses for each row."""
         codes = np.full(len(rows.complete), -1)
-        codes[rows.complete] = vote(self.decisions(self.widened(rows)))
+        codes[rows.complete] = self.choose(self.widened(rows))
         return labels.decode(self.classes, codes, rows.index)
 
     def widened(self, rows: Rows) -> Matrix:
@@ -89,9 +96,32 @@ class PlanesPredictor(Predictor):
         X[:, self.needed] = rows.X
         return X
 
-    def decisions(self, X: Matrix) -> Matrix:
+    def margins(self, X: Matrix) -> Matrix:
         """One row for each pair of classes, and a column for each row of the design."""
         return np.array([boundary.decide(X, self.rule) for boundary in self.boundaries])
+
+    def decisions(self, X: Matrix) -> Matrix:
+        """The margins less their thresholds: positive for the first class of each pair."""
+        return self.margins(X) - self.thresholds[:, None]
+
+    def probabilities(self, X: Matrix, class_weight: Vector | None = None) -> Matrix:
+        """One row for each class."""
+        if self.sigmoids is None:
+            raise ValueError(
+                "This model was saved without probabilities: a class had too few rows to "
+                "calibrate them on."
+            )
+        return probabilities(self.margins(X), self.sigmoids, class_weight)
+
+    def scores(self, X: Matrix) -> Matrix:
+        """One row for each class, greatest for the one that is chosen."""
+        if self.rule == "probable":
+            return self.probabilities(X, self.class_weight)
+        return least_margins(self.decisions(X))
+
+    def choose(self, X: Matrix) -> Indices:
+        """The number of each row's class."""
+        return self.scores(X).argmax(axis=0) if self.rule == "probable" else vote(self.decisions(X))
 
     @property
     def pair_names(self) -> list[str]:
@@ -119,6 +149,13 @@ class PlanesPredictor(Predictor):
             planes = np.array([np.append(*self.scaling.in_data_units(v[0], v[1:])) for v in planes])
         return pd.DataFrame(planes.T, [INTERCEPT, *names], self.plane_names)
 
+    def equations(self) -> pd.DataFrame:
+        """For each pair a column: its first plane less its second and its threshold."""
+        planes = self.table(scaled=False)
+        differences = planes.to_numpy()[:, ::2] - planes.to_numpy()[:, 1::2]
+        differences[0] -= self.thresholds * (self.rule != "nearest")
+        return pd.DataFrame(differences, planes.index, self.pair_names)
+
     def to_plain(self) -> Plain:
         """The planes on the standardised scale, and each centre once."""
         plain = {
@@ -126,6 +163,9 @@ class PlanesPredictor(Predictor):
             "rule": self.rule,
             "kernel": self.kernel.to_plain(),
             "scaling": {"center": self.scaling.center, "factor": self.scaling.factor},
+            "thresholds": self.thresholds,
+            "class_weight": self.class_weight,
+            "sigmoids": self.sigmoids,
         }
         pairs: list[Plain] = [{"planes": boundary.planes} for boundary in self.boundaries]
         centres = np.empty((len(self.centre_labels), len(self.features.names)))
@@ -158,8 +198,19 @@ class PlanesPredictor(Predictor):
                 rows = np.array(saved["centres"], dtype=np.intp)
                 basis = KernelBasis(scaling, kernel, rows, centres[rows])
             boundaries.append(Boundary(pair, basis, read_numbers(saved["planes"], 2, basis.width)))
-        rule = _checks.choice("rule", plain["rule"], RULES)
-        return cls(features, classes, scaling, kernel, rule, tuple(boundaries), centre_labels)
+        rule, weights, sigmoids = plain["rule"], plain["class_weight"], plain["sigmoids"]
+        return cls(
+            features,
+            classes,
+            scaling,
+            kernel,
+            _checks.choice("rule", rule, RULES),
+            tuple(boundaries),
+            centre_labels,
+            read_numbers(plain["thresholds"], len(boundaries)),
+            None if weights is None else read_numbers(weights, len(classes)),
+            None if sigmoids is None else read_numbers(sigmoids, len(boundaries), 2),
+        )
 
     def _columns(self) -> list[Indices]:
         """Where each pair's own columns lie among the predictors, or among all the centres."""

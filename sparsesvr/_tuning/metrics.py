@@ -7,26 +7,34 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sparsesvr._arrays import Indices, Matrix, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._predictor.planes import vote
 
 
 @dataclass(frozen=True)
 class Metric:
-    """An ``error`` of the response, a trial's values and the weights, under its two names."""
+    """An ``error`` of the response, a trial's values and the weights, under its two names.
+
+    A classifier's values are scores, with a row for each class.
+    """
 
     name: str
     label: str
     error: Callable[[NDArray[Any], Matrix, Vector], float]
     balanced: bool = False
+    class_weight: tuple[float, ...] | None = None
 
     def weights(self, sample: Sample) -> Vector:
-        """What an error in each row costs; if ``balanced``, each class's rows cost 1 together."""
-        if not self.balanced:
+        """What an error in each row costs."""
+        if not (self.balanced or self.class_weight):
             return sample.weights
-        codes = np.maximum(sample.y, 0)
-        return sample.weights / np.bincount(codes, sample.weights)[codes]
+        return sample.weights * self.costs(sample)[sample.y]
+
+    def costs(self, sample: Sample) -> Vector:
+        """What an error in each class costs; if ``balanced``, its rows cost 1 together."""
+        sizes = np.bincount(np.maximum(sample.y, 0), sample.weights)
+        costs = np.array(self.class_weight or np.ones(len(sizes)))
+        return costs / sizes if self.balanced else costs
 
 
 def _absolute(y: Vector, predicted: Vector, weights: Vector) -> float:
@@ -37,8 +45,31 @@ def _squared(y: Vector, predicted: Vector, weights: Vector) -> float:
     return float(np.average(np.square(y - predicted), weights=weights))
 
 
-def _misclassified(y: Indices, decisions: Matrix, weights: Vector) -> float:
-    return float(np.average(vote(decisions) != y, weights=weights))
+def _misclassified(y: Indices, scores: Matrix, weights: Vector) -> float:
+    return float(np.average(scores.argmax(axis=0) != y, weights=weights))
+
+
+def _misranked(y: Indices, scores: Matrix, weights: Vector) -> float:
+    """One less the mean area under the ROC curve of each class against the rest."""
+    curves = (roc_curve(y == k, score, weights) for k, score in enumerate(scores))
+    return 1 - float(np.mean([area_under(*curve) for curve in curves]))
+
+
+def _log_loss(y: Indices, probabilities: Matrix, weights: Vector) -> float:
+    of_actual = probabilities[y, np.arange(len(y))].clip(min=np.finfo(float).eps)
+    return float(np.average(-np.log(of_actual), weights=weights))
+
+
+def roc_curve(positive: Mask, scores: Vector, weights: Vector) -> tuple[Vector, Vector]:
+    """The false and the true positive rate, from 0 to 1, as the threshold falls past each score."""
+    ranks = np.unique(-scores, return_inverse=True)[1]
+    false, true = (np.bincount(ranks, weights * own).cumsum() for own in (~positive, positive))
+    return np.append(0, false / false[-1]), np.append(0, true / true[-1])
+
+
+def area_under(x: Vector, y: Vector) -> float:
+    """By trapezoids, so that a tie counts as half."""
+    return float(np.diff(x) @ (y[1:] + y[:-1]) / 2)
 
 
 def _by_name(*metrics: Metric) -> dict[str, Metric]:
@@ -52,4 +83,6 @@ OF_REGRESSION = _by_name(
 OF_CLASSIFIERS = _by_name(
     Metric("error", "error rate", _misclassified),
     Metric("balanced", "balanced error rate", _misclassified, balanced=True),
+    Metric("auc", "1 - AUC", _misranked),
+    Metric("log_loss", "log loss", _log_loss),
 )

@@ -14,7 +14,7 @@ from sparsesvr._arrays import Matrix, Vector
 from sparsesvr._models.classification.cone import ConeNHSVMResults
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._models.results import fit_of
-from sparsesvr._predictor.planes import Boundary, PlanesPredictor, vote
+from sparsesvr._predictor.planes import Boundary, PlanesPredictor
 from sparsesvr.plots import _canvas
 from sparsesvr.plots._canvas import GUIDE, Entry, shortened
 
@@ -158,17 +158,19 @@ class _View(NamedTuple):
     def leads(self, points: Matrix) -> Matrix:
         """For each class shown, a value at each point that is positive where that class wins."""
         if self.boundary is None:
-            decisions = self.predictor.decisions(points)
-            wins = vote(decisions) == np.array(self.shown)[:, None]
-            # Fading to 0 at each pair's boundary lets the contours run straight between nodes.
-            return np.where(wins, 1, -1) * np.abs(decisions).min(axis=0)
+            scores = self.predictor.scores(points)
+            runner_up, best = np.sort(scores, axis=0)[-2:]
+            # Fading to 0 at each boundary lets the contours run straight between nodes.
+            return scores - np.where(scores == best, runner_up, best)
         if not self.projected:
-            lead = self.boundary.decide(points, self.predictor.rule)
-        elif self.predictor.rule == "sign":
-            lead = points[:, 0] - points[:, 1]
+            margins = self.boundary.decide(points, self.predictor.rule)
+        elif self.predictor.rule != "nearest":
+            margins = points[:, 0] - points[:, 1]
         else:
-            first, second = self.boundary.basis.lengths(self.boundary.planes)
-            lead = np.abs(points) @ [-second, first]
+            lengths = np.maximum(self.boundary.basis.lengths(self.boundary.planes), 1e-150)
+            margins = np.abs(points) @ (np.array([-1, 1]) / lengths)
+        pairs = [boundary.classes for boundary in self.predictor.boundaries]
+        lead = margins - self.predictor.thresholds[pairs.index(self.boundary.classes)]
         return np.array([lead, -lead])
 
     def _heights_at_rows(self, X: Matrix) -> Matrix:

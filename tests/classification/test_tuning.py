@@ -113,7 +113,7 @@ def test_the_default_radial_grid_learns_a_checkerboard():
         ((30, 30), {"gamma": [1, 2]}, "gamma is for"),
         ((30, 30), {"theta": []}, "theta is empty"),
         ((30, 30), {"eta": [0.2, 2]}, "eta must be above 0"),
-        ((30, 30), {"metric": "auc"}, "metric must be one of"),
+        ((30, 30), {"metric": "brier"}, "metric must be one of"),
     ],
 )
 def test_a_search_that_cannot_run_is_refused(sizes, options, message):

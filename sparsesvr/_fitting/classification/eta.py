@@ -12,6 +12,7 @@ from sparsesvr._exceptions import InfeasibleError
 
 Eta: TypeAlias = tuple[float, ...]
 
+DEFAULT_ETA = 0.3
 _SAME_MEANS = 1e-12
 
 

@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, ClassVar, Self
+
+import numpy as np
 
 from sparsesvr import _checks
 from sparsesvr._design.limits import check_cells
@@ -34,6 +36,10 @@ class MarginLoss(Options, ABC):
     title: ClassVar[str]
     # What to try if a fit does not converge.
     remedy: ClassVar[str]
+    # Whether class weights move the planes, and not only the choice that follows.
+    weighs_classes: ClassVar[bool]
+
+    class_weight: tuple[float, ...] | None = None
 
     @property
     @abstractmethod
@@ -53,6 +59,10 @@ class MarginLoss(Options, ABC):
     def describe_solver(self, solutions: Sequence[Solution]) -> str:
         """What found these planes."""
 
+    def milder(self) -> Iterator[Self]:
+        """Ever milder demands, for rows that cannot meet this one."""
+        return iter(())
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ChanceConstraints(MarginLoss):
@@ -63,6 +73,7 @@ class ChanceConstraints(MarginLoss):
         "The classes may all but overlap at this eta: lower it. "
         "Or use scale=True, or raise max_iter."
     )
+    weighs_classes = False
 
     eta: Eta
     theta: float
@@ -110,6 +121,11 @@ class ChanceConstraints(MarginLoss):
         """The form of DNPC, and the most iterations that it took."""
         return f"{self.solver}, {max(found.history[-1][0] for found in solutions):,} iterations"
 
+    def milder(self) -> Iterator[Self]:
+        """Ever smaller ``eta``."""
+        for share in (0.9, 0.7, 0.4, 0.1, 1e-2, 1e-4):
+            yield replace(self, eta=tuple(share * eta for eta in self.eta))
+
     def _eta_of(self, pair: Pair) -> tuple[float, float]:
         return self.eta[pair.classes[0]], self.eta[pair.classes[1]]
 
@@ -120,6 +136,7 @@ class Hinge(MarginLoss):
 
     title = "Soft-margin nonparallel-hyperplane SVM"
     remedy = "Use scale=True, or values of c1 and c2 nearer to 1."
+    weighs_classes = True
 
     c1: float
     c2: float
@@ -141,8 +158,13 @@ class Hinge(MarginLoss):
         """The planes for each. Neighbours share their ridge's factors."""
         # Unlike the cone model, this one holds the basis at every row at once.
         check_cells(sum(map(len, pair.members)), pair.basis.width)
+        rows, weights = pair.signed_rows()
+        if costs := losses[0].class_weight:
+            weights = weights * np.repeat(
+                np.take(costs, pair.classes), list(map(len, pair.members))
+            )
         for c1, same in groupby(losses, lambda loss: loss.c1):
-            problem = SoftMargin(pair.moments, *pair.signed_rows(), c1)
+            problem = SoftMargin(pair.moments, rows, weights, c1)
             yield from (problem.solve(loss.c2) for loss in same)
 
     def describe_solver(self, solutions: Sequence[Solution]) -> str:

@@ -13,6 +13,7 @@ from sparsesvr._arrays import Indices, Matrix, Vector
 from sparsesvr._fitting.sample import ClassSample
 from sparsesvr._predictor.basis import Basis, KernelBasis
 from sparsesvr._predictor.planes import Boundary
+from sparsesvr._solvers.dense import triangle
 from sparsesvr._solvers.kernels import Kernel
 from sparsesvr._solvers.nhsvm import ClassPair, Moments
 
@@ -54,10 +55,24 @@ class Pair:
         return [self.sample.members[k] for k in self.classes]
 
     @cached_property
+    def class_moments(self) -> list[Moments]:
+        """Each class's mean and covariance in the basis."""
+        return [Moments.of(self._blocks(rows)) for rows in self.members]
+
+    @cached_property
     def moments(self) -> ClassPair:
-        """The classes' means and covariances in the basis."""
-        first, second = (Moments.of(self._blocks(rows)) for rows in self.members)
-        return ClassPair(first, second)
+        """The same, as the solvers take them."""
+        return ClassPair(*self.class_moments)
+
+    @cached_property
+    def spreads(self) -> Vector:
+        """How much each column varies within the two classes and between them."""
+        first, second = (moments.root for moments in self.class_moments)
+        return np.linalg.norm(np.vstack([first[1:], second[1:], first[0] - second[0]]), axis=0)
+
+    def narrowed(self, kept: Indices, multiplier: Vector) -> "Pair":
+        """The pair with only some columns of its basis, the intercept's first, times these."""
+        return _Narrowed(self.sample, self.kernel, self.classes, self.basis, multiplier, self, kept)
 
     def signed_rows(self) -> tuple[Matrix, Vector]:
         """The basis at the first class's rows above minus that at the second's, and the weights."""
@@ -80,6 +95,34 @@ class Pair:
         # Each block is factorised with a triangle of the earlier ones, which it should dwarf.
         for block in self.basis.blocks(len(rows), at_least=4 * self.basis.width):
             yield self._columns(rows[block]), self.sample.weights[rows[block]]
+
+
+@dataclass(frozen=True, eq=False)
+class _Narrowed(Pair):
+    """Some columns of a ``whole`` pair, whose moments spare it another pass over the rows."""
+
+    whole: Pair
+    kept: Indices
+
+    @cached_property
+    def class_moments(self) -> list[Moments]:
+        """Each class's mean and covariance in these columns."""
+        narrowed = []
+        for moments in self.whole.class_moments:
+            root = moments.root[:, self.kept] * self.multiplier
+            if len(root) > 1 + len(self.kept):
+                root = np.vstack([root[0], triangle(root[1:].T.copy())])
+            narrowed.append(Moments(root, moments.count))
+        return narrowed
+
+    def boundary(self, planes: Matrix) -> Boundary:
+        """A solver's planes, with 0 for the other columns."""
+        widened = np.zeros((2, self.basis.width))
+        widened[:, self.kept] = planes * self.multiplier
+        return Boundary(self.classes, self.basis, widened)
+
+    def _columns(self, rows: Indices) -> Matrix:
+        return self.basis(self.sample.design.X[rows])[:, self.kept] * self.multiplier
 
 
 def pairs(sample: ClassSample, kernel: Kernel) -> Iterator[Pair]:

@@ -1,43 +1,58 @@
 """A classifier's options, and the fit that they make of a sample."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from sparsesvr import _checks
 from sparsesvr._arrays import Matrix, Vector
+from sparsesvr._fitting.classification.al0 import select_variables
 from sparsesvr._fitting.classification.losses import MarginLoss
-from sparsesvr._fitting.classification.pairs import pairs
+from sparsesvr._fitting.classification.pairs import Pair, pairs
 from sparsesvr._fitting.sample import ClassSample
 from sparsesvr._fitting.spec import Spec, Status, Trial
 from sparsesvr._predictor.basis import KernelBasis
-from sparsesvr._predictor.planes import RULES, PlanesPredictor
+from sparsesvr._predictor.decisions import least_margins
+from sparsesvr._predictor.planes import RULES, Boundary, PlanesPredictor
 from sparsesvr._solvers.kernels import Kernel
 from sparsesvr._solvers.nhsvm import Solution
+
+PENALTIES = ("none", "al0")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ClassifierSpec(Spec):
-    """A loss, a kernel, and the rule by which two planes decide."""
+    """A loss, a kernel, a penalty, and how each pair's two planes decide."""
 
     loss: MarginLoss
     kernel: Kernel
     rule: str
+    penalty: str = "none"
+    threshold: tuple[float, ...] | None = None
 
     def __post_init__(self) -> None:
         _checks.choice("rule", self.rule, RULES)
+        _checks.choice("penalty", self.penalty, PENALTIES)
+        if self.selects and not self.kernel.is_linear:
+            raise ValueError("penalty='al0' selects variables only with kernel='linear'.")
+        if self.rule == "probable" and self.threshold is not None:
+            raise ValueError(
+                "rule='probable' sets its own threshold. To favour a class, give class_weight."
+            )
 
     @property
     def options(self) -> dict[str, Any]:
         """The keywords of ``fit``."""
-        return self.loss.options | self.kernel.options | {"rule": self.rule}
+        own = {"rule": self.rule, "penalty": self.penalty, "threshold": self.threshold}
+        return self.loss.options | self.kernel.options | own
 
     @property
     def title(self) -> str:
         """The paper's name for the model."""
-        return self.loss.title
+        return self.loss.title + " with adaptive L0" * self.selects
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -50,14 +65,24 @@ class ClassifierSpec(Spec):
         """A kernel is computed once for all its losses."""
         return self.kernel.gamma
 
+    @property
+    def selects(self) -> bool:
+        """Whether the penalty drops variables."""
+        return self.penalty == "al0"
+
+    @property
+    def class_weight(self) -> Vector | None:
+        """What an error in each class costs, if that was given."""
+        return None if self.loss.class_weight is None else np.array(self.loss.class_weight)
+
     def fit(self, sample: ClassSample) -> "ClassifierFit":
         """Fit, without warning of anything."""
-        boundaries, solutions, risk = [], [], np.zeros(len(sample.classes))
+        boundaries, solutions = [], []
         centres = np.zeros(len(sample.y), dtype=bool)
-        for pair in pairs(sample, self.kernel):
+        for whole in pairs(sample, self.kernel):
+            pair = select_variables(self.loss, whole) if self.selects else whole
             solutions.append(solution := self.loss.solve(pair))
             boundaries.append(boundary := pair.boundary(solution.planes))
-            risk[list(pair.classes)] += 1 - pair.moments.worst_case_accuracy(solution.planes)
             if isinstance(pair.basis, KernelBasis):
                 centres[pair.basis.rows] = True
             if self.rule == "nearest":
@@ -71,25 +96,40 @@ class ClassifierSpec(Spec):
             self.rule,
             tuple(boundaries),
             sample.design.y.index[centres],
+            np.array(self.threshold or [0.0] * len(boundaries)),
+            self.class_weight,
         )
-        return ClassifierFit(self, sample, predictor, tuple(solutions), np.maximum(1 - risk, 0))
+        return ClassifierFit(self, sample, predictor, tuple(solutions))
 
     @classmethod
     def trials(cls, series: Sequence[Self], sample: ClassSample, X: Matrix) -> list[Trial]:
-        """Each one's decision values at the rows ``X``, with a row for each pair of classes."""
-        first, losses = series[0], [spec.loss for spec in series]
-        statuses, decisions = [Status.OK] * len(series), []
-        for pair in pairs(sample, first.kernel):
-            planes = np.zeros((len(series), 2, pair.basis.width))
-            for i, solution in enumerate(first.loss.solve_each(losses, pair)):
+        """Each one's scores at the rows ``X``: a row for each class, greatest for its choice."""
+        thresholds = np.array(series[0].threshold or [0.0])[:, None]
+        return [
+            trial
+            if trial.values is None
+            else trial._replace(values=least_margins(trial.values - thresholds))
+            for trial in cls.margins(series, sample, X)
+        ]
+
+    @classmethod
+    def margins(cls, series: Sequence[Self], sample: ClassSample, X: Matrix) -> list[Trial]:
+        """Trials whose values have a row for each pair of classes, before any threshold."""
+        first, statuses, margins = series[0], [Status.OK] * len(series), []
+        used = np.zeros((len(series), X.shape[1]), dtype=bool)
+        for whole in pairs(sample, first.kernel):
+            planes = np.zeros((len(series), 2, whole.basis.width))
+            for i, (pair, solution) in enumerate(_solve_each(series, whole)):
                 if solution and solution.converged:
-                    planes[i] = solution.planes
+                    planes[i] = pair.boundary(solution.planes).planes
                 else:
                     failure = Status.NOT_CONVERGED if solution else Status.INFEASIBLE
                     statuses[i] = max(statuses[i], failure)
-            decisions.append(pair.boundary(planes).decide(X, first.rule))
-        each = zip(np.stack(decisions, axis=1), statuses, strict=True)
-        return [Trial(values if status is Status.OK else None, status) for values, status in each]
+            if first.selects:
+                used |= planes[..., 1:].any(axis=1)
+            margins.append(Boundary(whole.classes, whole.basis, planes).decide(X, first.rule))
+        each = zip(np.stack(margins, axis=1), statuses, used.sum(axis=1), strict=True)
+        return [Trial(None if status else values, status, size) for values, status, size in each]
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +140,6 @@ class ClassifierFit:
     sample: ClassSample
     predictor: PlanesPredictor
     solutions: tuple[Solution, ...]
-    worst_case_accuracy: Vector
 
     @property
     def converged(self) -> bool:
@@ -116,3 +155,35 @@ class ClassifierFit:
     def objective(self) -> float:
         """The sum of the pairs' objectives."""
         return sum(solution.objective for solution in self.solutions)
+
+    @cached_property
+    def worst_case_accuracy(self) -> Vector:
+        """One less the one-sided Chebyshev bounds on each class's chances of losing a pair."""
+        sample, predictor, risk = self.sample, self.predictor, np.zeros(len(self.sample.classes))
+        # The nearest rule's threshold is a distance, which says nothing of the sign rule's.
+        thresholds = predictor.thresholds * (predictor.rule != "nearest")
+        for boundary, threshold in zip(predictor.boundaries, thresholds, strict=True):
+            for k, sign in zip(boundary.classes, (1, -1), strict=True):
+                rows = sample.members[k]
+                margins = sign * (boundary.decide(sample.design.X[rows], "sign") - threshold)
+                mean, square = np.average([margins, margins**2], 1, sample.weights[rows])
+                risk[k] += 1 - mean**2 / square if mean > 0 else 1
+        return np.clip(1 - risk, 0, 1)
+
+    def at(self, thresholds: Vector) -> Self:
+        """The fit with the same planes and these thresholds."""
+        spec = replace(self.spec, threshold=tuple(thresholds.tolist()))
+        return replace(self, spec=spec, predictor=replace(self.predictor, thresholds=thresholds))
+
+
+def _solve_each(
+    series: Sequence[ClassifierSpec], whole: Pair
+) -> Iterator[tuple[Pair, Solution | None]]:
+    """Each spec's trial planes, after the pair that has their columns."""
+    losses = [spec.loss for spec in series]
+    if not series[0].selects:
+        yield from ((whole, solution) for solution in losses[0].solve_each(losses, whole))
+        return
+    for loss in losses:
+        pair = select_variables(loss, whole)
+        yield pair, next(loss.solve_each([loss], pair))

@@ -1,15 +1,17 @@
 """The chance-constrained classifier: the paper's models (8) and (14)."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from sparsesvr._fitting.classification.eta import Eta, default_etas, read_eta
+from sparsesvr._exceptions import InfeasibleError
+from sparsesvr._fitting.classification.costs import ClassWeight
+from sparsesvr._fitting.classification.eta import DEFAULT_ETA, Eta, default_etas, read_eta
 from sparsesvr._fitting.classification.losses import ChanceConstraints
 from sparsesvr._fitting.classification.pairs import max_eta
-from sparsesvr._fitting.classification.spec import ClassifierSpec
 from sparsesvr._models.classification.model import Classifier
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._models.cross_validation import ClassifierCV
@@ -67,7 +69,7 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         The predictors, with no column for the intercept.
     weights : array_like of shape (n,), optional
         How many rows each row counts as. The constraints treat each class on its own, so to favour
-        a class raise its ``eta``, not its weights.
+        a class give ``fit`` a ``class_weight`` or a larger ``eta``, not larger weights here.
     weight_type : {"count", "relative"}
         As for :class:`SparseSVR`.
     scale : bool
@@ -84,7 +86,7 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
     def fit(
         self,
         *,
-        eta: float | Sequence[float] | Mapping[Any, float] = 0.3,
+        eta: float | Sequence[float] | Mapping[Any, float] | None = None,
         theta: float = 1.0,
         kernel: str | KernelFunction = "linear",
         gamma: float | None = None,
@@ -92,7 +94,10 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         coef0: float | None = None,
         landmarks: int | None = None,
         seed: int = 0,
-        rule: str = "sign",
+        rule: str | None = None,
+        penalty: str = "none",
+        class_weight: ClassWeight = None,
+        threshold: float | Sequence[float] | None = None,
         solver: str = "dnpc",
         tol: float = 1e-6,
         max_iter: int | None = None,
@@ -101,11 +106,13 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
 
         Parameters
         ----------
-        eta : float, sequence or mapping
+        eta : float, sequence or mapping, optional
             The accuracy to guarantee, between 0 and 1: one number for all classes, one for each in
-            the order of ``classes``, or a mapping from label to number.
+            the order of ``classes``, or a mapping from label to number. By default 0.3 or, where
+            the classes overlap too much for that, half of the most that they allow.
         theta : float
-            The ridge penalty, above 0. It is weighed against a sum over rows, not a mean.
+            The ridge penalty, above 0. It is weighed against a sum over rows, not a mean. With
+            ``penalty="al0"`` it is the charge for a variable: larger is sparser.
         kernel : {"linear", "radial", "polynomial"} or callable
             ``exp(-gamma |x - z|^2)`` or ``(gamma x'z + coef0)^degree``, as in e1071; "rbf" is
             "radial" too. A callable takes two matrices of standardised rows and returns the kernel
@@ -116,10 +123,21 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
             Centre the kernel on this many random rows, not on all, while still fitting to all.
             It is needed beyond 10,000 rows.
         seed : int
-            Fixes the draw of landmarks.
-        rule : {"sign", "nearest"}
+            Fixes the draw of landmarks, and the folds on which probabilities are calibrated.
+        rule : {"sign", "nearest", "probable"}, optional
             Classify by the sign of the difference of the planes, which is what ``eta``
-            guarantees, or by the nearer plane, as the paper does.
+            guarantees; by the nearer plane, as the paper does; or as the class with the greatest
+            probability times ``class_weight``. By default "sign", unless ``class_weight`` is given.
+        penalty : {"none", "al0"}
+            "al0" selects variables, with the linear kernel, and keeps the guarantee. It joins the
+            two papers' methods, and is in neither.
+        class_weight : mapping, sequence or "balanced", optional
+            What it costs to misclassify a row of each class; 1 for a label that is left out, and
+            inverse to the classes' sizes if "balanced". The constraints take no account of it, so
+            it acts through ``rule="probable"``. It does not tilt ``predict_proba``.
+        threshold : float or sequence, optional
+            The margin above which the first of two classes is chosen, or one for each pair of
+            classes; by default 0. ``eta`` holds for any between -1 and 1.
         solver : {"dnpc", "dnpc-plain"}
             DNPC on the scaled dual with Anderson acceleration, or the paper's Algorithm 1.
         tol : float
@@ -130,13 +148,32 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         Raises
         ------
         InfeasibleError
-            If no planes can meet ``eta``. It gives the largest common ``eta`` that works.
+            If no planes can meet the ``eta`` that was given, or if two classes have the same
+            means. It gives the largest common ``eta`` that works.
         """
         shape = {"gamma": gamma, "degree": degree, "coef0": coef0}
         chosen = Kernel.of(kernel, self._n_columns, landmarks=landmarks, seed=seed, **shape)
-        etas = read_eta(self.classes, "eta", eta)
+        etas = read_eta(self.classes, "eta", DEFAULT_ETA if eta is None else eta)
         loss = ChanceConstraints(eta=etas, theta=theta, solver=solver, tol=tol, max_iter=max_iter)
-        return self._fit(ClassifierSpec(loss=loss, kernel=chosen, rule=rule))
+        spec = self._spec(
+            loss, chosen, penalty=penalty, rule=rule, class_weight=class_weight, threshold=threshold
+        )
+        try:
+            fit = spec.fit(self._sample)
+            # Just below the bound the planes are too large for the solver to finish.
+            doubtful = eta is None and max_iter is None and not fit.converged
+            if not doubtful or (bound := max_eta(self._sample, chosen)) > 1.05 * DEFAULT_ETA:
+                return self._report(fit)
+        except InfeasibleError as overlap:
+            if eta is not None or not (bound := overlap.max_eta):
+                raise
+        etas = read_eta(self.classes, "eta", bound / 2)
+        lowered = replace(loss, eta=etas, class_weight=spec.loss.class_weight)
+        return self._report(
+            replace(spec, loss=lowered).fit(self._sample),
+            f"eta was lowered from its default of {DEFAULT_ETA} to {bound / 2:.4g}, half of the "
+            "most that the classes' overlap allows",
+        )
 
     def max_eta(self) -> float:
         """The bound below which every common ``eta`` is feasible with the linear kernel."""
@@ -153,7 +190,10 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         degree: int | None = None,
         coef0: float | None = None,
         landmarks: int | None = None,
-        rule: str = "sign",
+        rule: str | None = None,
+        penalty: str = "none",
+        class_weight: ClassWeight = None,
+        threshold: float | Sequence[float] | None = None,
         metric: str = "error",
         seed: int = 0,
         n_jobs: int | None = None,
@@ -167,28 +207,48 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         eta, theta, gamma : list, optional
             The values to try, each as ``fit`` takes it: ``eta=[0.2, 0.4]`` is two candidates, and
             ``eta=[(0.2, 0.4)]`` is one. The defaults are taken from the data.
-        kernel, degree, coef0, landmarks, rule
-            As for :meth:`fit`.
-        metric : {"error", "balanced"}
-            The share of rows misclassified, or the mean of that share over the classes.
+        kernel, degree, coef0, landmarks, rule, penalty
+            As for :meth:`fit`. Under ``rule="probable"`` each fold's fit is calibrated on folds of
+            its own, which takes six times as long.
+        class_weight : optional
+            As for :meth:`fit`. It also weighs the metric.
+        threshold : float or sequence, optional
+            Fixes the threshold. By default the candidates are scored at 0, and the chosen one's is
+            then tuned: for the balanced error if that is the metric, and otherwise for the error.
+        metric : {"error", "balanced", "auc", "log_loss"}
+            The share of rows misclassified; the mean of that share over the classes; one less the
+            mean area under each class's ROC curve; or minus the mean log probability of the actual
+            class, for which the rule is "probable".
         seed : int
             Fixes the folds and the landmarks.
         n_jobs : int, optional
             The number of workers, as in joblib: -1 is every core. It does not change the result.
         """
         fixed = {"degree": degree, "coef0": coef0, "landmarks": landmarks}
-        kernels = grids.kernels(
-            kernel, self._n_columns, gamma, seed=seed if landmarks else 0, **fixed
-        )
-        linear = kernels[0].is_linear
-        usual = default_etas(self.max_eta(), linear) if eta is None else []
-        etas = sorted(grids.values("eta", eta, usual, partial(read_eta, self.classes)))
-        thetas = grids.values("theta", theta, [0.1, 1.0, 10.0, 100.0] if linear else [0.1, 3.0])
-        losses = [ChanceConstraints(theta=t, eta=e) for t in sorted(thetas)[::-1] for e in etas]
+        kernels = grids.kernels(kernel, self._n_columns, gamma, seed=seed, **fixed)
+        linear, read = kernels[0].is_linear, partial(read_eta, self.classes)
+        usual = [0.1, 1.0, 10.0, 100.0] if linear else [0.1, 3.0]
+        thetas = grids.values("theta", theta, self._charges if penalty == "al0" else usual)
+
+        def losses() -> list[ChanceConstraints]:
+            usual = default_etas(self.max_eta(), linear) if eta is None else []
+            etas = sorted(grids.values("eta", eta, usual, read))
+            return [ChanceConstraints(theta=t, eta=e) for t in sorted(thetas)[::-1] for e in etas]
+
         return self._cross_validate(
-            kernels, losses, rule=rule, metric=metric, folds=folds, seed=seed, n_jobs=n_jobs
+            kernels,
+            losses,
+            ChanceConstraints(eta=read("eta", DEFAULT_ETA), theta=1.0),
+            rule=rule,
+            penalty=penalty,
+            class_weight=class_weight,
+            threshold=threshold,
+            metric=metric,
+            folds=folds,
+            seed=seed,
+            n_jobs=n_jobs,
         )
 
     def select(self, **options: Any) -> ConeNHSVMResults:
-        """The fit with the least error in :meth:`cross_validate`, whose options it takes."""
+        """The best fit in :meth:`cross_validate`, whose options it takes, at a tuned threshold."""
         return self.cross_validate(**options).select("min")

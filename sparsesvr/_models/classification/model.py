@@ -1,6 +1,8 @@
 """What the two classifiers share: their classes, and how they are fitted and tuned."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any, Generic, TypeVar
 
@@ -10,20 +12,29 @@ import pandas as pd
 from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Vector
 from sparsesvr._design import Design
-from sparsesvr._exceptions import ConvergenceWarning, InfeasibleError, warn, warn_unused
+from sparsesvr._exceptions import (
+    ConvergenceWarning,
+    EmptyModelWarning,
+    InfeasibleError,
+    warn,
+    warn_unused,
+)
 from sparsesvr._fitting.classification import labels
+from sparsesvr._fitting.classification.costs import read_class_weight, read_threshold
 from sparsesvr._fitting.classification.losses import MarginLoss
 from sparsesvr._fitting.classification.pairs import widest
-from sparsesvr._fitting.classification.spec import ClassifierSpec
+from sparsesvr._fitting.classification.spec import ClassifierFit, ClassifierSpec
 from sparsesvr._fitting.sample import ClassSample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._models.cross_validation import ClassifierCV
 from sparsesvr._models.model import Model
+from sparsesvr._predictor.decisions import least_margins
 from sparsesvr._solvers.kernels import Kernel
 from sparsesvr._tuning import metrics
+from sparsesvr._tuning.calibration import CalibratedSpec, tuned_thresholds
 from sparsesvr._tuning.cross_validation import cross_validate
-from sparsesvr._tuning.folds import assign_folds
+from sparsesvr._tuning.folds import Folds, assign_folds
 
 AnyResults = TypeVar("AnyResults", bound=ClassifierResults)
 
@@ -55,6 +66,12 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
     def _n_columns(self) -> int:
         return self._sample.design.X.shape[1]
 
+    @property
+    def _charges(self) -> list[float]:
+        """The ridges that AL0 tries, which are weighed against a sum over two classes' rows."""
+        rows = 2 * self._sample.weights.sum() / len(self._sample.classes)
+        return [float(f"{rows * share:.2g}") for share in (1, 0.3, 0.1, 0.03, 0.01, 0.003)]
+
     def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> ClassSample:
         if design.offset is not None:
             raise ValueError(
@@ -64,34 +81,86 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
         classes, codes = labels.encode(design.y, weights)
         return ClassSample(design, codes, weights, scaled, np.ones_like(scaled), classes)
 
-    def _fit(self, spec: ClassifierSpec, tuning: str | None = None) -> AnyResults:
-        if spec.kernel.seed and not spec.kernel.landmarks:
-            warn_unused({"seed": "only landmarks are drawn at random"})
-        fit = spec.fit(self._sample)
+    def _spec(
+        self,
+        loss: MarginLoss,
+        kernel: Kernel,
+        *,
+        penalty: str,
+        rule: str | None,
+        class_weight: object,
+        threshold: object,
+    ) -> ClassifierSpec:
+        """The options that both classifiers take, checked and joined to a loss and a kernel."""
+        loss = replace(loss, class_weight=read_class_weight(self._sample, class_weight))
+        if loss.class_weight and not loss.weighs_classes and threshold is None:
+            rule = "probable" if rule is None else rule
+        return (CalibratedSpec if rule == "probable" else ClassifierSpec)(
+            loss=loss,
+            kernel=kernel,
+            penalty=penalty,
+            rule="sign" if rule is None else rule,
+            threshold=read_threshold(self._sample, threshold),
+        )
+
+    def _report(self, fit: ClassifierFit, tuning: str | None = None) -> AnyResults:
+        """The results, after any warnings."""
+        spec, loss = fit.spec, fit.spec.loss
+        heeded = loss.weighs_classes or spec.rule == "probable" or spec.threshold or tuning
+        if loss.class_weight and not heeded:
+            warn_unused({"class_weight": "the cone model weighs classes under rule='probable'"})
         if not fit.converged:
             state = f"its relative duality gap is {fit.gap:.1e}"
             if np.isinf(fit.gap):
                 state = "its planes do not yet meet the constraints, so do not use them"
-            warn(f"The fit did not converge: {state}. {spec.loss.remedy}", ConvergenceWarning)
+            warn(f"The fit did not converge: {state}. {loss.remedy}", ConvergenceWarning)
+        if spec.selects and not fit.predictor.needed.any():
+            warn("No variable was selected. Lower c1, or raise c2.", EmptyModelWarning)
         return self._results(self, fit, tuning)
+
+    def _refit(
+        self, metric: metrics.Metric, folds: Folds, spec: ClassifierSpec, tuning: str
+    ) -> AnyResults:
+        """Fit the chosen candidate, and tune its thresholds unless they are settled."""
+        fit = spec.fit(self._sample)
+        if spec.threshold is None and spec.rule != "probable":
+            costs = metric.costs(self._sample)
+            thresholds, held_out = tuned_thresholds(fit, folds, costs)
+            fit, y = fit.at(thresholds), self._sample.y[held_out.rows]
+            if thresholds.any():
+                rate = metrics.OF_CLASSIFIERS["balanced" if metric.balanced else "error"]
+                scores = least_margins(held_out.margins - thresholds[:, None])
+                error = rate.error(y, scores, held_out.weights * costs[y])
+                tuning += f"; moving the threshold then made the {rate.label} {error:.4g}"
+        return self._report(fit, tuning)
 
     def _cross_validate(
         self,
         kernels: Sequence[Kernel],
-        losses: Sequence[MarginLoss],
+        losses: Callable[[], Sequence[MarginLoss]],
+        example: MarginLoss,
         *,
-        rule: str,
+        rule: str | None,
         metric: str,
         folds: object,
         seed: int,
         n_jobs: int | None,
+        **shared: Any,
     ) -> ClassifierCV[AnyResults]:
+        """The default ``losses`` take work, so every option is first checked with an example."""
         widest(self._sample, kernels[0])
-        grid = [
-            ClassifierSpec(kernel=k, loss=loss, rule=rule) for k, loss in product(kernels, losses)
-        ]
         measure = metrics.OF_CLASSIFIERS[_checks.choice("metric", metric, metrics.OF_CLASSIFIERS)]
-        assigned = assign_folds(self._sample, folds, seed, seed_used=bool(kernels[0].landmarks))
+        if metric == "log_loss" and (rule := rule or "probable") != "probable":
+            raise ValueError(f"metric='log_loss' needs rule='probable', not {rule!r}.")
+        spec = self._spec(example, kernels[0], rule=rule, **shared)
+        measure = replace(measure, class_weight=spec.loss.class_weight)
+        assigned = assign_folds(self._sample, folds, seed, seed_used=True)
+        if metric == "auc":
+            self._require_every_class(assigned)
+        grid = [
+            replace(spec, kernel=kernel, loss=replace(loss, class_weight=measure.class_weight))
+            for kernel, loss in product(kernels, losses())
+        ]
         candidates = cross_validate(self._sample, grid, measure, assigned, n_jobs)
         best_status = candidates.statuses.max(axis=0).min()
         if best_status == Status.INFEASIBLE:
@@ -101,4 +170,12 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             raise ValueError(
                 "No candidate converged in every fold. Use scale=True or another grid."
             )
-        return ClassifierCV(self, candidates, self._fit)
+        return ClassifierCV(self, candidates, partial(self._refit, measure, assigned))
+
+    def _require_every_class(self, folds: Folds) -> None:
+        for label, rows in zip(self.classes, self._sample.members, strict=True):
+            if (count := len(np.unique(folds.ids[rows]))) <= folds.ids.max():
+                raise ValueError(
+                    f"metric='auc' needs every class in every fold, but {label!r} is in only "
+                    f"{count}. Use fewer folds."
+                )

@@ -1,9 +1,10 @@
 """The soft-margin classifier: the paper's model (1), and its kernel form."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from sparsesvr._fitting.classification.costs import ClassWeight
 from sparsesvr._fitting.classification.losses import Hinge
-from sparsesvr._fitting.classification.spec import ClassifierSpec
 from sparsesvr._models.classification.model import Classifier
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._models.cross_validation import ClassifierCV
@@ -51,22 +52,31 @@ class NHSVM(Classifier[NHSVMResults]):
         coef0: float | None = None,
         landmarks: int | None = None,
         seed: int = 0,
-        rule: str = "sign",
+        rule: str | None = None,
+        penalty: str = "none",
+        class_weight: ClassWeight = None,
+        threshold: float | Sequence[float] | None = None,
     ) -> NHSVMResults:
         """Fit the planes.
 
         Parameters
         ----------
         c1 : float
-            The ridge penalty, above 0.
+            The ridge penalty, above 0. With ``penalty="al0"``, larger is sparser.
         c2 : float
             Each unit by which a row's margin falls short of 1 costs ``c2 / 2``.
-        kernel, gamma, degree, coef0, landmarks, seed, rule
-            As for :meth:`ConeNHSVM.fit`.
+        class_weight : mapping, sequence or "balanced", optional
+            Multiplies ``c2`` for each class's rows, as e1071's ``class.weights`` does its cost.
+        kernel, gamma, degree, coef0, landmarks, seed, rule, penalty, threshold
+            As for :meth:`ConeNHSVM.fit`. The default rule is always "sign".
         """
         shape = {"gamma": gamma, "degree": degree, "coef0": coef0}
         chosen = Kernel.of(kernel, self._n_columns, landmarks=landmarks, seed=seed, **shape)
-        return self._fit(ClassifierSpec(loss=Hinge(c1=c1, c2=c2), kernel=chosen, rule=rule))
+        loss = Hinge(c1=c1, c2=c2)
+        spec = self._spec(
+            loss, chosen, penalty=penalty, rule=rule, class_weight=class_weight, threshold=threshold
+        )
+        return self._report(spec.fit(self._sample))
 
     def cross_validate(
         self,
@@ -79,7 +89,10 @@ class NHSVM(Classifier[NHSVMResults]):
         degree: int | None = None,
         coef0: float | None = None,
         landmarks: int | None = None,
-        rule: str = "sign",
+        rule: str | None = None,
+        penalty: str = "none",
+        class_weight: ClassWeight = None,
+        threshold: float | Sequence[float] | None = None,
         metric: str = "error",
         seed: int = 0,
         n_jobs: int | None = None,
@@ -90,22 +103,30 @@ class NHSVM(Classifier[NHSVMResults]):
         ----------
         c1, c2 : list, optional
             The values to try; by default 0.1, 1, 10 and 100 for each.
-        kernel, gamma, degree, coef0, landmarks, rule, metric, folds, seed, n_jobs
+        kernel, gamma, degree, coef0, landmarks, rule, penalty, class_weight, threshold
+            As for :meth:`ConeNHSVM.cross_validate`.
+        metric, folds, seed, n_jobs
             As for :meth:`ConeNHSVM.cross_validate`.
         """
         fixed = {"degree": degree, "coef0": coef0, "landmarks": landmarks}
-        kernels = grids.kernels(
-            kernel, self._n_columns, gamma, seed=seed if landmarks else 0, **fixed
-        )
-        ridges, costs = (
-            sorted(grids.values("c1", c1, _USUAL)),
-            sorted(grids.values("c2", c2, _USUAL)),
-        )
-        losses = [Hinge(c1=ridge, c2=cost) for ridge in reversed(ridges) for cost in costs]
+        kernels = grids.kernels(kernel, self._n_columns, gamma, seed=seed, **fixed)
+        ridges = sorted(grids.values("c1", c1, _USUAL), reverse=True)
+        costs = sorted(grids.values("c2", c2, _USUAL))
+        losses = [Hinge(c1=ridge, c2=cost) for ridge in ridges for cost in costs]
         return self._cross_validate(
-            kernels, losses, rule=rule, metric=metric, folds=folds, seed=seed, n_jobs=n_jobs
+            kernels,
+            lambda: losses,
+            losses[0],
+            rule=rule,
+            penalty=penalty,
+            class_weight=class_weight,
+            threshold=threshold,
+            metric=metric,
+            folds=folds,
+            seed=seed,
+            n_jobs=n_jobs,
         )
 
     def select(self, **options: Any) -> NHSVMResults:
-        """The fit with the least error in :meth:`cross_validate`, whose options it takes."""
+        """The best fit in :meth:`cross_validate`, whose options it takes, at a tuned threshold."""
         return self.cross_validate(**options).select("min")

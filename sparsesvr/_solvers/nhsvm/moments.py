@@ -107,10 +107,3 @@ class ClassPair:
         """The common ``eta`` at which the ellipsoids touch."""
         kappa = self.ellipsoids.clearance((1.0, 1.0))
         return 1.0 if math.isinf(kappa) else kappa**2 / (1 + kappa**2)
-
-    def worst_case_accuracy(self, planes: Matrix) -> Vector:
-        """The one-sided Chebyshev bound on each class's chance of a positive margin."""
-        margins = self.G @ (planes[0] - planes[1])
-        mean = np.array([margins[block.start] for block in self.blocks])
-        mean_square = np.array([margins[block] @ margins[block] for block in self.blocks])
-        return np.divide(mean**2, mean_square, out=np.zeros(2), where=mean > 0)

@@ -1,0 +1,68 @@
+"""From decision values to probabilities, by the two steps that LIBSVM takes."""
+
+import math
+
+import numpy as np
+from scipy.special import expit, log_expit
+
+from sparsesvr._arrays import Mask, Matrix, Vector, blocks
+
+# In log odds for each standard deviation. Values that tell nothing still keep their order.
+_LEAST_SLOPE = 1e-6
+_MAX_STEPS, _TOL = 100, 1e-14
+_LEAST_PROBABILITY = 1e-7
+
+
+def fit_sigmoid(values: Vector, first: Mask, weights: Vector) -> tuple[float, float]:
+    """The intercept and the positive slope of the log odds that a row is of the ``first`` class.
+
+    This is Platt's logistic regression, whose targets fall short of 0 and 1 by Laplace's rule of
+    succession, so that it has a solution even where the values part the classes.
+    """
+    n_first, n_second = weights[first].sum(), weights[~first].sum()
+    targets = np.where(first, (n_first + 1) / (n_first + 2), 1 / (n_second + 2))
+    shares = weights / weights.sum()
+    centre = shares @ values
+    spread = math.sqrt(shares @ (values - centre) ** 2) or 1.0
+    columns = np.array([np.ones(len(values)), (values - centre) / spread])
+
+    def loss(coef: Vector) -> float:
+        log_odds = coef @ columns
+        return float(shares @ ((1 - targets) * log_odds - log_expit(log_odds)))
+
+    mean = shares @ targets
+    coef = np.array([math.log(mean / (1 - mean)), _LEAST_SLOPE])
+    # The loss is convex, so its derivative at slope 0 gives the sign of the best slope.
+    for _ in range(_MAX_STEPS if (shares * (targets - mean)) @ columns[1] > _LEAST_SLOPE else 0):
+        p = expit(coef @ columns)
+        gradient = columns @ (shares * (p - targets))
+        step = np.linalg.solve((columns * (shares * p * (1 - p))) @ columns.T, gradient)
+        while step @ gradient > _TOL and loss(coef - step) > loss(coef):
+            step /= 2
+        coef -= step
+        if step @ gradient <= _TOL:
+            break
+    return coef[0] - coef[1] * centre / spread, coef[1] / spread
+
+
+def couple(log_odds: Matrix) -> Matrix:
+    """A row of probabilities for each class, from a row of log odds for each pair of classes.
+
+    With ``r[i, j]`` the chance of i against j, they minimise the sum of
+    ``(r[j, i] p[i] - r[i, j] p[j])^2``: the second method of Wu, Lin and Weng, solved exactly.
+    """
+    if len(log_odds) == 1:
+        return expit(np.vstack([log_odds, -log_odds]))
+    k = math.isqrt(2 * len(log_odds)) + 1
+    first, second = np.triu_indices(k, 1)
+    probabilities = np.empty((k, log_odds.shape[1]))
+    for block in blocks(log_odds.shape[1], k * k):
+        wins = expit(log_odds[:, block].T).clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+        r = np.zeros((len(wins), k, k))
+        r[:, first, second], r[:, second, first] = wins, 1 - wins
+        Q = -r * r.transpose(0, 2, 1)
+        Q[:, range(k), range(k)] = np.sum(r**2, axis=1)
+        # Adding 1 to every entry adds a constant where p sums to 1, and makes Q definite.
+        p = np.linalg.solve(Q + 1, np.ones((len(wins), k, 1)))[..., 0].clip(min=0)
+        probabilities[:, block] = p.T / p.sum(axis=1)
+    return probabilities
