@@ -13,10 +13,15 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_classifiers_train, parametrize_with_checks
 
 import sparsesvr as ss
-from sparsesvr.sklearn import AveragingRegressor, ConeNHSVMClassifier, SparseSVRRegressor
+from sparsesvr.sklearn import (
+    AveragingRegressor,
+    ConeNHSVMClassifier,
+    NHSVMClassifier,
+    SparseSVRRegressor,
+)
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +38,27 @@ def iris():
     return data.iloc[:, :-1], data["species"]
 
 
+def known_departures(estimator):
+    found = {"check_classifiers_train": "as in SVC, the vote need not pick the most probable class"}
+    if isinstance(estimator, ConeNHSVMClassifier):
+        for kind in ("dense", "sparse"):
+            found[f"check_sample_weight_equivalence_on_{kind}_data"] = "probabilities agree to 1e-4"
+    return found
+
+
 # Many of the checks fit pure noise, of which an empty model is the right account.
 @pytest.mark.filterwarnings("ignore::sparsesvr.EmptyModelWarning")
-@parametrize_with_checks([SparseSVRRegressor(), ConeNHSVMClassifier()])
+@parametrize_with_checks(
+    [SparseSVRRegressor(), ConeNHSVMClassifier(), NHSVMClassifier()],
+    expected_failed_checks=known_departures,
+)
 def test_estimator_passes_scikit_learns_check(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("classifier", [ConeNHSVMClassifier, NHSVMClassifier])
+def test_the_probable_rule_passes_the_check_that_the_vote_cannot(classifier):
+    check_classifiers_train(classifier.__name__, classifier(rule="probable"))
 
 
 # The checks fit a few rows of noise or of an exact relation, with chains kept short.
@@ -72,12 +93,16 @@ def test_plain_svr_has_e1071s_coefficients(tiny):
 
 @pytest.mark.parametrize(
     ("estimator", "model"),
-    [(SparseSVRRegressor, ss.SparseSVR), (ConeNHSVMClassifier, ss.ConeNHSVM)],
+    [
+        (SparseSVRRegressor, ss.SparseSVR),
+        (ConeNHSVMClassifier, ss.ConeNHSVM),
+        (NHSVMClassifier, ss.NHSVM),
+    ],
 )
 def test_defaults_are_the_models_own_or_left_to_it(estimator, model):
     theirs = inspect.signature(model).parameters | inspect.signature(model.fit).parameters
     for name, default in estimator().get_params().items():
-        assert default in (None, "auto", theirs[name].default)
+        assert default in (None, "auto") or default == theirs[name].default
 
 
 def test_select_tunes_as_the_model_does(regression):

@@ -8,7 +8,10 @@ import sparsesvr
 from sparsesvr._cli.layout import SEPARATORS
 from sparsesvr._cli.output import FORMATS
 from sparsesvr._design.features import UNSEEN
+from sparsesvr._fitting.classification.spec import PENALTIES
+from sparsesvr._predictor.planes import RULES
 from sparsesvr._solvers.kernels import KERNELS
+from sparsesvr._tuning.metrics import OF_CLASSIFIERS
 
 _STRICT: dict[str, Any] = {"allow_abbrev": False, "argument_default": argparse.SUPPRESS}
 
@@ -35,12 +38,12 @@ def parser() -> argparse.ArgumentParser:
         flag = modelling.add_argument_group("the result").add_argument
         flag("--save", metavar="FILE", help="keep the model as JSON, for the predict command")
         flag("--predict", metavar="FILE", help="predict each row of a second file")
-        _writing(flag, intervals=name == "average")
+        _writing(flag, intervals=name == "average", classes=name == "classify")
     predict = command("predict", "Predict from a saved model.")
     predict.add_argument("model", metavar="MODEL", help="what --save or save() wrote")
     predict.add_argument("file", metavar="FILE", help="a table of new rows, or - for stdin")
     _reading(predict)
-    _writing(predict.add_argument_group("the result").add_argument, intervals=True)
+    _writing(predict.add_argument_group("the result").add_argument, intervals=True, classes=True)
     download = command("download", "Fetch the data sets that are not bundled.")
     download.add_argument("--url", help="a mirror of the UCI repository's folder of databases")
     return root
@@ -96,7 +99,16 @@ def _classification(command: argparse.ArgumentParser) -> None:
     flag("--kernel", choices=KERNELS, help="default: linear")
     _kernel_parameters(flag)
     flag("--landmarks", type=int, metavar="N", help="centre the kernel on only N random rows")
-    flag("--rule", choices=["sign", "nearest"], help="how the planes decide (default: sign)")
+    flag("--penalty", choices=PENALTIES, help="al0 selects variables (default: none)")
+    flag("--rule", choices=RULES, help="how the planes decide (default: sign)")
+    flag(
+        "--class-weight",
+        type=lambda text: text if text == "balanced" else _one_or_more_numbers(text),
+        metavar="WEIGHTS",
+        help="what an error in each class costs, as 1,5 in the classes' order, or balanced",
+    )
+    flag("--threshold", type=_one_or_more_numbers, help="the margin that decides (0 unless tuned)")
+    flag("--metric", choices=OF_CLASSIFIERS, help="what tuning minimises (default: error)")
     flag("--solver", choices=["dnpc", "dnpc-plain"], help="default: dnpc")
     flag("--folds", type=int, metavar="N", help="for tuning (default: 5)")
     flag("--seed", type=int, help="fixes the folds and the landmarks (default: 0)")
@@ -138,7 +150,9 @@ def _reading(command: argparse.ArgumentParser) -> None:
     flag("--na", action="append", metavar="TEXT", help="what marks a missing value (default: NA)")
 
 
-def _writing(flag: Any, *, intervals: bool) -> None:
+def _writing(flag: Any, *, intervals: bool, classes: bool) -> None:
+    if classes:
+        flag("--probabilities", action="store_true", help="add the probability of each class")
     if intervals:
         flag(
             "--interval",

@@ -22,6 +22,7 @@ from sparsesvr import (
 from sparsesvr._cli import strays
 from sparsesvr._cli.output import FORMATS, check_destination, write
 from sparsesvr._cli.reading import Expected, Reader, blaming
+from sparsesvr._design.values import level_name
 from sparsesvr._exceptions import MissingColumnError, NotNumericError, warn_unused
 from sparsesvr._models.results import Fitted, Results, predictor_of
 
@@ -30,7 +31,7 @@ Fit = Results[Any]
 
 _DATA_FLAGS = ("weights", "weight_type", "scale", "missing", "contrasts", "unpenalized")
 _KERNEL_FLAGS = ("gamma", "degree", "coef0", "folds", "seed")
-_PREDICTION_FLAGS = ("unseen", "interval")
+_PREDICTION_FLAGS = ("unseen", "interval", "probabilities")
 
 
 def fit(**flags: Any) -> None:
@@ -130,6 +131,12 @@ def _reader(flags: Flags) -> Reader:
 
 def _predictions(fitted: Fitted[Any], new: pd.DataFrame, file: str, flags: Flags) -> pd.DataFrame:
     """A table in which numbers are floats and labels are objects."""
+    if flags.pop("probabilities", False):
+        if not isinstance(fitted, FittedClassifier):
+            raise ValueError("--probabilities needs a model that the classify command saved.")
+        labels = _predictions(fitted, new, file, flags)
+        chances = pd.DataFrame(fitted.predict_proba(new, **flags))
+        return labels.join(chances.rename(columns=lambda label: f"P({level_name(label)})"))
     if (level := flags.pop("interval", None)) is not None:
         if not isinstance(fitted, FittedAverage):
             raise ValueError("--interval needs a model that the average command saved.")

@@ -25,7 +25,7 @@ Fit: TypeAlias = Results[Any] | None
 _REPORTED = (
     *("params", "scaled_params", "selected", "options"),
     *("inclusion", "n_draws"),
-    *("classes", "planes", "eta", "theta", "c1", "c2", "kernel", "gamma", "rule"),
+    *("classes", "planes", "eta", "theta", "c1", "c2", "kernel", "gamma", "rule", "threshold"),
     *("worst_case_accuracy", "confusion"),
     *("nobs", "objective", "duality_gap", "converged", "n_iter", "backend", "tuning"),
 )
@@ -35,7 +35,8 @@ def as_text(fit: Fit, predictions: pd.DataFrame | None) -> str:
     """The summary if there is a fit, then any predictions."""
     parts = [] if fit is None else [fit.summary().as_text()]
     if predictions is not None:
-        table = _spelt(predictions).rename(columns=str.capitalize).reset_index(names="Row")
+        table = _spelt(predictions).rename(columns=lambda name: name[0].upper() + name[1:])
+        table = table.reset_index(names="Row")
         parts.append(table.to_string(index=False, na_rep="NA", float_format="{:.7g}".format))
     return "\n\n".join(parts) + "\n"
 

@@ -5,10 +5,12 @@ Axes, so a plot can be changed, arranged and saved like any other.
 """
 
 from sparsesvr.plots._classification import convergence, planes
+from sparsesvr.plots._probabilities import calibration, roc
 from sparsesvr.plots._regression import history, inclusion, path, residuals, stability
 from sparsesvr.plots._tuning import cross_validation
 
 __all__ = [
+    "calibration",
     "convergence",
     "cross_validation",
     "history",
@@ -16,5 +18,6 @@ __all__ = [
     "path",
     "planes",
     "residuals",
+    "roc",
     "stability",
 ]

@@ -9,8 +9,14 @@ except ImportError as error:
         "scikit-learn`, or `pip install --upgrade scikit-learn`."
     ) from error
 
-from sparsesvr.sklearn._classifiers import ConeNHSVMClassifier
+from sparsesvr.sklearn._classifiers import ConeNHSVMClassifier, NHSVMClassifier
 from sparsesvr.sklearn._kernel import KernelSVRRegressor
 from sparsesvr.sklearn._regressors import AveragingRegressor, SparseSVRRegressor
 
-__all__ = ["AveragingRegressor", "ConeNHSVMClassifier", "KernelSVRRegressor", "SparseSVRRegressor"]
+__all__ = [
+    "AveragingRegressor",
+    "ConeNHSVMClassifier",
+    "KernelSVRRegressor",
+    "NHSVMClassifier",
+    "SparseSVRRegressor",
+]

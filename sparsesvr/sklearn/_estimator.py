@@ -12,8 +12,25 @@ from sparsesvr._design.limits import check_cells
 from sparsesvr._exceptions import warn
 
 
+class _Sparsifying(str):
+    """A penalty's name that also answers to "l1".
+
+    That comparison is SelectFromModel's only way to learn that a model has exact zeros. Without
+    it, every selected variable whose coefficient is below the mean would be discarded.
+    """
+
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, str) and str(other) in ("l1", str(self))
+
+
 class Estimator(BaseEstimator):  # type: ignore[misc]
     """scikit-learn's checks on the way in to a model."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        plain_penalty = name == "penalty" and type(value) in (str, np.str_)
+        super().__setattr__(name, _Sparsifying(value) if plain_penalty else value)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -39,7 +56,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _options(self, *others: str) -> dict[str, Any]:
         """The parameters that are set, less those that go elsewhere."""
         parameters = self.get_params(deep=False).items()
-        return {name: v for name, v in parameters if v is not None and name not in others}
+        given = ((name, v) for name, v in parameters if v is not None and name not in others)
+        return {name: str(v) if isinstance(v, _Sparsifying) else v for name, v in given}
 
 
 def weighting(sample_weight: ArrayLike | None) -> dict[str, Any]:

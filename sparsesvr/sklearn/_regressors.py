@@ -12,19 +12,6 @@ from sparsesvr._arrays import Matrix, Vector
 from sparsesvr.sklearn._estimator import Estimator, weighting
 
 
-class _Sparsifying(str):
-    """A penalty's name that also answers to "l1".
-
-    That comparison is SelectFromModel's only way to learn that a model has exact zeros. Without
-    it, every selected variable whose coefficient is below the mean would be discarded.
-    """
-
-    __hash__ = str.__hash__
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, str) and str(other) in ("l1", str(self))
-
-
 class SparseSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     """:class:`sparsesvr.SparseSVR` as a scikit-learn regressor.
 
@@ -78,10 +65,6 @@ class SparseSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         self.scale, self.response_scale, self.unpenalized = scale, response_scale, unpenalized
         self.backend, self.tol, self.max_iter = backend, tol, max_iter
 
-    def __setattr__(self, name: str, value: object) -> None:
-        plain_penalty = name == "penalty" and type(value) in (str, np.str_)
-        super().__setattr__(name, _Sparsifying(value) if plain_penalty else value)
-
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the model. ``sample_weight`` counts rows, or is relative if it sums to under 2."""
         model = SparseSVR(
@@ -91,7 +74,6 @@ class SparseSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
             unpenalized=self.unpenalized,
         )
         options = self._options("cost", "scale", "unpenalized")
-        options["penalty"] = str(self.penalty)
         if isinstance(self.cost, str):
             _checks.choice("cost, if it is no number,", self.cost, ["select"])
             fit = model.select(**options)

@@ -1,0 +1,131 @@
+"""How well a classifier's probabilities rank rows, and whether they come true."""
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from sparsesvr import _checks
+from sparsesvr._arrays import Mask, Vector
+from sparsesvr._design import tables
+from sparsesvr._models.classification.results import ClassifierResults, FittedClassifier
+from sparsesvr._models.results import fit_of, predictor_of
+from sparsesvr._tuning.metrics import area_under, roc_curve
+from sparsesvr.plots import _canvas
+from sparsesvr.plots._canvas import GUIDE, Entry, shortened
+
+
+def roc(
+    fit: FittedClassifier, new: object = None, actual: object = None, *, ax: Axes | None = None
+) -> Axes:
+    """Draw the ROC curve of ``predict_proba``, with a dot where ``predict`` lies.
+
+    Of two classes the second is the positive one, as in ``glm``. With more, each class has a curve
+    against the rest.
+
+    Parameters
+    ----------
+    fit : ConeNHSVMResults, NHSVMResults or FittedClassifier
+        The classifier.
+    new : DataFrame or array_like, optional
+        Held-out rows, of which incomplete ones are left out. By default the training rows, with
+        their weights, which flatter a fit.
+    actual : array_like, optional
+        The classes of ``new``; by default its column with the response's name.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
+    classes = list(_against_the_rest(fit, new, actual))
+    ax = _square(ax, "False positive rate", "True positive rate", new)
+    entries: list[Entry] = []
+    for label, own, chances, chosen, weights in classes:
+        line = ax.plot(*(curve := roc_curve(own, chances, weights)))[0]
+        rates = (np.average(chosen[rows], weights=weights[rows]) for rows in (~own, own))
+        ax.plot(*rates, "o", color=line.get_color())
+        entries.append((line, f"{shortened(label)}, AUC {area_under(*curve):.3f}"))
+    _canvas.legend(ax, entries)
+    return ax
+
+
+def calibration(
+    fit: FittedClassifier,
+    new: object = None,
+    actual: object = None,
+    *,
+    bins: int = 10,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw how often a class occurs against the probability that it was given.
+
+    Parameters
+    ----------
+    fit, new, actual, ax
+        As for :func:`roc`.
+    bins : int
+        The rows are grouped at so many quantiles of the probability.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
+    cuts = np.linspace(0, 1, _checks.whole("bins", bins) + 1)[1:-1]
+    classes = list(_against_the_rest(fit, new, actual))
+    ax = _square(ax, "Predicted probability", "Observed share", new)
+    entries: list[Entry] = []
+    for label, own, chances, _, weights in classes:
+        groups = np.quantile(chances, cuts).searchsorted(chances)
+        sizes, *totals = (np.bincount(groups, weights * each) for each in (1, chances, own))
+        line = ax.plot(*(total[sizes > 0] / sizes[sizes > 0] for total in totals), "o-")[0]
+        brier = np.average((chances - own) ** 2, weights=weights)
+        entries.append((line, f"{shortened(label)}, Brier score {brier:.3f}"))
+    _canvas.legend(ax, entries)
+    return ax
+
+
+class _OneClass(NamedTuple):
+    """For each row: whether it is of this class, its probability, and whether it was predicted."""
+
+    label: Hashable
+    own: Mask
+    chances: Vector
+    chosen: Mask
+    weights: Vector
+
+
+def _against_the_rest(fit: FittedClassifier, new: object, actual: object) -> Iterator[_OneClass]:
+    _canvas.require("fit", fit, FittedClassifier, "a classifier's fit() or select()")
+    chances = pd.DataFrame(fit.predict_proba(new))
+    weights = np.ones(len(chances))
+    if new is None and isinstance(fit, ClassifierResults):
+        weights = fit_of(fit).sample.weights
+        actual = fit.model.y if actual is None else actual
+    elif actual is None:
+        table, response = tables.to_pandas(new), predictor_of(fit).features.response
+        if not isinstance(table, pd.DataFrame | dict) or response not in table:
+            raise ValueError(f"new has no column {response!r}. Give the rows' classes as actual.")
+        actual = table[response]
+    labels = tables.as_column(actual, "actual", chances.index, isinstance(new, pd.DataFrame))
+    used = labels.notna().to_numpy() & chances.notna().all(axis=1).to_numpy() & (weights > 0)
+    codes, predicted = (
+        pd.Index(fit.classes, dtype=object).get_indexer(pd.Index(np.asarray(given, object)[used]))
+        for given in (labels, fit.predict(new))
+    )
+    if (unknown := labels[used][codes < 0]).size:
+        raise ValueError(f"actual has {unknown.tolist()[0]!r}, but the classes are {fit.classes}.")
+    if len(present := np.unique(codes)) < 2:
+        raise ValueError("The rows must have at least two of the classes.")
+    for k in present[1:] if len(fit.classes) == 2 else present:
+        chance = chances.to_numpy()[used, k]
+        yield _OneClass(fit.classes[k], codes == k, chance, predicted == k, weights[used])
+
+
+def _square(ax: Axes | None, xlabel: str, ylabel: str, new: object) -> Axes:
+    ax = _canvas.labelled_axes(ax, xlabel + ", in the training rows" * (new is None), ylabel)
+    ax.plot([0, 1], [0, 1], ":", **GUIDE)
+    return ax
