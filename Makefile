@@ -7,7 +7,9 @@ CONDA ?= $(firstword $(FOUND) $(MAMBA_EXE) $(CONDA_EXE))
 PYTHON ?= python3
 IN_ENV := env -u R_HOME PATH="$(ENV)/bin:$$PATH"
 
-.PHONY: demo test lint book benchmarks
+ADD_TO_ENV := "$(CONDA)" env update --quiet --prefix "$(ENV)" --file
+
+.PHONY: demo test lint book conda benchmarks
 
 demo: .venv/ready
 	@$(IN_ENV) sparsesvr fit sparsesvr/datasets/data/concrete.csv "strength ~ ."
@@ -25,16 +27,23 @@ book: .venv/book-ready
 	rm -rf book/_build
 	$(IN_ENV) TQDM_DISABLE=1 jupyter-book build book --warningiserror --keep-going
 
+conda: .venv/ready
+	$(IN_ENV) bash .ci/conda.sh "$(CONDA)"
+
 benchmarks: .venv/book-ready
+ifneq ($(CONDA),)
+	$(ADD_TO_ENV) benchmarks/environment.yml
+endif
 	for name in svr tuning release selection backends nhsvm nhsvm_tuning; do \
 	  $(IN_ENV) python -m benchmarks.$$name > .venv/result.md || exit; \
 	  tee benchmarks/results/$$name.md < .venv/result.md; \
 	done
 
-.venv/ready: environment.yml pyproject.toml
+.venv/ready: environment.yml environment-dev.yml pyproject.toml
 	rm -rf .venv
 ifneq ($(CONDA),)
 	"$(CONDA)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml
+	$(ADD_TO_ENV) environment-dev.yml
 	touch .venv/book-ready
 else
 	$(PYTHON) -m venv .venv

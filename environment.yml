@@ -1,3 +1,4 @@
+# All that a user needs. The contributors' tools are in environment-dev.yml.
 name: sparsesvr
 channels:
   - conda-forge
@@ -23,27 +24,6 @@ dependencies:
   - r-kernlab
   - r-reticulate
   - rpy2>=3.6
-  # The book
-  - jupyter-book>=1.0.4,<2
-  - mathjax=3
-  # Tests, and the solvers that they and the book compare with
-  - clarabel
-  - cvxpy
-  - distributed
-  - ecos
-  - hypothesis
-  - mypy
-  - pandas-stubs
-  - polars
-  - pyarrow
-  - pytest
-  - pytest-xdist
-  - python-build
-  - r-lintr
-  - r-testthat
-  - ruff
   - pip
   - pip:
-      - abess
-      - rehline
-      - --editable .
+      - .

@@ -15,24 +15,25 @@ html:
   home_page_in_navbar: true
 
 sphinx:
-  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon]
+  extra_extensions: [sphinx.ext.autodoc, numpydoc]
   local_extensions:
+    cells: _ext
+    figures: _ext
+    notebooks: _ext
     offline_maths: _ext
     page_kernels: _ext
-    plain_properties: _ext
+    return_types: _ext
   config:
-    autodoc_default_options: {members: true, inherited-members: true}
+    autodoc_default_options: {members: true, inherited-members: "BaseException, tuple, object"}
     autodoc_member_order: bysource
     autodoc_typehints: none
-    napoleon_google_docstring: false
-    napoleon_use_ivar: true
-    napoleon_use_rtype: false
+    numpydoc_show_class_members: false
+    numpydoc_class_members_toctree: false
     toc_object_entries_show_parents: hide
     bibtex_reference_style: label
     bibtex_default_style: plain
     html_show_copyright: false
     myst_heading_anchors: 3
-    nb_merge_streams: true
     mathjax3_config:
       # The menu's options would fetch parts of MathJax that the book does not carry.
       options: {enableMenu: false}

@@ -8,32 +8,124 @@ import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from needs import require
 
-BOOK = Path(__file__).parents[1] / "book"
-PAGE = r"""# Maths
+ROOT = Path(__file__).parents[1]
+PAGE = r"""---
+jupytext:
+  text_representation: {extension: .md, format_name: myst}
+kernelspec: {display_name: Python 3, language: python, name: python3}
+---
 
-Inline, $\norm{\beta}^2$, and displayed:
+# Maths
+
+Inline, $\norm{\abs{\beta_{1}}}^2$, and displayed in {eq}`least`, as in {cite:p}`cortes1995`:
 
 $$
-\argmin_{\beta \in \R^p} \boldsymbol{x}^\T \beta + \eps
-$$
+\argmin_{\beta \in \R^p} \boldsymbol{x}^\T \beta + \eps + \epsilon
+$$ (least)
+
+```{code-cell}
+%%bash
+echo one; sleep 0.3; echo; echo "  two"
+```
+
+```{code-cell}
+:tags: [needs-pytest]
+
+import pytest
+```
+
+```{code-cell}
+:tags: [needs-no_such_module]
+
+import no_such_module
+```
+
+```{code-cell}
+:tags: [remove-cell]
+
+assert "a check of the prose"
+```
+
+```{code-cell}
+import matplotlib.pyplot as plt
+
+plt.plot([0, 1]);
+```
+
+```{bibliography}
+```
+
+```{eval-rst}
+.. autoclass:: sparsesvr.SparseSVR
+.. autoclass:: sparsesvr.RegressionResults()
+.. autoclass:: sparsesvr.sklearn.SparseSVRRegressor
+   :no-members:
+   :no-inherited-members:
+```
 """
 
 
-def test_maths_renders_in_a_browser_with_no_network(tmp_path):
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """The folder of HTML, and the warnings of a build under CI."""
     require(find_spec("jupyter_book"), "jupyter-book")
-    require(runpy.run_path(BOOK / "_ext/offline_maths.py")["MATHJAX"].exists(), "conda's MathJax")
-    require(chromium := shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
-    book = tmp_path / "book"
-    shutil.copytree(BOOK, book, ignore=shutil.ignore_patterns("*.md", "_build"))
+    book = tmp_path_factory.mktemp("book")
+    for name in ["_ext", "_static", "_config.yml", "references.bib"]:
+        (book / name).symlink_to(ROOT / "book" / name)
     (book / "_toc.yml").write_text("format: jb-book\nroot: index\n")
     (book / "index.md").write_text(PAGE)
-    build = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
-    subprocess.run([*build, book, "--warningiserror"], check=True)
+    build = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", book]
+    done = subprocess.run(build, env=os.environ | {"CI": "true"}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return SimpleNamespace(html=book / "_build/html", warnings=done.stderr)
 
+
+def text_of(html):
+    return re.sub("<.*?>", "", html, flags=re.DOTALL)
+
+
+def test_a_shell_cell_is_shown_as_a_shell_would_take_and_print_it(built):
+    page = (built.html / "index.html").read_text("utf-8")
+    assert "%%bash" not in text_of(page)
+    assert "In a shell" in page
+    assert "one\n\n  two" in text_of(page)
+
+
+def test_a_cell_says_what_it_needs_and_leaving_it_out_fails_in_ci(built):
+    page = (built.html / "index.html").read_text("utf-8")
+    assert "Needs pytest" in page
+    assert "This build lacks no_such_module" in page
+    assert "This build lacks no_such_module" in built.warnings
+
+
+def test_the_api_keeps_trailing_underscores_and_links_return_types(built):
+    page = (built.html / "index.html").read_text("utf-8")
+    assert "intercept_" in text_of(page)
+    assert re.search(r'sig-return-typehint"><a[^>]*href="#sparsesvr.RegressionResults"', page)
+
+
+def test_the_download_stands_alone(built):
+    import nbformat
+
+    assert 'href="_sources/index.ipynb"' in (built.html / "index.html").read_text("utf-8")
+    cells = nbformat.read(built.html / "_sources/index.ipynb", 4).cells
+    code = [cell.source.splitlines()[0] for cell in cells if cell.cell_type == "code"]
+    assert code == ["%%bash", "import matplotlib.pyplot as plt"]
+    prose = cells[0].source
+    assert r"${\lVert {\lvert \beta_{1} \rvert} \rVert}^2$" in prose
+    assert "in (1), as in (*Support-Vector Networks*)" in prose
+    assert r"^{\mathsf{T}} \beta + {\varepsilon} + \epsilon" + "\n\\tag{1}\n$$" in prose
+
+
+def test_maths_renders_in_a_browser_with_no_network(built, tmp_path):
+    mathjax = runpy.run_path(ROOT / "book/_ext/offline_maths.py")["MATHJAX"]
+    require(mathjax.exists(), "conda's MathJax")
+    require(chromium := shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     browser = [
         chromium,
@@ -47,7 +139,7 @@ def test_maths_renders_in_a_browser_with_no_network(tmp_path):
         f"--user-data-dir={tmp_path / 'profile'}",
         *(["--no-sandbox"] if as_root else []),
     ]
-    page = (book / "_build/html/index.html").as_uri()
+    page = (built.html / "index.html").as_uri()
     dom = subprocess.check_output([*browser, "--dump-dom", page], encoding="utf-8", timeout=120)
 
     formulas = re.findall(r"<mjx-container.*?</mjx-container>", dom, flags=re.DOTALL)
@@ -56,26 +148,3 @@ def test_maths_renders_in_a_browser_with_no_network(tmp_path):
     # MathJax draws a macro that it does not know in red.
     assert not re.search('merror|fill="red"', "".join(formulas))
     assert not re.search(r'<(script|link|img)[^>]* (src|href)="(https?:)?//', dom)
-
-
-@pytest.fixture
-def available():
-    require(find_spec("IPython"), "IPython")
-    return runpy.run_path(BOOK / "_ext/book_tools.py")["available"]
-
-
-def test_a_page_says_what_it_left_out(available, monkeypatch):
-    shown = []
-    monkeypatch.delenv("CI", raising=False)
-    monkeypatch.setitem(available.__globals__, "display", shown.append)
-    assert available("numpy", "concrete", leaving_out="nothing")
-    assert not available("numpy", "no_such_module", leaving_out="the table")
-    (note,) = shown
-    assert "leaves out the table: it lacks the Python package no_such_module." in note.data
-
-
-def test_leaving_anything_out_fails_in_ci(available, monkeypatch, tmp_path):
-    monkeypatch.setenv("CI", "true")
-    monkeypatch.setenv("SPARSESVR_DATA", str(tmp_path))
-    with pytest.raises(RuntimeError, match="lacks the heart data"):
-        available("heart", leaving_out="a row")
