@@ -24,11 +24,15 @@ sphinx:
     page_kernels: _ext
     return_types: _ext
   config:
-    autodoc_default_options: {members: true, inherited-members: "BaseException, tuple, object"}
+    autodoc_default_options: {members: true, inherited-members: true}
     autodoc_member_order: bysource
     autodoc_typehints: none
     numpydoc_show_class_members: false
     numpydoc_class_members_toctree: false
+    numpydoc_xref_param_type: true
+    numpydoc_xref_ignore: all
+    # An option's value must keep the quotes that Python takes.
+    smartquotes: false
     toc_object_entries_show_parents: hide
     bibtex_reference_style: label
     bibtex_default_style: plain

@@ -105,7 +105,7 @@ def test_a_cell_says_what_it_needs_and_leaving_it_out_fails_in_ci(built):
 
 def test_the_api_keeps_trailing_underscores_and_links_return_types(built):
     page = (built.html / "index.html").read_text("utf-8")
-    assert "intercept_" in text_of(page)
+    assert "coef_, scaled_coef_" in text_of(page)
     assert re.search(r'sig-return-typehint"><a[^>]*href="#sparsesvr.RegressionResults"', page)
 
 
