@@ -8,6 +8,7 @@ parts:
       - file: start/formulas
       - file: start/tuning
       - file: start/averaging
+      - file: start/bad-rows
       - file: start/plots
       - file: start/classifier
       - file: start/for-r-users

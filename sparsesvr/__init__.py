@@ -5,6 +5,7 @@ from sparsesvr._exceptions import (
     ConvergenceWarning,
     EmptyModelWarning,
     InfeasibleError,
+    LeverageWarning,
     UnusedOptionWarning,
 )
 from sparsesvr._models.classification.cone import ConeNHSVM, ConeNHSVMResults
@@ -36,6 +37,7 @@ __all__ = [
     "InfeasibleError",
     "KernelSVR",
     "KernelSVRResults",
+    "LeverageWarning",
     "NHSVMResults",
     "RegressionCV",
     "RegressionPath",

@@ -13,6 +13,10 @@ class EmptyModelWarning(UserWarning):
     """A fit is valid but kept no variable, so it predicts a constant."""
 
 
+class LeverageWarning(UserWarning):
+    """A slope hangs on very few rows: a gross cell, or a factor's rare baseline level."""
+
+
 class UnusedOptionWarning(UserWarning):
     """An option was given that does nothing in that call."""
 

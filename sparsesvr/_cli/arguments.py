@@ -9,6 +9,7 @@ from sparsesvr._cli.layout import SEPARATORS
 from sparsesvr._cli.output import FORMATS
 from sparsesvr._design.features import UNSEEN
 from sparsesvr._fitting.classification.spec import PENALTIES
+from sparsesvr._fitting.spec import LEVERAGE
 from sparsesvr._predictor.planes import RULES
 from sparsesvr._solvers.kernels import KERNELS
 from sparsesvr._tuning.metrics import OF_CLASSIFIERS
@@ -81,6 +82,7 @@ def _average(command: argparse.ArgumentParser) -> None:
 
 def _choosing(flag: Any) -> None:
     flag("--unpenalized", action="append", metavar="NAME", help="always keep it; may be repeated")
+    flag("--leverage", choices=LEVERAGE, help="resist sets aside rows with gross predictors")
     flag("--group-factors", action="store_true", help="keep or drop a factor's columns together")
 
 

@@ -1,15 +1,17 @@
 """The checked data of a model: its response, design matrix, weights and features."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Indices, Mask, Matrix, Vector, layout
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._design import coding, limits, rows, tables, values
 from sparsesvr._design.features import Features, total_offset
 from sparsesvr._design.formula import Term, parse
@@ -37,6 +39,14 @@ class _Recipe:
     intercept: bool = True
 
 
+class Measurements(NamedTuple):
+    """Named numeric columns, each with its place in the design, or -1 if it has none."""
+
+    names: Sequence[str]
+    X: Matrix
+    columns: Indices
+
+
 @dataclass(frozen=True, eq=False)
 class Design:
     """The complete rows of the user's data, copied and coded, in the data's own units.
@@ -57,6 +67,8 @@ class Design:
         Which of the user's rows these are.
     labels : Index or None
         The labels of all the user's rows, if they had any.
+    expanded : mapping
+        The numeric inputs that enter only through terms of several columns, such as splines.
     """
 
     features: Features
@@ -66,6 +78,7 @@ class Design:
     offset: Vector | None
     kept: Mask
     labels: pd.Index | None
+    expanded: Mapping[str, Vector] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.X.flags.writeable = self.weights.flags.writeable = False
@@ -219,7 +232,22 @@ class Design:
         )
         tables.require_finite(X, features.names, y.index)
         offset = total_offset(offsets, training, y.index) if offsets else None
-        return cls(features, y, X, weights, offset, kept, frame.index if recipe.indexed else None)
+        labels = frame.index if recipe.indexed else None
+        return cls(features, y, X, weights, offset, kept, labels, _expanded(features, frame, kept))
+
+    @cached_property
+    def measurements(self) -> Measurements:
+        """The numbers in which a row can be far out: no dummies, and a spline's input for it."""
+        features, columns = self.features, np.arange(self.X.shape[1])
+        if features.terms is features.names:
+            return Measurements(features.names, self.X, columns)
+        widths = Counter(features.terms)
+        columns = columns[features.scalable & [widths[term] == 1 for term in features.terms]]
+        return Measurements(
+            [*(features.names[j] for j in columns.tolist()), *self.expanded],
+            np.column_stack([self.X[:, columns], *self.expanded.values()]),
+            np.append(columns, np.full(len(self.expanded), -1)),
+        )
 
     @property
     def n_dropped(self) -> int:
@@ -232,19 +260,6 @@ class Design:
         y = values.as_numbers(values.read(self.y, name), name)
         tables.require_finite(y[:, None], [name], self.y.index)
         return y
-
-    def take(self, chosen: Indices) -> Self:
-        """The design of some of the rows."""
-        y = self.y.iloc[chosen]
-        return replace(
-            self,
-            y=y,
-            X=np.asarray(self.X[chosen], order=layout(len(chosen), self.X.shape[1])),
-            weights=self.weights[chosen],
-            offset=None if self.offset is None else self.offset[chosen],
-            kept=np.ones(len(chosen), dtype=bool),
-            labels=None if self.labels is None else y.index,
-        )
 
     def per_row(self, argument: str, given: object) -> NDArray[Any]:
         """A value for each row, from values for these rows or for all of the user's."""
@@ -276,6 +291,19 @@ def _response(variable: Variable, frame: pd.DataFrame) -> pd.Series:
         tables.require_finite(np.asarray(computed)[:, None], [variable.label], frame.index[present])
     response = pd.Series(computed, index=np.flatnonzero(present), name=variable.label)
     return response.reindex(range(len(frame))).set_axis(frame.index)
+
+
+def _expanded(features: Features, frame: pd.DataFrame, kept: Mask) -> dict[str, Vector]:
+    parts = (part for term in features.coded or () if coding.width(term) > 1 for part in term)
+    inputs = (
+        n for part in parts if isinstance(part, coding.Numeric) for n in part.variable.columns
+    )
+    numeric = {
+        name: frame[name][kept].to_numpy(float, na_value=np.nan)
+        for name in inputs
+        if name not in features.names and frame[name].dtype.kind in "fiu"
+    }
+    return {name: column for name, column in numeric.items() if np.isfinite(column).all()}
 
 
 def _refuse_identifiers(frame: pd.DataFrame, swept: Iterable[str], kept: Mask) -> None:

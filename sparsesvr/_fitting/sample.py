@@ -1,6 +1,6 @@
 """The data as a method takes them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -25,6 +25,12 @@ class Sample:
     weights: Vector
     scaled: Mask
     penalised: Mask
+    # The rows that leverage="resist" rejected, some of which may have had weight 0 already.
+    set_aside: Mask | np.bool_ = field(default=np.False_, kw_only=True)
+
+    def setting_aside(self, rows: Mask) -> Self:
+        """The sample without these rows, and with a record of them."""
+        return replace(self.without(rows), set_aside=rows)
 
     def without(self, rows: Mask) -> Self:
         """The sample in which these rows have weight 0."""
@@ -34,6 +40,11 @@ class Sample:
     def nobs(self) -> int:
         """The number of rows that take part."""
         return int(np.count_nonzero(self.weights))
+
+    @property
+    def labels_set_aside(self) -> pd.Index:
+        """The labels of the rows that would have taken part, had they not been set aside."""
+        return self.design.y.index[self.set_aside & (self.design.weights > 0)]
 
     @cached_property
     def scaling(self) -> Scaling:

@@ -29,6 +29,9 @@ class Options:
             object.__setattr__(self, name, check(name, getattr(self, name)))
 
 
+LEVERAGE = ("none", "resist")
+
+
 class Status(IntEnum):
     """How a trial fit ended; the worse is the greater."""
 

@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 from statsmodels.iolib import summary2
 from statsmodels.iolib.table import SimpleTable
@@ -122,11 +123,16 @@ class Summary(summary2.Summary):  # type: ignore[misc]
 
 def describe_rows(sample: Sample) -> str:
     """The rows that were used, and those that were not."""
-    weights = sample.weights
+    given = sample.design.weights
     text = f"{sample.nobs:,} used, {sample.design.n_dropped:,} dropped for missing values"
-    if sample.nobs < len(weights):
-        text += f", {len(weights) - sample.nobs:,} of weight 0"
-    return text + (f"; weights sum to {weights.sum():,.6g}" if (weights != 1).any() else "")
+    if n_weightless := np.count_nonzero(given == 0):
+        text += f", {n_weightless:,} of weight 0"
+    if (given != 1).any():
+        text += f"; weights sum to {sample.weights.sum():,.6g}"
+    if len(labels := sample.labels_set_aside):
+        text += f"; {len(labels):,} set aside as far out and at odds with the rest: "
+        text += listed(list(labels))
+    return text
 
 
 def listed(names: Sequence[object]) -> str:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sparsesvr._arrays import Vector
+from sparsesvr._arrays import Matrix, Vector
 
 # The median absolute deviation of a standard normal variable.
-_NORMAL_MAD = 0.6744897501960817
+NORMAL_MAD = 0.6744897501960817
 
 
 def median(values: Vector, weights: Vector) -> float:
@@ -20,12 +20,22 @@ def median(values: Vector, weights: Vector) -> float:
     return float(values[order[ends]].mean())
 
 
+def upper_quartile(X: Matrix, weights: Vector) -> Vector:
+    """Each column's least value that has three quarters of the weight at or below it."""
+    if weights.min() == weights.max():
+        return np.quantile(X, 0.75, axis=0, method="inverted_cdf")
+    order = X.argsort(axis=0)
+    first = (weights[order].cumsum(axis=0) >= 0.75 * weights.sum() * (1 - 1e-13)).argmax(axis=0)
+    columns = np.arange(X.shape[1])
+    return X[order[first, columns], columns]
+
+
 def robust_spread(values: Vector, weights: Vector) -> float:
     """R's ``mad``. Where over half of the values are tied, it is taken over the others."""
     deviations = np.abs(values - median(values, weights))
     if (spread := median(deviations, weights)) == 0 and (untied := deviations > 0).any():
         spread = median(deviations[untied], weights[untied]) * weights[untied].sum() / weights.sum()
-    return spread / _NORMAL_MAD
+    return spread / NORMAL_MAD
 
 
 def tube_center(resid: Vector, weights: Vector, epsilon: float) -> float:

@@ -5,6 +5,7 @@ Axes, so a plot can be changed, arranged and saved like any other.
 """
 
 from sparsesvr.plots._classification import convergence, planes
+from sparsesvr.plots._outliers import outlier_map, qq
 from sparsesvr.plots._probabilities import calibration, roc
 from sparsesvr.plots._regression import history, inclusion, path, residuals, stability
 from sparsesvr.plots._tuning import cross_validation
@@ -15,8 +16,10 @@ __all__ = [
     "cross_validation",
     "history",
     "inclusion",
+    "outlier_map",
     "path",
     "planes",
+    "qq",
     "residuals",
     "roc",
     "stability",

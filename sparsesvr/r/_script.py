@@ -77,8 +77,8 @@ def script(
     Raises
     ------
     ValueError
-        If the model has weights or unpenalised variables, which e1071 cannot honour, or a Python
-        function as its kernel; or if it is a classifier, which e1071 does not have.
+        If the model has weights, unpenalised variables or rows set aside, which e1071 cannot
+        honour, or a Python function as its kernel; or if it is a classifier, which e1071 lacks.
     """
     if isinstance(fit, ClassifierResults):
         raise ValueError(
@@ -95,7 +95,12 @@ def script(
         call = _SPARSE_FIT.format(arguments=_listed(_arguments(fit_of(fit))))
     else:
         sample, sources, call = fit_of(fit).sample, ["_reading.R"], _kernel_fit(fit_of(fit))
-    for option, used in {"weights": sample.weights != 1, "unpenalized": ~sample.penalised}.items():
+    beyond_r = {
+        "leverage": sample.set_aside,
+        "weights": sample.weights != 1,
+        "unpenalized": ~sample.penalised,
+    }
+    for option, used in beyond_r.items():
         if used.any():
             raise ValueError(f"script() cannot honour {option}, as e1071 has no such option.")
     return _SCRIPT.format(

@@ -25,7 +25,7 @@ class SparseSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         Smaller is sparser. "select" tunes with :meth:`sparsesvr.SparseSVR.select`.
     epsilon, c, response_scale : optional
         As for :meth:`sparsesvr.SparseSVR.fit`. None is its default, or the value that is tuned.
-    penalty, q, gamma, delta, start, backend, tol, max_iter
+    penalty, q, gamma, delta, start, backend, tol, max_iter, leverage
         As for :meth:`sparsesvr.SparseSVR.fit`.
     scale, unpenalized
         As for :class:`sparsesvr.SparseSVR`. An array's columns are named x1, x2, ...
@@ -59,11 +59,12 @@ class SparseSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         backend: str = "native",
         tol: float = 1e-6,
         max_iter: int = 500,
+        leverage: str = "none",
     ) -> None:
         self.cost, self.epsilon, self.penalty = cost, epsilon, penalty
         self.c, self.q, self.gamma, self.delta, self.start = c, q, gamma, delta, start
         self.scale, self.response_scale, self.unpenalized = scale, response_scale, unpenalized
-        self.backend, self.tol, self.max_iter = backend, tol, max_iter
+        self.backend, self.tol, self.max_iter, self.leverage = backend, tol, max_iter, leverage
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the model. ``sample_weight`` counts rows, or is relative if it sums to under 2."""
@@ -97,7 +98,7 @@ class AveragingRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    seed, n_draws, n_chains, n_jobs
+    seed, n_draws, n_chains, n_jobs, leverage
         As for :meth:`sparsesvr.SparseSVR.average`.
     unpenalized
         As for :class:`sparsesvr.SparseSVR`. An array's columns are named x1, x2, ...
@@ -120,9 +121,10 @@ class AveragingRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         n_chains: int = 4,
         n_jobs: int | None = None,
         unpenalized: str | Sequence[str] = (),
+        leverage: str = "none",
     ) -> None:
         self.seed, self.n_draws, self.n_chains = seed, n_draws, n_chains
-        self.n_jobs, self.unpenalized = n_jobs, unpenalized
+        self.n_jobs, self.unpenalized, self.leverage = n_jobs, unpenalized, leverage
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the model. ``sample_weight`` counts rows, or is relative if it sums to under 2."""

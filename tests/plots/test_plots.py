@@ -28,6 +28,8 @@ def subjects():
         "cross_validation": model.cross_validate(3, n_grid=4),
         "history": model.fit(),
         "residuals": model.fit(),
+        "outlier_map": model.fit(),
+        "qq": model.average(),
         "stability": model.stability(3, cost=1),
         "inclusion": model.average(),
         "convergence": classifier.fit(),

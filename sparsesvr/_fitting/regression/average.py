@@ -12,7 +12,7 @@ from sparsesvr import _checks
 from sparsesvr._arrays import Matrix
 from sparsesvr._fitting.regression.standardised import Standardised, Units
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._fitting.spec import Spec, Status, Trial
+from sparsesvr._fitting.spec import LEVERAGE, Spec, Status, Trial
 from sparsesvr._predictor.average import AveragePredictor
 from sparsesvr._solvers.averaging import posterior
 from sparsesvr._solvers.averaging.posterior import Effort, Map, Posterior
@@ -34,9 +34,11 @@ class AverageSpec(Spec):
     n_chains: int = 4
     group_factors: bool = False
     variables: Sequence[str] | None = None
+    leverage: str = "none"
 
     def __post_init__(self) -> None:
         self._check(partial(_checks.whole, minimum=0), "seed")
+        _checks.choice("leverage", self.leverage, LEVERAGE)
         self._check(_checks.whole, "n_chains")
         self._check(_checks.flag, "group_factors")
         if self.n_draws is not None:

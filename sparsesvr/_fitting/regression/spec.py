@@ -14,7 +14,7 @@ from sparsesvr._design import INTERCEPT
 from sparsesvr._fitting.regression.losses import Loss, Minimum
 from sparsesvr._fitting.regression.standardised import Standardised, Units, check_response_scale
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._fitting.spec import Spec, Status, Trial
+from sparsesvr._fitting.spec import LEVERAGE, Spec, Status, Trial
 from sparsesvr._predictor.linear import LinearPredictor
 from sparsesvr._solvers.least_squares import least_squares
 from sparsesvr._solvers.reweighting import InnerFit, Penalty, Reweighted, reweight
@@ -39,9 +39,11 @@ class RegressionSpec(Spec):
     response_scale: str | float | None = None
     tol: float = 1e-6
     max_iter: int = 500
+    leverage: str = "none"
 
     def __post_init__(self) -> None:
         _checks.choice("penalty", self.penalty, ["al0", "aal0", "none"])
+        _checks.choice("leverage", self.leverage, LEVERAGE)
         self._check(_checks.positive, "c", "gamma", "delta", "tol")
         self._check(_checks.non_negative, "q")
         self._check(_checks.whole, "max_iter")

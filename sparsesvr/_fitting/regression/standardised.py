@@ -68,10 +68,9 @@ class Standardised:
     @classmethod
     def of(cls, sample: Sample, response_scale: str | float | None) -> Self:
         """Standardise. With no ``response_scale``, y is scaled if any column is, as in e1071."""
-        raw, y, weights = sample.design.X, sample.y, sample.weights
+        standard, raw, y, weights = sample.scaling, sample.design.X, sample.y, sample.weights
         if not weights.all():
             raw, y, weights = raw[weights > 0], y[weights > 0], weights[weights > 0]
-        standard = Scaling.of(raw, weights, sample.scaled)
         center = standard.center
         if not sample.scaled.all():
             center = np.where(sample.scaled, center, weights @ raw / weights.sum())

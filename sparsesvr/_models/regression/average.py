@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Vector
+from sparsesvr._arrays import Mask, Vector
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.regression.average import AverageFit
-from sparsesvr._models.regression.results import FittedRegression
-from sparsesvr._models.results import Results
+from sparsesvr._models.regression.results import FittedRegression, NumericResults
 from sparsesvr._predictor.average import AveragePredictor
 from sparsesvr._predictor.predictor import as_table
 from sparsesvr._solvers.averaging.choice import clusters
@@ -131,7 +130,7 @@ class FittedAverage(FittedRegression):
         return f"{self._method} of {features.response}: {probable}"
 
 
-class AverageResults(Results[AverageFit], FittedAverage):
+class AverageResults(NumericResults[AverageFit], FittedAverage):
     """What ``average`` of :class:`SparseSVR` or :class:`SparseOLS` returns.
 
     ``converged`` says that the chains agree: no inclusion probability has a Monte Carlo standard
@@ -154,9 +153,8 @@ class AverageResults(Results[AverageFit], FittedAverage):
         return self._fit.posterior.n_draws
 
     @property
-    def resid(self) -> pd.Series:
-        """The response less the fitted values."""
-        return (self._fit.sample.design.numeric_response() - self.fittedvalues).rename("resid")
+    def _columns_in_use(self) -> Mask:
+        return self._fit.predictor.inclusion > 0.5
 
     @property
     def clusters(self) -> pd.DataFrame:

@@ -1,13 +1,11 @@
 """Warnings about a fit that is not what the user is likely to have wanted."""
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.regression.average import AverageFit
 from sparsesvr._fitting.regression.spec import RegressionFit
-from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.medians import robust_spread
 
 
@@ -59,24 +57,6 @@ def warn_of_disagreement(fit: AverageFit) -> None:
             "not help, several quite different models fit: merge near-duplicate columns and rare "
             "levels, and look for outlying rows.",
             ConvergenceWarning,
-        )
-
-
-def warn_of_repeated_rows(sample: Sample) -> None:
-    """Warn of copied rows, which pass for evidence. Replicates differ in their responses."""
-    used = sample.weights > 0
-    if sample.nobs < 1.5 * len(np.unique(sample.y[used])):
-        return
-    X = pd.DataFrame(sample.design.X[used])
-    keys = pd.DataFrame({"x": pd.util.hash_pandas_object(X, index=False), "y": sample.y[used]})
-    copies = keys.value_counts(sort=False)
-    # A few copies do little harm, unless the variables are many.
-    wide = 2 * X.shape[1] > len(copies) and sample.nobs >= 1.5 * len(copies)
-    if (wide or np.mean(copies > 1) > 0.9) and len(copies) <= 1.05 * keys["x"].nunique():
-        warn(
-            f"Rows repeat: only {len(copies):,} of the {sample.nobs:,} are distinct. Each copy "
-            "counts as new evidence, so noise will be selected. Unless they are independent "
-            "observations, drop the duplicates."
         )
 
 

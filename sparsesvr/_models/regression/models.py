@@ -1,6 +1,7 @@
 """The regression models: they hold the data, and fit and tune on it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import pandas as pd
@@ -17,11 +18,11 @@ from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.cross_validation import RegressionCV
 from sparsesvr._models.model import Model
+from sparsesvr._models.regression import cautions
 from sparsesvr._models.regression.average import AverageResults
 from sparsesvr._models.regression.diagnostics import (
     warn_of_disagreement,
     warn_of_faults,
-    warn_of_repeated_rows,
     warn_of_unconverged,
 )
 from sparsesvr._models.regression.path import RegressionPath
@@ -29,9 +30,11 @@ from sparsesvr._models.regression.results import RegressionResults
 from sparsesvr._tuning import grids, metrics, selection
 from sparsesvr._tuning.cross_validation import cross_validate
 from sparsesvr._tuning.folds import assign_folds, draw_subsets
+from sparsesvr._tuning.leverage import resist
 from sparsesvr._tuning.path import fit_path
 
 _PATH_POINTS, _CV_POINTS = 40, 25
+_OF_REFIT = ("response_scale", "leverage")
 
 
 class SparseModel(Model[Sample]):
@@ -118,8 +121,8 @@ class SparseModel(Model[Sample]):
         n_jobs : int, optional
             Workers for the chains or that cross-validation, as for :meth:`cross_validate`.
         **options
-            Keywords of ``fit``: ``group_factors`` and ``variables`` steer the choice, and
-            others, such as ``backend``, go to the refit.
+            Keywords of ``fit``: ``group_factors``, ``variables`` and ``leverage`` steer the
+            choice, and others, such as ``backend``, go to the refit.
 
         Returns
         -------
@@ -133,11 +136,11 @@ class SparseModel(Model[Sample]):
             cv = self.cross_validate(folds, n_grid=15, n_jobs=n_jobs, penalty=penalty, **options)
             return cv.select("1se")
         spec = RegressionSpec.of(self._loss, **options)
-        of_refit = {n: v for n, v in options.items() if n in {*spec.loss.options, "response_scale"}}
+        of_refit = {n: v for n, v in options.items() if n in {*spec.loss.options, *_OF_REFIT}}
         unused = sorted(spec.changed.keys() - {*selection.STEERING, *of_refit})
         warn_unused(dict.fromkeys(unused, "select() samples sets of variables, with no AL0 loop"))
-        warn_of_repeated_rows(self._sample)
-        return self._fit(*selection.select(self._sample, spec, of_refit, n_jobs))
+        sample = self._checked_sample(spec.leverage, as_evidence=True)
+        return self._fit(*selection.select(sample, spec, of_refit, n_jobs))
 
     def average(
         self,
@@ -148,6 +151,7 @@ class SparseModel(Model[Sample]):
         n_jobs: int | None = None,
         group_factors: bool = False,
         variables: Sequence[str] | None = None,
+        leverage: str = "none",
     ) -> AverageResults:
         """Average over sets of variables: the best predictions, and how sure each variable is.
 
@@ -170,6 +174,8 @@ class SparseModel(Model[Sample]):
             Keep or drop all the columns of a term, such as a factor or a ``poly``, together.
         variables : sequence of str, optional
             Use only these variables, and the unpenalised ones.
+        leverage : {"none", "resist"}, default "none"
+            As for :meth:`SparseSVR.fit`.
 
         Returns
         -------
@@ -194,9 +200,9 @@ class SparseModel(Model[Sample]):
             n_chains=n_chains,
             group_factors=group_factors,
             variables=variables,
+            leverage=leverage,
         )
-        warn_of_repeated_rows(self._sample)
-        fit = selection.average(self._sample, spec, n_jobs)
+        fit = selection.average(self._checked_sample(leverage, as_evidence=True), spec, n_jobs)
         warn_of_disagreement(fit)
         return AverageResults(self, fit, None)
 
@@ -222,7 +228,8 @@ class SparseModel(Model[Sample]):
         -------
         RegressionPath
         """
-        path = fit_path(self._sample, self._grid(n_grid, _PATH_POINTS, **options), n_jobs)
+        grid = self._grid(n_grid, _PATH_POINTS, **options)
+        path = fit_path(self._checked_sample(grid[0].leverage), grid, n_jobs)
         warn_of_unconverged(path.scores["converged"])
         return RegressionPath(self, path, self._fit)
 
@@ -237,6 +244,9 @@ class SparseModel(Model[Sample]):
         **options: Any,
     ) -> RegressionCV[RegressionResults]:
         """Measure held-out error along a grid, scaling afresh inside each fold.
+
+        With ``leverage="resist"`` each fold's training rows decide what is set aside, and a
+        held-out row that they would set aside is not scored.
 
         Parameters
         ----------
@@ -260,7 +270,9 @@ class SparseModel(Model[Sample]):
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
         assigned = assign_folds(self._sample, folds, seed)
         grid = self._grid(n_grid, _CV_POINTS, **options)
-        candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
+        self._checked_sample(grid[0].leverage)
+        screen = resist if grid[0].leverage == "resist" else None
+        candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs, screen)
         warn_of_unconverged(candidates.statuses == Status.OK)
         return RegressionCV(self, candidates, self._fit)
 
@@ -294,13 +306,14 @@ class SparseModel(Model[Sample]):
         Series
             For each variable, the share of subsets that selected it.
         """
-        subsets = draw_subsets(self._sample.weights, n_resamples, fraction, seed)
         search, spec = self._loss.parameter not in options, self._spec(**options)
-        if search and (unused := sorted(options.keys() - set(selection.STEERING))):
+        if search and (unused := sorted(options.keys() - {*selection.STEERING, "leverage"})):
             raise ValueError(
                 f"{unused[0]} has no effect on the choice. Give {self._loss.parameter} as well."
             )
-        shares, converged = selection.frequencies(self._sample, spec, search, subsets, n_jobs)
+        sample = self._checked_sample(spec.leverage)
+        subsets = draw_subsets(sample.weights, n_resamples, fraction, seed)
+        shares, converged = selection.frequencies(sample, spec, search, subsets, n_jobs)
         warn_of_unconverged(converged)
         return pd.Series(shares, list(self._sample.design.features.names), name="frequency")
 
@@ -311,6 +324,24 @@ class SparseModel(Model[Sample]):
     def _settings(self) -> dict[str, Any]:
         free = {"unpenalized": list(self._unpenalized)} if self._unpenalized else {}
         return super()._settings() | free
+
+    @cached_property
+    def _resistant(self) -> Sample:
+        """One decision on the far rows serves every verb."""
+        return resist(self._sample)
+
+    def _sample_for(self, leverage: str) -> Sample:
+        return self._resistant if leverage == "resist" else self._sample
+
+    def _checked_sample(self, leverage: str, *, as_evidence: bool = False) -> Sample:
+        """The same, with any warnings. ``as_evidence``: the number of rows decides what is kept."""
+        if leverage == "none":
+            cautions.warn_of_gross_cells(self._sample)
+        cautions.warn_of_thin_baselines(self._sample)
+        if as_evidence:
+            cautions.warn_of_repeated_rows(self._sample)
+            cautions.warn_of_fractional_weights(self._sample)
+        return self._sample_for(leverage)
 
     def _spec(self, **options: Any) -> RegressionSpec:
         spec = RegressionSpec.of(self._loss, **options)
@@ -324,14 +355,15 @@ class SparseModel(Model[Sample]):
         along = options.pop(self._loss.parameter, None)
         spec = RegressionSpec.of(self._loss, **{"response_scale": "mad", **options})
         n_points = usual if n_grid is None else _checks.whole("n_grid", n_grid, minimum=2)
-        grid = grids.regressions(self._sample, spec, along, c, n_points)
+        grid = grids.regressions(self._sample_for(spec.leverage), spec, along, c, n_points)
         warn_unused({name: why for each in grid for name, why in each.unused.items()})
         if along is not None and n_grid is not None:
             warn_unused({"n_grid": f"the values of {self._loss.parameter} are given"})
         return grid
 
     def _fit(self, spec: RegressionSpec, tuning: str | None = None) -> RegressionResults:
-        fit = spec.fit(self._sample)
+        # A tuning verb has warned of the data already.
+        fit = spec.fit((self._sample_for if tuning else self._checked_sample)(spec.leverage))
         warn_of_faults(fit, tuned=tuning is not None)
         return RegressionResults(self, fit, tuning)
 
@@ -389,6 +421,7 @@ class SparseSVR(SparseModel):
         response_scale: str | float | None = None,
         tol: float = 1e-6,
         max_iter: int = 500,
+        leverage: str = "none",
     ) -> RegressionResults:
         """Fit at one cost.
 
@@ -427,6 +460,10 @@ class SparseSVR(SparseModel):
             Stop once no standardised coefficient moves by more than this.
         max_iter : int, default 500
             The most inner fits to make.
+        leverage : {"none", "resist"}, default "none"
+            "resist" first sets aside the rows that are far out in any continuous predictor and
+            whose response is outside the 99% prediction band of the others. They are listed in
+            the fit's ``set_aside``. This step is the package's own.
 
         Returns
         -------
@@ -438,6 +475,8 @@ class SparseSVR(SparseModel):
             If the loop did not settle or an inner fit could not be certified.
         EmptyModelWarning
             If no variable is selected.
+        LeverageWarning
+            If one cell carries most of a column's variation, or a baseline level is very rare.
         UnusedOptionWarning
             If an option does nothing beside the others, as ``c`` does in AL0.
         """
@@ -456,6 +495,7 @@ class SparseSVR(SparseModel):
             response_scale=response_scale,
             tol=tol,
             max_iter=max_iter,
+            leverage=leverage,
         )
         return self._fit(spec)
 
@@ -486,6 +526,7 @@ class SparseOLS(SparseModel):
         response_scale: str | float | None = None,
         tol: float = 1e-6,
         max_iter: int = 500,
+        leverage: str = "none",
     ) -> RegressionResults:
         """Fit at one penalty. Each iteration minimises ``sum(resid**2) + lam * beta' L beta``.
 
@@ -497,6 +538,8 @@ class SparseOLS(SparseModel):
             Where the first weights come from: a fit with L = I, least squares, or given slopes.
         penalty, c, q, gamma, delta, variables, group_factors, response_scale, tol, max_iter
             As for :meth:`SparseSVR.fit`; ``penalty="none"`` is ridge regression.
+        leverage : {"none", "resist"}, default "none"
+            As for :meth:`SparseSVR.fit`.
 
         Returns
         -------
@@ -515,5 +558,6 @@ class SparseOLS(SparseModel):
             response_scale=response_scale,
             tol=tol,
             max_iter=max_iter,
+            leverage=leverage,
         )
         return self._fit(spec)

@@ -5,17 +5,18 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 import pandas as pd
 
-from sparsesvr._arrays import Vector
+from sparsesvr._arrays import Mask, Vector
 from sparsesvr._design import INTERCEPT
 from sparsesvr._fitting.kernel_regression import KernelFit
 from sparsesvr._fitting.regression.spec import RegressionFit
-from sparsesvr._models.results import Fitted, Results
+from sparsesvr._models.regression.outliers import classify_rows
+from sparsesvr._models.results import AnyFit, Fitted, Results
 from sparsesvr._predictor.linear import LinearPredictor
 
 if TYPE_CHECKING:
     from sparsesvr._models.summary import Summary
 
-AnyFit = TypeVar("AnyFit", bound=RegressionFit | KernelFit, covariant=True)
+TubeFit = TypeVar("TubeFit", bound=RegressionFit | KernelFit, covariant=True)
 
 
 class FittedRegression(Fitted[LinearPredictor]):
@@ -36,13 +37,44 @@ class FittedRegression(Fitted[LinearPredictor]):
         return pd.Series(coef, [INTERCEPT, *self._predictor.features.names], copy=True)
 
 
-class TubeResults(Results[AnyFit]):
-    """A fit of a numeric response, linear or not."""
+class NumericResults(Results[AnyFit]):
+    """A fit of a numeric response."""
 
     @property
     def resid(self) -> pd.Series:
         """The response less the fitted values."""
         return (self._fit.sample.design.numeric_response() - self.fittedvalues).rename("resid")
+
+    @property
+    def set_aside(self) -> pd.Index:
+        """The labels of the rows that ``leverage="resist"`` left out."""
+        return self._fit.sample.labels_set_aside
+
+    def outliers(self) -> pd.DataFrame:
+        """Sort the rows, those set aside included, by how they are odd.
+
+        Returns
+        -------
+        DataFrame
+            A row for each row of the data that has a weight:
+
+            - ``residual``, in robust standard deviations. Beyond 2.5 it is large.
+            - ``distance`` in the predictors, scaled so that beyond 1 is far. It is the larger of
+              the farthest cell's, in any column, and a robust Mahalanobis distance in the
+              selected ones.
+            - ``kind``: "regular", "vertical outlier" (a large residual), "good leverage" (far) or
+              "bad leverage" (both).
+            - ``column``, the one most to blame if the row is far.
+        """
+        return classify_rows(self._fit.sample, self.resid.to_numpy(), self._columns_in_use)
+
+    @property
+    def _columns_in_use(self) -> Mask:
+        return self._predictor.needed
+
+
+class TubeResults(NumericResults[TubeFit]):
+    """A fit with a tube, linear or not."""
 
     @property
     def tube(self) -> float:

@@ -1,0 +1,84 @@
+"""Warnings about the data, which a fit may well survive but the user should know of."""
+
+import numpy as np
+import pandas as pd
+
+from sparsesvr._design import Scaling
+from sparsesvr._design.coding import Factor
+from sparsesvr._exceptions import LeverageWarning, warn
+from sparsesvr._fitting.sample import Sample
+from sparsesvr._solvers.distances import dominant_cells
+
+_MOST_NAMED = 3
+# A baseline is thin below this many rows, if that is also below this share of the mean level's.
+_FEW_ROWS, _FEW_BESIDE_OTHERS = 5, 0.25
+
+
+def warn_of_gross_cells(sample: Sample) -> None:
+    """Name each cell that carries most of its column's variation."""
+    names, X, _ = sample.design.measurements
+    scaling, weights = sample.scaling, sample.weights
+    if X is not sample.design.X or not sample.scaled.all():
+        scaling = Scaling.of(X, weights, np.ones(len(names), dtype=bool))
+    if cells := dominant_cells(X, weights, scaling.center, scaling.factor):
+        labels = sample.design.y.index
+        found = [f"{names[j]!r} is {X[i, j]:.8g} in row {labels[i]}" for i, j in cells]
+        warn(
+            f"{_first_few(found)}, so one row carries most of the column's variation and can "
+            "decide its slope. Correct the value, or pass leverage='resist'.",
+            LeverageWarning,
+        )
+
+
+def warn_of_thin_baselines(sample: Sample) -> None:
+    """Name each factor whose effects are all measured from a level with very few rows."""
+    total, found = float(sample.weights.sum()), []
+    for factor, *others in sample.design.features.coded or ():
+        if isinstance(factor, Factor) and not others and factor.coding == "treatment":
+            rows, n_levels = (factor.shares[0] or 0) * total, sum(map(bool, factor.shares))
+            if n_levels > 2 and 0 < rows < min(
+                _FEW_ROWS - 1e-9, _FEW_BESIDE_OTHERS * total / n_levels
+            ):
+                count = f"{rows:.3g} row{'s' * (round(rows, 2) != 1)}"
+                found.append(f"{factor.levels[0]!r} of {factor.variable.label!r} has {count}")
+    if found:
+        warn(
+            f"The baseline level {_first_few(found)}, so every effect of the factor hangs on "
+            "them. Put a common level first, with relevel(), or merge the rare ones.",
+            LeverageWarning,
+        )
+
+
+def warn_of_fractional_weights(sample: Sample) -> None:
+    """Selection weighs the evidence by the number of rows, which weights must then really be."""
+    weights = sample.design.weights
+    effective = weights.sum() ** 2 / weights.dot(weights)
+    if sample.weights is weights and np.any(weights % 1) and weights.sum() > 1.1 * effective:
+        warn(
+            f"weights count rows, so these fractional ones count as {weights.sum():,.0f} rows, "
+            f"though they hold the information of about {effective:,.0f}, and noise may be "
+            "selected. If only their ratios matter, pass weight_type='relative'."
+        )
+
+
+def warn_of_repeated_rows(sample: Sample) -> None:
+    """Warn of copied rows, which pass for evidence. Replicates differ in their responses."""
+    used = sample.weights > 0
+    if sample.nobs < 1.5 * len(np.unique(sample.y[used])):
+        return
+    X = pd.DataFrame(sample.design.X[used])
+    keys = pd.DataFrame({"x": pd.util.hash_pandas_object(X, index=False), "y": sample.y[used]})
+    copies = keys.value_counts(sort=False)
+    # A few copies do little harm, unless the variables are many.
+    wide = 2 * X.shape[1] > len(copies) and sample.nobs >= 1.5 * len(copies)
+    if (wide or np.mean(copies > 1) > 0.9) and len(copies) <= 1.05 * keys["x"].nunique():
+        warn(
+            f"Rows repeat: only {len(copies):,} of the {sample.nobs:,} are distinct. Each copy "
+            "counts as new evidence, so noise will be selected. Unless they are independent "
+            "observations, drop the duplicates."
+        )
+
+
+def _first_few(found: list[str]) -> str:
+    more = len(found) - _MOST_NAMED
+    return "; ".join(found[:_MOST_NAMED]) + (f" (and {more:,} more)" if more > 0 else "")

@@ -1,0 +1,51 @@
+"""Which rows are odd: in the response, in the predictors, or in both."""
+
+import numpy as np
+import pandas as pd
+
+from sparsesvr._arrays import Mask, Matrix, Vector
+from sparsesvr._fitting.sample import Sample
+from sparsesvr._solvers.distances import cell_distances, joint_distances
+from sparsesvr._solvers.medians import robust_spread
+
+KINDS = ("regular", "vertical outlier", "good leverage", "bad leverage")
+# A residual beyond this many robust standard deviations is an outlier, as in robustbase's plots.
+RESIDUAL_LIMIT = 2.5
+# With fewer rows for each column, a robust covariance calls too many rows far.
+_ROWS_A_COLUMN = 10
+_ROUNDING = 1e-9
+
+
+def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame:
+    """The table of ``outliers()``, for a fit with these residuals and selected columns."""
+    weights, (names, X, columns) = sample.weights, sample.design.measurements
+    used = weights > 0
+    spread = max(
+        robust_spread(values[used], weights[used]) for values in (resid, _ROUNDING * sample.y)
+    )
+    cells = cell_distances(X, weights)
+    distance = cells.max(axis=1, initial=0.0)
+    blamed = cells.argmax(axis=1) if len(names) else np.zeros(len(X), dtype=np.intp)
+
+    # Rows that are odd only in combination matter among the variables that the fit uses.
+    joint = np.flatnonzero(np.append(selected, False)[columns] & _is_smooth(X[used]))
+    if 1 < len(joint) <= sample.nobs / _ROWS_A_COLUMN:
+        parts = joint_distances(X[:, joint], weights)
+        together = np.sqrt(np.abs(parts.sum(axis=1)))
+        blamed = np.where(distance > 1, blamed, joint[parts.argmax(axis=1)])
+        distance = np.maximum(distance, together)
+
+    residual, far = resid / (spread or 1.0), distance > 1
+    kind = 2 * far + (np.abs(residual) > RESIDUAL_LIMIT)
+    table = {
+        "residual": residual,
+        "distance": distance,
+        "kind": np.take(KINDS, kind),
+        "column": np.array([*names, None], dtype=object)[np.where(far, blamed, -1)],
+    }
+    return pd.DataFrame(table, sample.design.y.index)[sample.design.weights > 0]
+
+
+def _is_smooth(X: Matrix) -> Mask:
+    """The columns in which no value has a quarter of the rows, which would flatten a covariance."""
+    return np.array([np.unique(x, return_counts=True)[1].max() < len(x) / 4 for x in X.T], bool)

@@ -1,0 +1,95 @@
+"""How far out a row lies in the predictors, by measures that the far rows cannot move."""
+
+import numpy as np
+from scipy.special import chdtri, ndtri, stdtrit
+
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks
+from sparsesvr._solvers.medians import NORMAL_MAD, median, upper_quartile
+
+# A column that is mostly one value is continuous elsewhere only if it has this many others.
+_FEW_VALUES = 10
+# The covariance is that of this share of the rows, found in at most so many steps.
+_CORE, _MAX_STEPS = 0.75, 20
+
+
+def cell_distances(X: Matrix, weights: Vector) -> Matrix:
+    """Each cell's distance from its column's median, in units of the distance that counts as far.
+
+    That is ``max(3, z)`` robust standard deviations, with z the normal quantile at 1 - 0.01 / p.
+    Dummies, and counts that are mostly one value, are never far.
+    """
+    cutoff, used = max(3.0, ndtri(1 - 0.01 / max(X.shape[1], 1))), weights > 0
+    distances = np.empty_like(X)
+    for block in blocks(X.shape[1], len(X), cells=2**20):
+        distances[:, block] = _standardised(X[:, block], used, weights[used]) / cutoff
+    return distances
+
+
+def joint_distances(X: Matrix, weights: Vector) -> Matrix:
+    """Each cell's part of its row's squared Mahalanobis distance, over the 99% point of that.
+
+    The mean and covariance are those of the rows that the concentration steps of the minimum
+    covariance determinant keep, from the rows nearest to the medians, reweighted once.
+    """
+    used, k = np.flatnonzero(weights), X.shape[1]
+    X = X / np.ptp(X[used], axis=0)
+
+    def parts(rows: Indices) -> Matrix:
+        deviations = X - np.average(X[rows], axis=0, weights=weights[rows])
+        covariance = np.atleast_2d(np.cov(X[rows].T, aweights=weights[rows], bias=True))
+        shares = deviations * (deviations @ np.linalg.pinv(covariance, 1e-10, hermitian=True))
+        # Trimming shrinks the covariance; the median distance says by how much.
+        return shares * chdtri(k, 0.5) / (median(shares[used].sum(axis=1), weights[used]) or 1.0)
+
+    squares, core = np.square(cell_distances(X, weights)).sum(axis=1), used
+    for _ in range(_MAX_STEPS):
+        core, previous = used[squares[used] <= np.quantile(squares[used], _CORE)], core
+        squares = parts(core).sum(axis=1)
+        if np.array_equal(core, previous):
+            break
+    return parts(used[squares[used] <= chdtri(k, 0.001)]) / chdtri(k, 0.01)
+
+
+def dominant_cells(
+    X: Matrix, weights: Vector, mean: Vector, factor: Vector
+) -> list[tuple[int, int]]:
+    """The row and column of each cell that carries most of a continuous column's variation.
+
+    ``factor`` is 1 over each column's standard deviation, and 0 for a constant.
+    Among few rows that can be chance, so it must also be beyond any in 100,000 normal tables.
+    """
+    total, cells = weights.sum(), []
+    reach = np.maximum(X.max(axis=0) - mean, mean - X.min(axis=0))
+    for j in np.flatnonzero(reach * factor > np.sqrt((total - 1) / 2)).tolist():
+        rows = np.flatnonzero(weights)
+        squares = np.square((X[rows, j] - mean[j]) * factor[j]) / (total - 1)
+        worst, n = (squares * np.minimum(weights[rows], 1)).argmax(), len(rows)
+        share = squares[worst] * min(weights[rows[worst]], 1)
+        t_squared = stdtrit(max(n - 2, 1), 0.5e-5 / X.size) ** 2
+        by_chance = (n - 1) / n * t_squared / (t_squared + n - 2)
+        if share > max(0.5, by_chance) and cell_distances(X[:, [j]], weights)[rows[worst], 0] > 1:
+            cells.append((int(rows[worst]), j))
+    return cells
+
+
+def _standardised(X: Matrix, used: Mask, weights: Vector) -> Matrix:
+    deviations = np.abs(X - _medians(X[used], weights))
+    spreads = _medians(deviations[used], weights) / NORMAL_MAD
+    mostly_tied = np.flatnonzero(spreads == 0)
+    # Where nearly half of the values are tied, the MAD alone would call most of the rest far.
+    spreads = np.maximum(spreads, upper_quartile(deviations[used], weights) / ndtri(0.875))
+    for j in mostly_tied:
+        # An amount that is often zero is judged among the rows that have some.
+        others = deviations[:, j] > 0
+        values, counts = X[others & used, j], weights[others[used]]
+        spreads[j] = np.inf
+        if np.any(values % 1) and len(np.unique(values)) >= _FEW_VALUES:
+            deviations[others, j] = np.abs(X[others, j] - median(values, counts))
+            spreads[j] = median(deviations[others & used, j], counts) / NORMAL_MAD or np.inf
+    return deviations / spreads
+
+
+def _medians(X: Matrix, weights: Vector) -> Vector:
+    if weights.min() == weights.max():
+        return np.median(X, axis=0)
+    return np.array([median(column, weights) for column in X.T])

@@ -1,0 +1,42 @@
+"""Setting aside rows that are far out in the predictors and disagree with the rest."""
+
+import numpy as np
+
+from sparsesvr._arrays import Mask, Vector, take_columns
+from sparsesvr._design import Rows
+from sparsesvr._fitting.regression.average import AverageSpec
+from sparsesvr._fitting.sample import Sample
+from sparsesvr._solvers.distances import cell_distances
+from sparsesvr._solvers.medians import upper_quartile
+from sparsesvr._tuning.parallel import one_blas_thread
+
+_BAND = np.array([0.005, 0.995])
+_PILOT = AverageSpec(robust=True, n_chains=2, n_draws=200)
+# More rows than this would not change a prediction band.
+_PILOT_ROWS = 5_000
+
+
+def resist(sample: Sample) -> Sample:
+    """The sample without its far rows whose response is outside the other rows' 99% band.
+
+    Rows of weight 0 have no say but are judged too, as a fold's held-out rows must be.
+    """
+    far = _far_rows(sample)
+    if not far.any():
+        return sample.setting_aside(far)
+    idle, near = far.copy(), np.flatnonzero(~far & (sample.weights > 0))
+    idle[np.random.default_rng(0).permutation(near)[_PILOT_ROWS:]] = True
+    with one_blas_thread():
+        pilot = _PILOT.fit(sample.without(idle)).predictor
+    X, y = take_columns(sample.design.X[far], pilot.needed), sample.y[far]
+    rows = Rows(X, 0.0, np.ones(len(y), dtype=bool), None)
+    lower, upper = pilot.prediction_quantiles(rows, _BAND, noisy=True).T
+    far[far] = (y < lower) | (y > upper)
+    return sample.setting_aside(far)
+
+
+def _far_rows(sample: Sample) -> Mask:
+    """Those with a far cell or, if they are over a quarter of the rows, the farthest."""
+    cells = cell_distances(sample.design.measurements.X, sample.weights)
+    distance: Vector = cells.max(axis=1, initial=0.0)
+    return distance > max(upper_quartile(distance[:, None], sample.weights)[0], 1.0)

@@ -1,0 +1,200 @@
+"""Rows that are far out in the predictors: warnings, resistance and diagnostics."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from frozen import DATA
+from numpy.testing import assert_allclose
+
+import sparsesvr as ss
+from sparsesvr import plots
+from sparsesvr.sklearn import SparseSVRRegressor
+
+pytestmark = pytest.mark.filterwarnings("ignore::sparsesvr.EmptyModelWarning")
+CONCRETE = ss.datasets.load("concrete")
+SLIPPED = CONCRETE.assign(cement=CONCRETE["cement"].mask(CONCRETE.index == 0, 54_000))
+RESIST = {"leverage": "resist"}
+
+
+def classic(name):
+    data = pd.read_csv(DATA / f"{name}.csv").rename(index=lambda row: row + 1)
+    return ss.SparseSVR.from_formula(f"{data.columns[-1]} ~ .", data)
+
+
+def contaminated(seed=0, n=100, p=6):
+    """Three effects, and five rows with a slipped decimal point in the first."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(5, 1, size=(n, p))
+    y = X[:, :3] @ [2, -1.5, 1] + rng.normal(size=n) / 2
+    X[:5, 0] *= 10
+    return y, X
+
+
+def test_the_giant_stars_are_set_aside_and_the_slope_is_near_lmrobs():
+    fit = classic("stars").select(**RESIST)
+    assert {11, 20, 30, 34} <= set(fit.set_aside)
+    assert fit.params["log.Te"] == pytest.approx(2.253, abs=0.8)
+    assert f"{len(fit.set_aside)} set aside" in str(fit.summary())
+
+
+@pytest.mark.parametrize("verb", ["fit", "select", "average"])
+def test_hbk_loses_its_bad_leverage_points_and_keeps_its_good_ones(verb):
+    fit = getattr(classic("hbk"), verb)(**RESIST)
+    assert (fit.set_aside.tolist(), fit.nobs) == (list(range(1, 11)), 65)
+    if verb != "fit":
+        kinds = fit.outliers()["kind"]
+        assert kinds[:14].tolist() == ["bad leverage"] * 10 + ["good leverage"] * 4
+        assert not kinds[14:].str.contains("leverage").any()
+
+
+@pytest.mark.parametrize(
+    ("verb", "options"),
+    [
+        ("select", {}),
+        ("fit", {"variables": ["water"]}),
+        ("average", {}),
+        ("fit_path", {"cost": 1}),
+        ("cross_validate", {"folds": 2, "cost": 1}),
+        ("stability", {"n_resamples": 2, "cost": 1}),
+    ],
+)
+def test_a_gross_cell_is_named_once_even_if_its_column_is_dropped(verb, options):
+    model = ss.SparseSVR.from_formula("strength ~ .", SLIPPED[:300])
+    with pytest.warns(ss.LeverageWarning, match="'cement' is 54000 in row 0") as caught:
+        getattr(model, verb)(**options)
+    assert [warning.category for warning in caught].count(ss.LeverageWarning) == 1
+
+
+@pytest.mark.parametrize("term", ["ns(cement, 3)", "poly(cement, 2)", "cement:factor(age > 28)"])
+def test_a_gross_cell_is_found_behind_a_term_of_several_columns(term):
+    with pytest.warns(ss.LeverageWarning, match="'cement' is 54000"):
+        ss.SparseSVR.from_formula(f"strength ~ water + {term}", SLIPPED).fit()
+
+
+def test_a_gross_cell_is_found_in_an_amount_that_is_mostly_zero_and_without_scaling():
+    data = CONCRETE.assign(ash=CONCRETE["ash"].mask(CONCRETE.index == 200, 9_510))
+    with pytest.warns(ss.LeverageWarning, match="'ash' is 9510 in row 200"):
+        ss.SparseOLS.from_formula("strength ~ .", data, scale=False).fit()
+
+
+@pytest.mark.parametrize("name", ["concrete", "wine_red", "wine_white", "power_plant"])
+def test_no_bundled_set_warns(name, recwarn):
+    data = ss.datasets.load(name)
+    ss.SparseSVR(data.iloc[:, -1], data.iloc[:, :-1]).fit()
+    assert not recwarn
+
+
+def test_resisting_keeps_cement():
+    fit = ss.SparseSVR.from_formula("strength ~ .", SLIPPED).select(**RESIST)
+    clean = ss.SparseSVR.from_formula("strength ~ .", CONCRETE).select()
+    assert 0 in fit.set_aside
+    assert fit.params["cement"] == pytest.approx(clean.params["cement"], rel=0.15)
+    assert fit.outliers().loc[0, ["kind", "column"]].tolist() == ["bad leverage", "cement"]
+
+
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
+def test_a_resistant_fit_is_the_plain_fit_of_the_other_rows(family):
+    y, X = contaminated()
+    fit = family(y, X).fit(**RESIST)
+    assert fit.set_aside.tolist() == [0, 1, 2, 3, 4]
+    assert_allclose(fit.params, family(y[5:], X[5:]).fit().params, atol=1e-8)
+    assert_allclose(family(y, X).fit(**fit.options).params, fit.params)
+    assert family(y, X).fit().set_aside.empty
+
+
+def test_every_tuning_verb_finds_the_true_variables():
+    model, true = ss.SparseSVR(*contaminated()), ["x1", "x2", "x3"]
+    assert model.fit_path(n_grid=10, **RESIST).select().selected == true
+    assert model.select(penalty="aal0", c=1, **RESIST).selected[:3] == true
+    assert model.stability(5, **RESIST)[true].min() == 1
+    estimator = SparseSVRRegressor("select", **RESIST).fit(*contaminated()[::-1])
+    assert_allclose(estimator.coef_, [2, -1.5, 1, 0, 0, 0], atol=0.2)
+
+
+def test_cross_validation_decides_inside_each_fold_and_scores_no_rejected_row():
+    (y, X), folds = contaminated(), np.arange(100) % 4
+    cv = ss.SparseSVR(y, X).cross_validate(folds, cost=1, **RESIST)
+    for fold, error in cv.fold_errors.iloc[0].items():
+        training = ss.SparseSVR(y[folds != fold], X[folds != fold])
+        fit, test = training.fit(response_scale="mad", **RESIST), (folds == fold) & (X[:, 0] < 20)
+        assert error == pytest.approx(np.abs(y[test] - fit.predict(X[test])).mean())
+    assert cv.select().set_aside.tolist() == [0, 1, 2, 3, 4]
+
+
+def test_dummies_and_counts_that_are_mostly_zero_make_no_row_far():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x": rng.uniform(size=200), "dummy": np.arange(200) == 0})
+    data["dummy"], data["site"] = data["dummy"].astype(int), ["rare"] * 2 + ["usual"] * 198
+    data["count"] = np.append([40, 9, 7], rng.poisson(0.3, 197))
+    data["y"] = data["x"] + rng.normal(size=200) + 50 * (np.arange(200) < 3)
+    model = ss.SparseSVR.from_formula("y ~ .", data)
+    assert model.select(**RESIST).set_aside.empty
+    assert not model.fit().outliers()["kind"].str.contains("leverage").any()
+
+
+def test_a_column_that_is_nearly_half_zeros_makes_few_rows_far():
+    table = ss.SparseSVR.from_formula("strength ~ slag", CONCRETE).fit().outliers()
+    assert (table["distance"] > 1).mean() < 0.01
+
+
+def test_weights_decide_as_repeated_rows_would():
+    (y, X), counts = contaminated(), np.arange(100) % 3 + 1
+    weighted = ss.SparseSVR(y, X, weights=counts).fit(**RESIST)
+    repeated = ss.SparseSVR(y.repeat(counts), X.repeat(counts, axis=0)).fit(**RESIST)
+    assert_allclose(weighted.params, repeated.params, atol=1e-6)
+
+
+def test_at_most_a_quarter_of_the_rows_are_set_aside():
+    y, X = contaminated()
+    X[np.arange(30), 3 + np.arange(30) % 3], y[:30] = 1000 * 0.9 ** np.arange(30), 1e9
+    set_aside = ss.SparseSVR(y, X).fit(**RESIST).set_aside
+    assert len(set_aside) == 25
+    assert set_aside.max() < 30
+
+
+@pytest.mark.parametrize("n", [2, 3, 5, 8])
+def test_very_few_rows_and_a_nearly_constant_response_are_fitted(n):
+    x, y = np.append(np.arange(n - 1.0), 1e3), np.append(np.zeros(n - 1), 1.0)
+    fit = ss.SparseSVR(y, x).fit(**RESIST)
+    assert np.isfinite(fit.outliers()[["residual", "distance"]]).all(axis=None)
+
+
+def test_a_row_that_is_odd_only_in_combination_is_a_leverage_point():
+    rng = np.random.default_rng(0)
+    X = rng.multivariate_normal([0, 0], [[1, 0.97], [0.97, 1]], 200)
+    X[0] = 1.5, -1.5
+    y = X @ [3, 3] + rng.normal(size=200) / 10
+    y[1] += 5
+    table = ss.SparseSVR(y, X).select().outliers()
+    assert table["kind"][:2].tolist() == ["good leverage", "vertical outlier"]
+    assert table["distance"].idxmax() == 0
+    assert (table["kind"] == "regular").mean() > 0.93
+
+
+def test_a_thin_baseline_is_named():
+    site = ["a"] + list("bcd") * 20
+    data = {"site": site, "y": np.arange(61) % 3 + np.linspace(0, 1, 61)}
+    with pytest.warns(ss.LeverageWarning, match="'a' of 'site' has 1 row,"):
+        ss.SparseSVR.from_formula("y ~ site", data, contrasts="treatment").fit()
+    ss.SparseSVR.from_formula("y ~ relevel(site, 'b')", data, contrasts="treatment").fit()
+
+
+def test_uneven_fractional_weights_warn_that_they_count_rows_and_relative_ones_select_no_noise():
+    sizes = []
+    for rng in map(np.random.default_rng, range(5)):
+        y, X, weights = rng.normal(size=200), rng.normal(size=(200, 20)), rng.lognormal(0, 2, 200)
+        relative = ss.SparseSVR(y, X, weights=weights, weight_type="relative")
+        sizes.append(len(relative.select().selected))
+    assert np.mean(sizes) < 1
+    with pytest.warns(UserWarning, match="weights count rows.*weight_type='relative'"):
+        ss.SparseSVR(y, X, weights=weights).select()
+
+
+@pytest.mark.parametrize("plot", [plots.outlier_map, plots.qq])
+def test_the_plots_draw_every_row_and_label_the_worst(plot):
+    from matplotlib.figure import Figure
+
+    ax = plot(classic("stars").select(**RESIST), Figure().subplots(), top=4)
+    assert sum(len(line.get_xdata()) for line in ax.lines if line.get_linestyle() == "None") == 47
+    labels = ", ".join(text.get_text() for text in ax.texts)
+    assert sorted(labels.split(", ")) == ["11", "20", "30", "34"]
