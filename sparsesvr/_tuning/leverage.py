@@ -1,6 +1,7 @@
 """Setting aside rows that are far out in the predictors and disagree with the rest."""
 
 import numpy as np
+from scipy.special import ndtri
 
 from sparsesvr._arrays import Mask, Vector, take_columns
 from sparsesvr._design import Rows
@@ -10,10 +11,11 @@ from sparsesvr._solvers.distances import cell_distances
 from sparsesvr._solvers.medians import upper_quartile
 from sparsesvr._tuning.parallel import one_blas_thread
 
-_BAND = np.array([0.005, 0.995])
-_PILOT = AverageSpec(robust=True, n_chains=2, n_draws=200)
+_QUARTILES, _TO_BAND = np.array([0.25, 0.5, 0.75]), ndtri(0.995) / ndtri(0.75)
+# The errors that come with 100 draws are evenly spread quantiles, from 0.005 to 0.995.
+_PILOT = AverageSpec(robust=True, n_chains=1, n_draws=100)
 # More rows than this would not change a prediction band.
-_PILOT_ROWS = 5_000
+_PILOT_ROWS = 2_000
 
 
 def resist(sample: Sample) -> Sample:
@@ -30,8 +32,10 @@ def resist(sample: Sample) -> Sample:
         pilot = _PILOT.fit(sample.without(idle)).predictor
     X, y = take_columns(sample.design.X[far], pilot.needed), sample.y[far]
     rows = Rows(X, 0.0, np.ones(len(y), dtype=bool), None)
-    lower, upper = pilot.prediction_quantiles(rows, _BAND, noisy=True).T
-    far[far] = (y < lower) | (y > upper)
+    # By its quartiles, so that a few draws without the far variable cannot admit the row.
+    lower, middle, upper = pilot.prediction_quantiles(rows, _QUARTILES, noisy=False).T
+    of_line, of_noise = (upper - lower) * _TO_BAND, pilot.step * np.ptp(pilot.noise)
+    far[far] = np.abs(y - middle) > np.hypot(of_line, of_noise) / 2
     return sample.setting_aside(far)
 
 
