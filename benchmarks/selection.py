@@ -1,120 +1,272 @@
-"""``select()`` against abess, LassoCV and ReHLine's elastic-net SVR."""
+"""``average()`` and ``select()`` against LassoCV and abess."""
 
+import io
+import subprocess
 import warnings
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from abess import LinearRegression as Abess
-from rehline import plq_ElasticNet_Regressor
+from scipy.linalg import toeplitz
 from sklearn.linear_model import LassoCV
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import KFold
 from sklearn.preprocessing import scale
 
 import sparsesvr as ss
+from benchmarks._data import real, simulated
 from benchmarks._measure import print_machine, print_table, timed, verdict
-from sparsesvr._tuning import parallel
+from benchmarks.release import process_using, released_source
 
 # No draw from these seeds was looked at while the method was being developed.
-SEEDS = range(2_026_000, 2_026_050)
-DESIGNS = {"200 x 500": ("spaced", 200), "100 x 24": ("II", 100)}
-NOISES = {"normal": "Normal", "t2": "t, 2 df", "contaminated": "10% x 20", "cauchy": "Cauchy"}
-TARGETS = {"t2": (0.97, 0.97), "contaminated": (0.97, 0.97), "cauchy": (0.90, 0.85)}
+SEEDS, MORE_SEEDS = range(2_027_000, 2_027_030), range(2_026_000, 2_026_050)
+RESEEDED = SEEDS[:2]
+# A quarter of the least default, to keep the benchmark short. It can only add to the errors.
+N_DRAWS = 250
 
-
-def ours(X, y):
-    params = ss.SparseSVR(y, X).select().params.to_numpy()
-    return params[0], params[1:]
-
-
-def linear(estimator, X, y):
-    estimator.fit(X, y)
-    return estimator.intercept_, estimator.coef_
-
-
-def elastic_net_svr(X, y):
-    """Mostly lasso, on a robustly scaled response, with C chosen by 5-fold absolute error."""
-    center, spread = np.median(y), 1.4826 * np.median(np.abs(y - np.median(y)))
-    estimator = plq_ElasticNet_Regressor(loss={"name": "svr", "epsilon": 0.1}, l1_ratio=0.9)
-    grid = {"C": np.geomspace(0.25, 4, 5) / np.sqrt(len(y))}
-    search = GridSearchCV(estimator, grid, scoring="neg_mean_absolute_error", cv=5)
-    best = search.fit(X, (y - center) / spread).best_estimator_
-    # Its coefficients are recovered from the dual, which leaves rounding error in place of 0.
-    return center + spread * best.intercept_, spread * best.coef_ * (np.abs(best.coef_) > 1e-8)
-
-
-METHODS = {
-    "select()": ours,
-    "abess": partial(linear, Abess(ic_type="ebic")),
-    "LassoCV": partial(linear, LassoCV(cv=5)),
-    "ReHLine": elastic_net_svr,
+NOISES = {
+    "normal": lambda rng, X: rng.normal(size=len(X)),
+    "t2": lambda rng, X: 0.8 * rng.standard_t(2, len(X)),
+    "uneven": lambda rng, X: rng.normal(size=len(X)) * np.exp(X[:, 0] / 2 - 0.25),
 }
 
 
-def one_draw(model, n, noise, seed):
-    """Each method's F1 and seconds, and whether ``select()`` leaves the noise alone."""
-    draw = ss.datasets.simulate(model, n=n, rho=0.5, noise=noise, seed=seed)
-    X, y, true = np.ascontiguousarray(draw.X), draw.y.to_numpy(), draw.params.to_numpy() != 0
-    with warnings.catch_warnings(action="ignore"):
-        runs = [timed(partial(method, X, y), budget=0) for method in METHODS.values()]
-        empty = not ours(X, y - X @ draw.params.to_numpy())[1].any()
-    chosen = np.array([slopes != 0 for _, (_, slopes) in runs])
-    f1 = 2 * (chosen & true).sum(axis=1) / (chosen.sum(axis=1) + true.sum())
-    return f1, [seconds for seconds, _ in runs], empty
+def design(seed, snr, sizes=(1,) * 8, n=150, p=200, rho=0.35, noise="normal"):
+    """Effects of random sign in random places; ``snr`` is the signal's variance."""
+    rng, S = np.random.default_rng(seed), toeplitz(rho ** np.arange(p))
+    X, beta = rng.normal(size=(n, p)) @ np.linalg.cholesky(S).T, np.zeros(p)
+    beta[rng.choice(p, len(sizes), replace=False)] = sizes * rng.choice([-1, 1], len(sizes))
+    beta *= np.sqrt(snr / (beta @ S @ beta))
+    return X, X @ beta + NOISES[noise](rng, X), beta, S
 
 
-def simulations():
-    accuracy, other = [], []
-    for position, (design, (model, n)) in enumerate(DESIGNS.items()):
-        for noise, label in NOISES.items():
-            draws = parallel.run(partial(one_draw, model, n, noise), SEEDS, -1, label)
-            f1, seconds, empty = (np.mean(part, axis=0) for part in zip(*draws, strict=True))
-            target = TARGETS[noise][position] if noise in TARGETS else f1[1] - 0.02
-            cell = {"Design": design, "Noise": label}
-            scores = {name: f"{score:.3f}" for name, score in zip(METHODS, f1, strict=True)}
-            accuracy.append(cell | scores | {"Target": f"{target:.2f}: {verdict(f1[0] >= target)}"})
-            ratio = seconds[0] / seconds[2]
-            other.append(
-                cell
-                | {"Empty on pure noise": f"{empty:.0%}", "At least 90%": verdict(empty >= 0.9)}
-                | {"Time / LassoCV": ratio, "At most 2": verdict(ratio <= 2) if n == 200 else ""}
+# The prior was tuned on other draws of the first seven, and checked on one like the eighth.
+REGIMES = {
+    "SNR 0.5": partial(design, snr=0.5),
+    "SNR 1.2": partial(design, snr=1.2),
+    "SNR 4": partial(design, snr=4),
+    "30 effects of size 0.8^j, SNR 2": partial(design, snr=2, sizes=0.8 ** np.arange(30)),
+    "40 effects, SNR 4": partial(design, snr=4, sizes=np.ones(40)),
+    "Correlation 0.9, SNR 2": partial(design, snr=2, rho=0.9),
+    "SNR 1.2, t(2) noise": partial(design, snr=1.2, noise="t2"),
+    "100 x 50, 5 large and 2 small effects, SNR 10": partial(
+        design, snr=10, sizes=[4] * 5 + [1] * 2, n=100, p=50
+    ),
+    "100 x 20, all 20 matter, SNR 1": partial(design, snr=1, sizes=np.ones(20), n=100, p=20),
+    "Noise that grows with x1, SNR 2": partial(design, snr=2, noise="uneven"),
+}
+F1_TARGETS = {"SNR 1.2": 0.78, "SNR 1.2, t(2) noise": 0.6}
+
+
+def f1(chosen, true):
+    return 2 * (chosen & true).sum() / (chosen.sum() + true.sum())
+
+
+def slopes(fit):
+    return fit.params.to_numpy()[1:]
+
+
+def one_draw(regime, seed):
+    X, y, beta, S = regime(seed)
+    model, true = ss.SparseSVR(y, X), beta != 0
+    average = model.average(n_draws=N_DRAWS)
+    estimates = {
+        "average()": slopes(average),
+        "select()": slopes(model.select()),
+        "LassoCV": LassoCV(cv=5).fit(X, y).coef_,
+        "abess": Abess(cv=5).fit(X, y).coef_,
+    }
+    found, (lower, upper) = average.discoveries(0.1), average.conf_int().to_numpy()[1:].T
+    selected = average.inclusion.to_numpy() > 0.5
+    gap = np.nan
+    if seed in RESEEDED:
+        gap = (model.average(seed=1).inclusion - model.average(seed=2).inclusion).abs().max()
+    return (
+        {name: (b - beta) @ S @ (b - beta) / (beta @ S @ beta) for name, b in estimates.items()}
+        | {f"F1 {name}": f1(b != 0, true) for name, b in estimates.items()}
+        | {
+            "false": np.sum(average.inclusion.index.isin(found) & ~true) / max(len(found), 1),
+            "covered": np.sum(selected & (lower <= beta) & (beta <= upper)),
+            "selected": selected.sum(),
+            "gap": gap,
+        }
+    )
+
+
+def judged(value, met, digits=3):
+    return f"{value:.{digits}f}" + ("" if met else f", {verdict(met)}")
+
+
+def regimes():
+    risks, selection = [], []
+    for name, regime in REGIMES.items():
+        draws = pd.DataFrame([one_draw(regime, seed) for seed in SEEDS])
+        mean, cell = draws.mean(), {"Regime": name}
+        best = min(mean["LassoCV"], mean["abess"])
+        limit = {"SNR 4": best + 0.01, "SNR 1.2, t(2) noise": 0.7 * best}.get(name, 1.05 * best)
+        risks.append(
+            cell
+            | {m: f"{mean[m]:.3f}" for m in ("average()", "select()", "LassoCV", "abess")}
+            | {"Target": f"{limit:.3f}: {verdict(mean['average()'] <= limit)}"}
+        )
+        coverage, gap = mean["covered"] / mean["selected"], draws["gap"].max()
+        selection.append(
+            cell
+            | {"F1": judged(mean["F1 select()"], mean["F1 select()"] >= F1_TARGETS.get(name, 0), 2)}
+            | {"F1, abess": f"{mean['F1 abess']:.2f}"}
+            | {"False share": judged(mean["false"], mean["false"] <= 0.12)}
+            | {"Coverage": judged(coverage, coverage >= 0.92)}
+            | {"Seeds differ by": judged(gap, gap <= 0.06)}
+        )
+    print_table(
+        f"Mean relative risk over {len(SEEDS)} draws: the variance of the error in the fitted "
+        "signal over that of the signal, so the empty model scores 1. Unless a row says otherwise "
+        "there are 150 rows, 200 columns with Toeplitz correlation 0.35, normal noise, and 8 equal "
+        "effects of random sign and place. SNR is the signal's variance over the noise's; t(2) "
+        "noise is scaled by 0.8. The peers use 5-fold cross-validation. The target for `average()` "
+        "is 1.05 times the better peer, but 0.01 more than it at SNR 4 and 0.7 times it under t(2) "
+        "noise. The prior was tuned on other draws of the first seven regimes. For speed, `average()` "
+        f"has `n_draws={N_DRAWS}` here and on the real data.",
+        risks,
+    )
+    print_table(
+        "On the same draws: the F1 of `select()` (targets: 0.78 at SNR 1.2, 0.6 under t(2) noise) "
+        "and of abess. Then for `average()`: the false share of `discoveries(0.1)` (at most 0.12), "
+        "the coverage of selected slopes by 95% intervals (at least 0.92), and the most that a new "
+        f"seed moved any inclusion probability at the defaults, in {len(RESEEDED)} draws (at most "
+        "0.06).",
+        selection,
+    )
+
+
+def heavy_tails():
+    rows = []
+    for label, (name, n) in {"200 x 500": ("spaced", 200), "100 x 24": ("II", 100)}.items():
+        for noise in ("normal", "t2", "contaminated", "cauchy"):
+            scores = []
+            for seed in MORE_SEEDS:
+                draw = ss.datasets.simulate(name, n=n, rho=0.5, noise=noise, seed=seed)
+                X, y, beta = draw.X.to_numpy(), draw.y.to_numpy(), draw.params.to_numpy()
+                fits = slopes(ss.SparseSVR(y, X).select()), Abess(ic_type="ebic").fit(X, y).coef_
+                empty = not ss.SparseSVR(y - X @ beta, X).select().selected
+                scores.append([*(f1(b != 0, beta != 0) for b in fits), empty])
+            ours, theirs, empty = np.mean(scores, axis=0)
+            rows.append(
+                {"Design": label, "Noise": noise, "select()": judged(ours, ours >= 0.97)}
+                | {"abess": f"{theirs:.3f}", "Empty on pure noise": f"{empty:.0%}"}
             )
-    return accuracy, other
+    print_table(
+        f"Large effects under heavy tails: mean F1 over {len(MORE_SEEDS)} draws (target 0.97), "
+        "with Toeplitz correlation 0.5. There are ten slopes of 1 at 200 x 500, and 100 x 24 is "
+        "Model II. Contaminated noise has a tenth of its rows scaled by 20. abess uses EBIC. The "
+        "last column is how often `select()` picks nothing from the noise alone.",
+        rows,
+    )
+
+
+def from_r(table, formula):
+    """The response and R's model matrix."""
+    code = (
+        f"frame <- model.frame({formula}, droplevels(as.data.frame({table})));"
+        "write.csv(cbind(frame[[1]], model.matrix(terms(frame), frame)[, -1]), row.names = FALSE)"
+    )
+    data = pd.read_csv(io.BytesIO(subprocess.check_output(["Rscript", "-e", code]))).to_numpy(float)
+    return data[:, 0], data[:, 1:]
+
+
+REAL = {
+    **{name: partial(real, name) for name in ("concrete", "wine_red", "wine_white", "power_plant")},
+    "MASS::Boston": partial(from_r, "MASS::Boston", "medv ~ ."),
+    "MASS::UScrime": partial(from_r, "MASS::UScrime", "y ~ ."),
+    "modeldata::meats": partial(from_r, "modeldata::meats", "fat ~ . - water - protein"),
+    "modeldata::permeability_qsar": partial(
+        from_r, "modeldata::permeability_qsar", "permeability ~ ."
+    ),
+}
 
 
 def held_out(name):
-    data = ss.datasets.load(name).to_numpy()
-    X, y = scale(data[:, :-1]), data[:, -1]
-    row = {"Data": f"{name} ({X.shape[1]})"}
-    for label, method in METHODS.items():
-        errors, sizes = np.empty(len(y)), []
-        for train, test in KFold(5, shuffle=True, random_state=0).split(X):
-            intercept, slopes = method(X[train], y[train])
-            errors[test] = np.abs(y[test] - intercept - X[test] @ slopes)
-            sizes.append(np.count_nonzero(slopes))
-        row[label] = f"{errors.mean():.4g} ({np.mean(sizes):.1f})"
-    return row
+    y, X = REAL[name]()
+    X, folds = scale(X), []
+    for train, test in KFold(5, shuffle=True, random_state=1).split(X):
+        model = ss.SparseSVR(y[train], X[train])
+        average, lasso = model.average(n_draws=N_DRAWS), LassoCV(cv=5).fit(X[train], y[train])
+        fold = average.predict_interval(X[test], level=0.9).assign(y=y[test])
+        folds.append(fold.assign(one=model.select().predict(X[test]), lasso=lasso.predict(X[test])))
+    rows = pd.concat(folds)
+    errors = rows[["fit", "one", "lasso"]].sub(rows["y"], axis="index").abs().mean()
+    coverage = rows["y"].between(rows["lower"], rows["upper"]).mean()
+    return {
+        "Data": f"{name}, {X.shape[0]:,} x {X.shape[1]:,}",
+        "average()": errors["fit"] / errors["lasso"],
+        "select()": errors["one"] / errors["lasso"],
+        "Coverage": judged(coverage, 0.86 <= coverage <= 0.94),
+    }
+
+
+def real_data():
+    rows = [held_out(name) for name in REAL]
+    means = pd.DataFrame(rows)[["average()", "select()"]].mean()
+    print_table(
+        "Real data, over 5 folds: held-out mean absolute error over LassoCV's (target: at most 1 "
+        "for `average()` in the mean), and the coverage of 90% prediction intervals (0.86 to "
+        "0.94).",
+        [*rows, dict.fromkeys(rows[0], "") | {"Data": "Mean", **means}],
+    )
+
+
+def against_the_lasso(label, tables, limits):
+    seconds = dict.fromkeys(["lasso", *limits], 0.0)
+    for y, X in tables:
+        seconds["lasso"] += timed(partial(LassoCV(cv=5).fit, X, y), 0)[0]
+        for verb in limits:
+            seconds[verb] += whole_call(verb, y, X)
+    return timings(label, "LassoCV", {v: seconds[v] / seconds["lasso"] for v in limits}, limits)
+
+
+def whole_call(verb, y, X):
+    return timed(lambda: getattr(ss.SparseSVR(y, X), verb)(), 0)[0]
+
+
+def on_a_million_rows(verb):
+    return whole_call(verb, *simulated(1_000_000, 20))
+
+
+def timings(label, peer, ratios, limits):
+    cells = {
+        f"{v}()": f"{r:.2g} (at most {limits[v]}: {verdict(r <= limits[v])})"
+        for v, r in ratios.items()
+    }
+    return {"Data": label, "Over": peer, "select()": "", "average()": ""} | cells
+
+
+def speed():
+    whole_call("select", *simulated(100, 20))
+    limits, wide = {"select": 1.5, "average": 6}, partial(design, n=200, p=500)
+    rows = [
+        against_the_lasso(f"200 x 500, SNR {snr}", [wide(s, snr)[1::-1] for s in SEEDS[:4]], limits)
+        for snr in (1.2, 10)
+    ]
+    y, X = from_r("modeldata::ames", "log(Sale_Price) ~ .")
+    rows.append(against_the_lasso("modeldata::ames, 2,930 x 274", [(y, scale(X))], {"select": 5}))
+    with released_source() as release, process_using(release) as then:
+        released = then(on_a_million_rows, "select")
+    ratios = {verb: on_a_million_rows(verb) / released for verb in limits}
+    rows.append(
+        timings("1,000,000 x 20", "The released select()", ratios, dict.fromkeys(limits, 2))
+    )
+    print_table(
+        "CPU time, once compiled, as a ratio. LassoCV has 5 folds, its default grid and "
+        "standardised columns.",
+        rows,
+    )
 
 
 def main():
     warnings.simplefilter("ignore")
-    print_machine("abess", "scikit-learn", "rehline")
-    accuracy, other = simulations()
-    print_table(
-        f"Mean F1 of the selected set over {len(SEEDS)} draws with Toeplitz correlation 0.5: ten "
-        "slopes of 1 at 200 x 500, and Model II at 100 x 24. abess uses EBIC; LassoCV and ReHLine "
-        "(90% lasso, five values of C) use 5-fold cross-validation. Under normal noise the target "
-        "is abess's less 0.02.",
-        accuracy,
-    )
-    print_table(
-        "On the same draws: how often `select()` picks nothing when the response is the noise "
-        "alone, and its CPU time over that of 5-fold LassoCV with its default grid.",
-        other,
-    )
-    print_table(
-        "Held-out mean absolute error over 5 folds, with the mean number of variables in brackets.",
-        [held_out(name) for name in ("concrete", "wine_red", "wine_white", "power_plant")],
-    )
+    print_machine("numba", "abess", "scikit-learn")
+    for part in (regimes, heavy_tails, real_data, speed):
+        part()
 
 
 if __name__ == "__main__":

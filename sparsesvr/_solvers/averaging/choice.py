@@ -82,11 +82,11 @@ def _complete(posterior: Posterior, chosen: Mask) -> Mask:
     """
     problem, bounds = posterior.problem, posterior.problem.prior.bounds
     places = np.flatnonzero(posterior.inclusion[problem.source] > _NEGLIGIBLE)
-    given, signs = problem.source[places[1:]], problem.signs[places[1:]]
+    given, factors = problem.source[places[1:]], problem.signs[places[1:]] / problem.spread
     weighted = problem.columns[places[1:]] * np.sqrt(problem.counts / problem.counts.sum())
-    gram, mean = weighted @ weighted.T, posterior.mean[given] * signs
+    gram, mean = weighted @ weighted.T, posterior.mean[given] * factors
     deviations = (
-        posterior.draws[:: len(posterior.sigma) // 100 + 1][:, given].toarray() * signs - mean
+        posterior.draws[:: len(posterior.sigma) // 100 + 1][:, given].toarray() * factors - mean
     )
     typical = np.vdot(deviations @ gram, deviations) / len(deviations)
     entering = chosen[given]
@@ -96,7 +96,7 @@ def _complete(posterior: Posterior, chosen: Mask) -> Mask:
             if gram[j, j] > _COLLINEAR:
                 gram -= np.outer(gram[j], gram[j] / gram[j, j])
         gains = (gram @ mean) ** 2 / np.maximum(gram.diagonal(), _COLLINEAR) * ~chosen[given]
-        if mean @ gram @ mean <= typical or not gains.any():
+        if not (mean @ gram @ mean > typical and gains.any()):
             return chosen
         group = bounds.searchsorted(places[1 + gains.argmax()], side="right") - 1
         entering = np.isin(given, problem.members(group))

@@ -19,6 +19,8 @@ ALWAYS, NEVER = -1, -2
 # The table of correlations is square, so on wider data it covers the columns most related to y.
 _MOST_COMPARED = 1500
 _IDENTICAL = 1 - 1e-12
+# A response so far out has no weight, and its square must not overflow.
+_FARTHEST = 1e100
 
 
 class Prior(NamedTuple):
@@ -133,7 +135,7 @@ class Problem:
         columns = np.empty((len(source) + 1, len(y)))
         for part in blocks(len(source), len(y)):
             columns[:-1][part] = X[:, source[part]].T[:, rows] * signs[part, None]
-        columns[-1] = y[rows] / spread
+        columns[-1] = np.clip(y[rows] / spread, -_FARTHEST, _FARTHEST)
         commonest = np.bincount(np.unique(y, return_inverse=True)[1], counts).max()
         prior = Prior.of(bounds, robust=robust, tied=max(commonest - 1, 0) / n)
         return cls(columns, counts[rows].astype(float), prior, source, signs, len(groups), spread)
