@@ -125,8 +125,8 @@ def regimes():
         "effects of random sign and place. SNR is the signal's variance over the noise's; t(2) "
         "noise is scaled by 0.8. The peers use 5-fold cross-validation. The target for `average()` "
         "is 1.05 times the better peer, but 0.01 more than it at SNR 4 and 0.7 times it under t(2) "
-        "noise. The prior was tuned on other draws of the first seven regimes. For speed, `average()` "
-        f"has `n_draws={N_DRAWS}` here and on the real data.",
+        "noise. The prior was tuned on other draws of the first seven regimes. For speed, "
+        f"`average()` has `n_draws={N_DRAWS}` here and on the real data.",
         risks,
     )
     print_table(

@@ -41,6 +41,17 @@ def kernel(X, Z):
 ss.ConeNHSVM.from_formula("species ~ .", ss.datasets.load("iris")).select(kernel=kernel, n_jobs=2)
 """
 
+ENDLESS_CHAINS = """
+import threading
+import sparsesvr as ss
+
+draw = ss.datasets.simulate("I", seed=0)
+model = ss.SparseSVR(draw.y, draw.X)
+model.average()
+threading.Timer(0.3, print, ["working"], {"flush": True}).start()
+model.average(n_draws=10**9, n_jobs=2)
+"""
+
 
 def interrupt(script, n_workers, send):
     """The exit status and stderr, once every process that shares the pipes has ended."""
@@ -71,5 +82,11 @@ def test_ctrl_c_ends_the_command_in_the_middle_of_a_fit():
 
 def test_an_interrupt_of_the_main_process_alone_also_ends_its_workers():
     status, errors = interrupt(ENDLESS_FOLDS, 2, os.kill)
+    assert status == -signal.SIGINT
+    assert "KeyboardInterrupt" in errors
+
+
+def test_ctrl_c_stops_chains_that_run_on_threads():
+    status, errors = interrupt(ENDLESS_CHAINS, 1, os.kill)
     assert status == -signal.SIGINT
     assert "KeyboardInterrupt" in errors

@@ -42,19 +42,26 @@ class _Compiled:
     @property
     def _numba_type_(self) -> Any:
         """How numba sees this function when another compiled one calls it."""
-        return _numba().typeof(self._dispatcher)
+        return _numba().typeof(self._callee)
+
+    @cached_property
+    def _callee(self) -> Any:
+        """Without the wrapper that Python calls, which is much of the time to compile."""
+        return self._jit(no_cpython_wrapper=True)
 
     @cached_property
     def _dispatcher(self) -> Any:
         # numba names its cache after the function, and notices changes to that file alone.
         self._function.__qualname__ = f"{self._function.__name__}_{self.fingerprint}"
-        dispatcher = _numba().njit(
-            self._function, nogil=True, error_model="numpy", fastmath=self._fastmath
-        )
+        dispatcher = self._jit()
         # If neither the package's folder nor the user's cache is writable, each session compiles.
         with suppress(RuntimeError):
             dispatcher.enable_caching()
         return dispatcher
+
+    def _jit(self, **options: bool) -> Any:
+        shared = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        return _numba().njit(self._function, fastmath=self._fastmath, **shared, **options)
 
     @cached_property
     def fingerprint(self) -> str:

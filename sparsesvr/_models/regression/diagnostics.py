@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.regression.average import AverageFit
 from sparsesvr._fitting.regression.spec import RegressionFit
+from sparsesvr._solvers.averaging.posterior import MOST_ERROR
 from sparsesvr._solvers.medians import robust_spread
 
 
@@ -50,12 +51,13 @@ def warn_of_disagreement(fit: AverageFit) -> None:
     if not fit.converged:
         posterior = fit.posterior
         name = fit.predictor.features.names[int(posterior.error[1:].argmax())]
+        cause = f"the estimates' largest R-hat is {posterior.rhat:.2f}"
+        if (error := posterior.error.max()) > MOST_ERROR:
+            cause = f"the inclusion probability of {name!r} has a standard error of {error:.3f}"
         warn(
-            f"The chains disagree: the inclusion probability of {name!r} has a Monte Carlo "
-            f"standard error of {posterior.error.max():.3f}, and the largest R-hat is "
-            f"{posterior.rhat:.2f}. Try n_draws={4 * max(posterior.n_draws, 1000)}. If that does "
-            "not help, several quite different models fit: merge near-duplicate columns and rare "
-            "levels, and look for outlying rows.",
+            f"The chains disagree: {cause}. Try n_draws={4 * max(posterior.n_draws, 1000)}. If "
+            "that does not help, several quite different models fit: merge near-duplicate columns "
+            "and rare levels, and look for outlying rows.",
             ConvergenceWarning,
         )
 

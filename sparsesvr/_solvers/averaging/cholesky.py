@@ -35,7 +35,7 @@ class Factor(NamedTuple):
 
 
 @compiled_sum
-def dot(columns: Matrix, j: int, vector: Vector) -> float:
+def dot(columns: Matrix, j: int | np.intp, vector: Vector) -> float:
     """Column j times a vector. On a short column, a call to BLAS would take longer than the sum."""
     total = 0.0
     for i in range(len(vector)):

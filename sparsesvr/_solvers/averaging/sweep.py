@@ -27,6 +27,8 @@ _FLAT = 1e-8
 _EAGERNESS = 4.0
 # and a sweep tries about this many others, since a score understates a collinear column.
 _BLIND_TRIES = 20.0
+# A function is compiled anew for each of Python's own True and False.
+_NEW, _OLD = np.True_, np.False_
 
 
 class State(NamedTuple):
@@ -95,7 +97,7 @@ def run(
         for group in range(len(included)):
             if included[group]:
                 size = _enter(
-                    rows, factor, size, bounds[group], bounds[group + 1], given, False, rng
+                    rows, factor, size, bounds[group], bounds[group + 1], given, _OLD, rng
                 )
         size = _scan(
             rows,
@@ -201,7 +203,7 @@ def _scan(
     for group in range(n_groups):
         n_in += included[group]
     # The columns are standardised, so all have about the intercept's weighted square.
-    square = ridge + (gram[0, 0] if len(gram) else dot(columns, 0, weights))
+    square = ridge + (gram[0, 0] if len(gram) else dot(columns, np.intp(0), weights))
     occam = _EAGERNESS * math.sqrt(ridge / square) * math.exp(-ridge * typical**2 / (2 * variance))
     for group in range(n_groups):
         first, end, was_in = bounds[group], bounds[group + 1], included[group]
@@ -231,7 +233,7 @@ def _scan(
         if not was_in:
             if rng.random() >= attention:
                 continue
-            size = _enter(rows, factor, size, first, end, given, True, rng)
+            size = _enter(rows, factor, size, first, end, given, _NEW, rng)
         evidence = _evidence(factor, size, end - first, given)
         probability = 1 / (1 + attention / prior_odds * math.exp(-evidence))
         inclusion[group] += probability
@@ -284,13 +286,13 @@ def _swap(
             move_last(factor, size, j)
         to_beat = _evidence(factor, size, old_width, given) + math.log(rng.random())
         size = _enter(
-            rows, factor, size - old_width, bounds[new], bounds[new + 1], given, True, rng
+            rows, factor, size - old_width, bounds[new], bounds[new + 1], given, _NEW, rng
         )
         if _evidence(factor, size, new_width, given) > to_beat:
             included[old], included[new], members[slot] = False, True, new
         else:
             size = _enter(
-                rows, factor, size - new_width, bounds[old], bounds[old + 1], given, False, rng
+                rows, factor, size - new_width, bounds[old], bounds[old + 1], given, _OLD, rng
             )
     return size
 
@@ -303,7 +305,7 @@ def _enter(
     first: int,
     end: int,
     given: Given,
-    new: bool,
+    new: np.bool_,
     rng: Generator,
 ) -> int:
     """Append columns, each shrunk toward its sign times mu. ``new`` ones draw their signs."""

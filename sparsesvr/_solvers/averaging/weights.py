@@ -63,12 +63,30 @@ def draw_weights(
             heavy = math.exp(height - (df + 1) / 2 * math.log(1 + square / (df * scale**2)))
             chance = 1 - _clean(share, square) / (heavy + _clean(share, square) + 1e-300)
             # Exact for whole counts. A fraction of a copy is gross as often as a whole one.
-            copies = max(math.ceil(counts[i]) - 1, 0)
+            copies = counts[i] - (counts[i] % 1 or 1.0)
             n_heavy = (counts[i] - copies) * (rng.random() < chance)
-            n_heavy += rng.binomial(copies, chance) if copies else 0
+            n_heavy += _binomial(copies, chance, rng)
         weights[i] = counts[i] - n_heavy
         if n_heavy > 0:
             weights[i] += 2 * rng.standard_gamma(n_heavy * (df + 1) / 2) / (df * scale**2 + square)
+
+
+@compiled
+def _binomial(trials: float, chance: float, rng: Generator) -> float:
+    """Count uniform numbers below ``chance``, by drawing their median and keeping one half.
+
+    numba's own takes a second to compile.
+    """
+    count = 0.0
+    while trials > 0:
+        rank = (trials + 1) // 2
+        below = rng.standard_gamma(rank)
+        median = below / (below + rng.standard_gamma(trials + 1 - rank))
+        if median < chance:
+            count, trials, chance = count + rank, trials - rank, (chance - median) / (1 - median)
+        else:
+            trials, chance = rank - 1, chance / median
+    return count
 
 
 @compiled
