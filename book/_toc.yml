@@ -9,6 +9,7 @@ parts:
       - file: start/tuning
       - file: start/averaging
       - file: start/bad-rows
+      - file: start/kernel-svr
       - file: start/plots
       - file: start/classifier
       - file: start/for-r-users

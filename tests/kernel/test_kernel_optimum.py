@@ -122,3 +122,9 @@ def test_extreme_costs_give_a_constant_and_an_interpolant(cost):
         assert np.ptp(fit.fittedvalues) < 1e-7
     else:
         assert fit.resid.abs().max() == pytest.approx(fit.tube, rel=1e-6)
+
+
+def test_a_kernel_too_vast_for_double_precision_is_not_certified():
+    y, X = wavy(12, 1)
+    with pytest.warns(ss.ConvergenceWarning, match="Scale the data"):
+        ss.KernelSVR(y, X + 300, scale=False).fit(kernel="polynomial", max_iter=20_000)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparsesvr._arrays import Matrix, Vector
+from sparsesvr._arrays import Matrix, Vector, blocks
 from sparsesvr._solvers.kernels import Kernel
 from sparsesvr._solvers.medians import robust_spread, tube_center
 
-# A sum of kernel values is trusted to this share of its terms' size, and always to the second
-# share of the response's spread.
-_ROUNDING, _MOST_DOUBT = 1e-14, 1e-7
+# As shares of the response's spread: the most rounding that excuses a gap, and the most that a
+# certified fit may have.
+_MOST_DOUBT, _MOST_ROUNDING = 1e-7, 1e-5
 
 
 class KernelSolution(NamedTuple):
@@ -59,6 +59,12 @@ class KernelProblem:
         """The response's spread, against which residuals count as small."""
         return robust_spread(self.y, self.cost)
 
+    @cached_property
+    def lengths(self) -> Vector:
+        """The roots of the kernel's diagonal. No entry exceeds the product of its two."""
+        parts = (self.X[rows] for rows in blocks(len(self.X), 1, cells=128))
+        return np.sqrt(np.abs(np.concatenate([self.kernel(X, X).diagonal().copy() for X in parts])))
+
     def certify(self, dual: Vector, resid: Vector, tol: float, n_iter: int = 0) -> KernelSolution:
         """Measure a feasible dual point against its own fit, at the best intercept."""
         intercept, sizes = tube_center(resid, self.cost, self.epsilon), np.abs(dual)
@@ -66,14 +72,18 @@ class KernelProblem:
         excess = np.abs(error) - self.epsilon
         penalty, loss = dual @ (self.y - resid) / 2, self.cost @ np.maximum(excess, 0)
 
+        rounding = np.finfo(float).eps * (1 + sizes @ self.lengths * self.lengths.max() / unit)
+        doubt = unit * min(50 * rounding, _MOST_DOUBT)
         # No term is negative, so none cancels another.
-        doubt = min(_ROUNDING * (unit + sizes.sum()), _MOST_DOUBT * unit)
         gap = (self.cost - sizes) @ np.maximum(excess - doubt, 0)
         gap += sizes @ np.maximum(-excess - doubt, 0)
         gap += 2 * np.maximum(-dual * error - sizes * doubt, 0).sum()
         # One vast outlier must not swell the objective until any gap looks small beside it.
         size = abs(penalty) + min(loss, unit * sizes.sum())
         gap = float(gap / max(size, gap)) if gap else 0.0
+        if rounding > _MOST_ROUNDING:
+            # The kernel's values are so vast that their sums, the residuals, prove nothing finer.
+            gap = max(gap, min(float(rounding), 1.0))
         return KernelSolution(
             dual, resid, intercept, float(penalty + loss), gap, gap <= tol, n_iter
         )
