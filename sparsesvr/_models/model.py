@@ -83,6 +83,10 @@ class Model(ABC, Generic[AnySample]):
         design = self._sample.design
         return pd.DataFrame(design.X, design.y.index, list(design.features.names), copy=True)
 
+    @property
+    def _n_columns(self) -> int:
+        return self._sample.design.X.shape[1]
+
     @abstractmethod
     def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> AnySample:
         """Check the response, and give the data as this model's methods take them."""

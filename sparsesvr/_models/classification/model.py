@@ -63,10 +63,6 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
         return pd.Series(weights @ X / weights.sum(), names), pd.DataFrame(covariance, names, names)
 
     @property
-    def _n_columns(self) -> int:
-        return self._sample.design.X.shape[1]
-
-    @property
     def _charges(self) -> list[float]:
         """The ridges that AL0 tries, which are weighed against a sum over two classes' rows."""
         rows = 2 * self._sample.weights.sum() / len(self._sample.classes)

@@ -170,10 +170,6 @@ class KernelSVR(Model[Sample]):
         """The fit with the least error in :meth:`cross_validate`, whose options it takes."""
         return self.cross_validate(**options).select("min")
 
-    @property
-    def _n_columns(self) -> int:
-        return self._sample.design.X.shape[1]
-
     def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> Sample:
         sample = numeric_sample(design, weights, scaled, np.ones_like(scaled))
         if sample.nobs > MAX_ROWS:
