@@ -10,7 +10,6 @@ parts:
       - file: start/averaging
       - file: start/bad-rows
       - file: start/kernel-svr
-      - file: start/plots
       - file: start/classifier
       - file: start/for-r-users
       - file: start/command-line

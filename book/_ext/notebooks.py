@@ -1,7 +1,8 @@
 """A Sphinx extension that offers each page with code as a notebook that stands alone.
 
 Its Markdown is plain, with the book's macros written out. A cell that needs more than the package
-becomes text, and the checks of the prose are left out.
+becomes text, one whose code is not shown becomes its output, and the checks of the
+prose are left out.
 """
 
 import re
@@ -31,6 +32,8 @@ def _offer_notebook(app: Sphinx, page: str, _: str, context: dict[str, Any], tre
         for cell in notebook.cells
         if "remove-cell" not in cell.metadata.get("tags", [])
     ]
+    if not any(cell.cell_type == "code" for cell in notebook.cells):
+        return
     target = Path(app.outdir, "_sources", f"{page}.ipynb")
     target.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(notebook, target)
@@ -40,11 +43,17 @@ def _offer_notebook(app: Sphinx, page: str, _: str, context: dict[str, Any], tre
 def _standing_alone(cell: nbformat.NotebookNode, app: Sphinx, page: str) -> nbformat.NotebookNode:
     if cell.cell_type == "markdown":
         return nbformat.v4.new_markdown_cell(_plain(cell.source, app, page))
+    if "remove-input" in cell.metadata.get("tags", []):
+        return nbformat.v4.new_markdown_cell("\n\n".join(map(_shown, cell.outputs)))
     if needed := cells.needs(cell.metadata.get("tags"), cell.source):
         text = f"*This needs {cells.describe(needed)}:*\n\n{cells.as_text(cell.source)}"
         return nbformat.v4.new_markdown_cell(text)
     cell.metadata = {}
     return cell
+
+
+def _shown(output: nbformat.NotebookNode) -> str:
+    return f"```\n{output.text}```" if output.output_type == "stream" else output.data["text/html"]
 
 
 def _plain(text: str, app: Sphinx, page: str) -> str:
