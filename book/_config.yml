@@ -11,7 +11,11 @@ execute:
   # A warning that a page does not expect is a fault, and fails the build.
   stderr_output: warn
 
+# Neither extension is used, and either would stop the pages from being run side by side.
+latex:
+  use_jupyterbook_latex: false
 html:
+  use_multitoc_numbering: false
   home_page_in_navbar: true
 
 sphinx:
@@ -30,7 +34,6 @@ sphinx:
     numpydoc_show_class_members: false
     numpydoc_class_members_toctree: false
     numpydoc_xref_param_type: true
-    numpydoc_xref_ignore: all
     # An option's value must keep the quotes that Python takes.
     smartquotes: false
     toc_object_entries_show_parents: hide

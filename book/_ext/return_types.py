@@ -20,6 +20,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
 
 def _link_only_our_classes(app: Sphinx, config: Config) -> None:
     """Numpydoc's own table points into Python's and NumPy's manuals, which need a network."""
+    config.numpydoc_xref_ignore = "all"
     classes = [name for name in sparsesvr.__all__ if name[0].isupper()]
     config.numpydoc_xref_aliases_complete = {name: f"sparsesvr.{name}" for name in classes}
 
