@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -120,5 +121,7 @@ def _numba() -> Any:
 
 @cache
 def _announce() -> None:
-    if "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()):
+    """Shown where a progress bar would be, and turned off by the same variable."""
+    watched = "ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())
+    if watched and not os.environ.get("TQDM_DISABLE"):
         print("sparsesvr: compiling a solver, once for this installation...", file=sys.stderr)
