@@ -1,5 +1,6 @@
 """The dual of kernel SVR, and the duality gap that certifies a solution."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -72,18 +73,19 @@ class KernelProblem:
         excess = np.abs(error) - self.epsilon
         penalty, loss = dual @ (self.y - resid) / 2, self.cost @ np.maximum(excess, 0)
 
-        rounding = np.finfo(float).eps * (1 + sizes @ self.lengths * self.lengths.max() / unit)
+        terms = float(sizes @ self.lengths * self.lengths.max())
+        rounding = math.ulp(1.0) * (1 + terms / unit)
         doubt = unit * min(50 * rounding, _MOST_DOUBT)
         # No term is negative, so none cancels another.
-        gap = (self.cost - sizes) @ np.maximum(excess - doubt, 0)
-        gap += sizes @ np.maximum(-excess - doubt, 0)
-        gap += 2 * np.maximum(-dual * error - sizes * doubt, 0).sum()
+        gap = float((self.cost - sizes) @ np.maximum(excess - doubt, 0))
+        gap += float(sizes @ np.maximum(-excess - doubt, 0))
+        gap += float(2 * np.maximum(-dual * error - sizes * doubt, 0).sum())
         # One vast outlier must not swell the objective until any gap looks small beside it.
         size = abs(penalty) + min(loss, unit * sizes.sum())
         gap = float(gap / max(size, gap)) if gap else 0.0
         if rounding > _MOST_ROUNDING:
             # The kernel's values are so vast that their sums, the residuals, prove nothing finer.
-            gap = max(gap, min(float(rounding), 1.0))
+            gap = max(gap, min(rounding, 1.0))
         return KernelSolution(
             dual, resid, intercept, float(penalty + loss), gap, gap <= tol, n_iter
         )
