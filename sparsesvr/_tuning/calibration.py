@@ -22,7 +22,7 @@ MIN_ROWS = 3
 _FOLDS = 5
 _MAX_COPIES = 25
 # A class with less than this share of the cost is predicted only on this many standard errors.
-_RARE, _EVIDENCE = 0.2, 2.0
+_RARE, _EVIDENCE = 0.2, 2.5
 
 
 class TooFewRowsError(ValueError):
@@ -102,7 +102,9 @@ def tuned_thresholds(fit: ClassifierFit, folds: Folds, costs: Vector) -> tuple[V
             thresholds[i], moved = 0.0, at_zero
         share = np.average(first, weights=weights * cost)
         never = cost * (first == (share < 0.5))
-        if min(share, 1 - share) < _RARE and not _beats(moved, never, weights, _EVIDENCE):
+        # A few rows can never give that many standard errors, however well they stand apart.
+        clear = _beats(moved, never, weights, _EVIDENCE) or 4 * weights @ moved <= weights @ never
+        if min(share, 1 - share) < _RARE and not clear:
             thresholds[i] = math.copysign(10 * np.abs(margins).max() + 1, 0.5 - share)
     return thresholds, held_out
 

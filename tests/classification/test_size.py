@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import tracemalloc
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,15 @@ print(np.mean(fit.predict(X) == y) > 0.95)
 def test_a_huge_kernel_is_refused_before_allocating_and_fits_with_landmarks():
     run = subprocess.run([sys.executable, "-c", UNDER_A_CAP], capture_output=True, text=True)
     assert run.stdout.split() == ["True"] * 4, run.stderr
+
+
+@pytest.mark.parametrize("verb", ["fit", "select"])
+def test_a_costly_kernel_warns_before_the_work_starts(verb):
+    model = ss.NHSVM(*blobs(sizes=(5000, 5000)))
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        with pytest.raises(UserWarning, match=r"10,000 rows takes about \d\.\d GB.*landmarks="):
+            getattr(model, verb)(kernel=lambda X, Z: pytest.fail("work began"))
 
 
 def test_kernel_prediction_never_holds_the_whole_kernel():

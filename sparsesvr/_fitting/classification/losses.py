@@ -38,6 +38,8 @@ class MarginLoss(Options, ABC):
     remedy: ClassVar[str]
     # Whether class weights move the planes, and not only the choice that follows.
     weighs_classes: ClassVar[bool]
+    # The measured peak of a kernel fit, in matrices of the kernel's size.
+    kernel_copies: ClassVar[int]
 
     class_weight: tuple[float, ...] | None = None
 
@@ -74,6 +76,7 @@ class ChanceConstraints(MarginLoss):
         "Or use scale=True, or raise max_iter."
     )
     weighs_classes = False
+    kernel_copies = 7
 
     eta: Eta
     theta: float
@@ -137,6 +140,7 @@ class Hinge(MarginLoss):
     title = "Soft-margin nonparallel-hyperplane SVM"
     remedy = "Use scale=True, or values of c1 and c2 nearer to 1."
     weighs_classes = True
+    kernel_copies = 9
 
     c1: float
     c2: float

@@ -227,8 +227,12 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         fixed = {"degree": degree, "coef0": coef0, "landmarks": landmarks}
         kernels = grids.kernels(kernel, self._n_columns, gamma, seed=seed, **fixed)
         linear, read = kernels[0].is_linear, partial(read_eta, self.classes)
-        usual = [0.1, 1.0, 10.0, 100.0] if linear else [0.1, 3.0]
-        thetas = grids.values("theta", theta, self._charges if penalty == "al0" else usual)
+        ridges = [0.1, 1.0, 10.0, 100.0] if linear else [0.1, 3.0]
+        if penalty == "al0":
+            # A variable's charge is weighed against a sum over the rows of two classes.
+            rows = 2 * self._sample.weights.sum() / len(self.classes)
+            ridges = [float(f"{rows * share:.2g}") for share in (1, 0.3, 0.1, 0.03, 0.01, 0.003)]
+        thetas = grids.values("theta", theta, ridges)
 
         def losses() -> list[ChanceConstraints]:
             usual = default_etas(self.max_eta(), linear) if eta is None else []

@@ -37,6 +37,7 @@ from sparsesvr._tuning.cross_validation import cross_validate
 from sparsesvr._tuning.folds import Folds, assign_folds
 
 AnyResults = TypeVar("AnyResults", bound=ClassifierResults)
+_COSTLY_GB = 2
 
 
 class Classifier(Model[ClassSample], Generic[AnyResults]):
@@ -62,12 +63,6 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
         covariance = np.atleast_2d(np.cov(X.T, aweights=weights, bias=True))
         return pd.Series(weights @ X / weights.sum(), names), pd.DataFrame(covariance, names, names)
 
-    @property
-    def _charges(self) -> list[float]:
-        """The ridges that AL0 tries, which are weighed against a sum over two classes' rows."""
-        rows = 2 * self._sample.weights.sum() / len(self._sample.classes)
-        return [float(f"{rows * share:.2g}") for share in (1, 0.3, 0.1, 0.03, 0.01, 0.003)]
-
     def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> ClassSample:
         if design.offset is not None:
             raise ValueError(
@@ -91,13 +86,26 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
         loss = replace(loss, class_weight=read_class_weight(self._sample, class_weight))
         if loss.class_weight and not loss.weighs_classes and threshold is None:
             rule = "probable" if rule is None else rule
-        return (CalibratedSpec if rule == "probable" else ClassifierSpec)(
+        spec = (CalibratedSpec if rule == "probable" else ClassifierSpec)(
             loss=loss,
             kernel=kernel,
             penalty=penalty,
             rule="sign" if rule is None else rule,
             threshold=read_threshold(self._sample, threshold),
         )
+        self._warn_of_cost(spec)
+        return spec
+
+    def _warn_of_cost(self, spec: ClassifierSpec) -> None:
+        """Say what a large kernel will take, before it takes it."""
+        width = widest(self._sample, spec.kernel)
+        gigabytes = spec.loss.kernel_copies * 8 * width**2 / 1e9
+        if gigabytes > _COSTLY_GB and not spec.kernel.is_linear:
+            warn(
+                f"A kernel on {width:,} rows takes about {gigabytes:.1f} GB, and a time that grows "
+                "with the cube of the rows. Pass landmarks=500, say, to centre it on that many "
+                "rows while still fitting to all."
+            )
 
     def _report(self, fit: ClassifierFit, tuning: str | None = None) -> AnyResults:
         """The results, after any warnings."""
@@ -144,7 +152,6 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
         **shared: Any,
     ) -> ClassifierCV[AnyResults]:
         """The default ``losses`` take work, so every option is first checked with an example."""
-        widest(self._sample, kernels[0])
         measure = metrics.OF_CLASSIFIERS[_checks.choice("metric", metric, metrics.OF_CLASSIFIERS)]
         if metric == "log_loss" and (rule := rule or "probable") != "probable":
             raise ValueError(f"metric='log_loss' needs rule='probable', not {rule!r}.")

@@ -1,0 +1,148 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from pandas.testing import assert_frame_equal
+from scipy.optimize import minimize
+from scipy.special import expit, softmax
+from sklearn.linear_model import LogisticRegression
+from two_classes import blobs
+
+import sparsesvr as ss
+from sparsesvr._solvers.probabilities import couple, fit_sigmoid
+
+each_model = pytest.mark.parametrize("model", [ss.ConeNHSVM, ss.NHSVM])
+
+
+def normal_classes(seed, n, shares):
+    """Classes of unit variance, with each row's true probabilities."""
+    rng, means = np.random.default_rng(seed), 1.5 * np.eye(len(shares), 3)
+    y = rng.choice(len(shares), n, p=shares)
+    X = rng.normal(size=(n, 3)) + means[y]
+    return y, X, softmax(X @ means.T + np.log(shares), axis=1)
+
+
+@pytest.mark.parametrize("shift", [0.5, 3, 50])
+def test_the_sigmoid_is_logistic_regression_on_platts_targets(shift):
+    rng, first = np.random.default_rng(0), np.arange(60) < 12
+    values, weights = rng.normal(size=60) + shift * first, rng.uniform(0.5, 2, 60)
+    counts = np.where(first, weights[first].sum(), weights[~first].sum())
+    targets = np.where(first, counts + 1, 1) / (counts + 2)
+    peer = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(
+        np.tile(values, 2)[:, None],
+        np.arange(120) < 60,
+        np.append(weights * targets, weights * (1 - targets)),
+    )
+    expected = [peer.intercept_[0], peer.coef_[0, 0]]
+    assert_allclose(fit_sigmoid(values, first, weights), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("values", [np.zeros(400), np.arange(400.0)], ids=["constant", "reversed"])
+def test_values_that_tell_nothing_give_the_share_of_the_class(values):
+    intercept, slope = fit_sigmoid(values, np.arange(400) < 100, np.ones(400))
+    assert slope > 0
+    assert_allclose(expit(intercept + slope * values), 0.25, atol=1e-3)
+
+
+@pytest.mark.parametrize("k", [3, 5])
+def test_coupling_minimises_wu_lin_and_wengs_criterion(k):
+    first, second = np.triu_indices(k, 1)
+    log_odds = np.random.default_rng(k).normal(scale=2, size=(len(first), 3))
+    for r, found in zip(expit(log_odds.T), couple(log_odds).T, strict=True):
+        best = minimize(
+            lambda p, r=r: np.sum(((1 - r) * p[first] - r * p[second]) ** 2),
+            np.full(k, 1 / k),
+            constraints={"type": "eq", "fun": lambda p: p.sum() - 1},
+            tol=1e-14,
+        )
+        assert_allclose(found, best.x, atol=1e-5)
+
+
+@each_model
+@pytest.mark.parametrize("shares", [(0.9, 0.1), (0.6, 0.3, 0.1)])
+def test_probabilities_are_near_the_true_ones(model, shares):
+    (y, X, _), (_, new, truth) = (normal_classes(seed, 2000, shares) for seed in (0, 1))
+    found = model(y, X).fit().predict_proba(new)
+    assert_allclose(found.sum(axis=1), 1)
+    assert np.abs(found - truth).mean() < 0.025
+
+
+def test_a_fit_that_has_learnt_noise_by_heart_is_not_sure_of_new_rows():
+    y, X = blobs(sizes=(60, 60), n_columns=200, shift=0)
+    fit, new = ss.ConeNHSVM(y, X).fit(), np.random.default_rng(1).normal(size=(200, 200))
+    assert_array_equal(fit.predict(X), y)
+    assert np.abs(fit.predict_proba(new) - 0.5).mean() < 0.15
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_eta_near_its_bound_spoils_no_probability(seed):
+    (y, X, _), (_, new, truth) = (normal_classes(s, 500, (0.5, 0.5)) for s in (seed, 9))
+    model = ss.ConeNHSVM(y, X)
+    found = model.fit(eta=0.995 * model.max_eta()).predict_proba(new)
+    assert np.abs(found - truth).mean() < 0.05
+
+
+@each_model
+def test_a_table_of_counts_has_the_probabilities_of_its_cases_in_any_order(model):
+    y, X, counts = np.repeat([0, 1], 3), np.tile([0.0, 1, 2], 2), [20, 12, 4, 2, 9, 18]
+    cases = np.random.default_rng(0).permutation(np.arange(6).repeat(counts))
+    expected = model(y[cases], X[cases]).fit().predict_proba(X)
+    assert_allclose(model(y, X, weights=counts).fit().predict_proba(X), expected, atol=1e-3)
+
+
+def test_the_seed_fixes_the_calibration_and_leaves_the_planes_alone():
+    model = ss.ConeNHSVM(*blobs(shift=1.0))
+    first, again, other = (model.fit(seed=seed) for seed in (1, 1, 2))
+    assert_frame_equal(first.planes, other.planes)
+    assert_frame_equal(first.predict_proba(), again.predict_proba())
+    assert not first.predict_proba().equals(other.predict_proba())
+
+
+def test_calibration_waits_until_it_is_needed_and_is_done_once():
+    calls = []
+
+    def kernel(X, Z):
+        calls.append(len(Z))
+        return (X @ Z.T + 1) ** 2
+
+    fit = ss.ConeNHSVM(*blobs()).fit(kernel=kernel)
+    fit.summary()
+    assert set(calls) == {70}
+    fit.predict_proba()
+    assert set(calls) == {70, 56}
+    calls.clear()
+    fit.predict_proba()
+    assert set(calls) == {70}
+
+
+@each_model
+@pytest.mark.parametrize("kernel", ["linear", "radial"])
+def test_a_loaded_model_has_the_probabilities_and_the_rule(model, kernel, tmp_path):
+    y, X = blobs(sizes=(30, 20, 10), shift=1.0)
+    new, costs = pd.DataFrame(X, range(5, 65), list("abc")), [1, 2, 6]
+    fit = model(np.array(list("zyx"))[y], new).fit(
+        kernel=kernel, rule="probable", class_weight=costs
+    )
+    fit.save(tmp_path / "model.json")
+    new.iloc[0, 0], loaded = np.nan, ss.load(tmp_path / "model.json")
+    assert_frame_equal(found := loaded.predict_proba(new), fit.predict_proba(new))
+    assert (list(found), found.loc[5].isna().all()) == (["x", "y", "z"], True)
+    assert loaded.predict(new)[1:].tolist() == (found[1:] * costs).idxmax(axis=1).tolist()
+
+
+def test_a_class_too_small_to_calibrate_saves_without_probabilities(tmp_path):
+    y, X = blobs(sizes=(30, 2), shift=4.0)
+    fit = ss.ConeNHSVM(y, X).fit()
+    with pytest.raises(ValueError, match=r"3 rows of each class .* 1 has 2"):
+        fit.predict_proba(X)
+    fit.save(tmp_path / "model.json")
+    assert_array_equal((loaded := ss.load(tmp_path / "model.json")).predict(X), y)
+    with pytest.raises(ValueError, match="saved without probabilities"):
+        loaded.predict_proba(X)
+
+
+@each_model
+def test_a_class_of_weight_zero_has_no_probability(model):
+    y, X = blobs(sizes=(20, 20, 20))
+    fit = model(y, X, weights=1.0 * (y != 1)).select(class_weight="balanced", metric="auc", folds=2)
+    assert list(fit.predict_proba()) == list(fit.confusion) == [0, 2]

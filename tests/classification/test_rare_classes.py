@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics import log_loss, roc_auc_score
+from two_classes import blobs
+
+import sparsesvr as ss
+
+each_model = pytest.mark.parametrize("model", [ss.ConeNHSVM, ss.NHSVM])
+
+
+def rare(seed, n, shift, share=0.04):
+    rng, y = np.random.default_rng(seed), np.arange(n) < share * n
+    return y, rng.normal(size=(n, 3)) + shift * y[:, None]
+
+
+@pytest.mark.parametrize("share", [0.02, 0.05])
+@pytest.mark.parametrize("shift", [0, 0.5, 1, 2])
+def test_tuning_does_no_worse_than_always_saying_no(share, shift):
+    actual, new = rare(1, 20_000, shift, share)
+    fit = ss.ConeNHSVM(*rare(0, 1500, shift, share)).select()
+    assert np.mean(fit.predict(new) != actual) <= (share / 2 if shift == 2 else share)
+    assert ("No row is predicted to be True" in str(fit.summary())) == (not fit.predict().any())
+
+
+def test_a_few_rows_that_stand_well_apart_are_still_predicted():
+    y, X = rare(0, 200, 5.0, share=0.02)
+    assert_array_equal(ss.ConeNHSVM(y, X).select().predict(X), y)
+
+
+@pytest.mark.parametrize("flipped", [False, True])
+def test_the_tuned_threshold_is_an_option_and_the_worst_case_is_taken_there(flipped):
+    y, X = rare(0, 1500, 1.6)
+    fit = ss.ConeNHSVM(y := y ^ flipped, X).select()
+    heights, values = fit.plane_values(X), fit.decision_function(X)
+    assert abs(fit.threshold) > 0.5
+    assert_allclose(values, heights[:, 0] - heights[:, 1] - fit.threshold)
+    assert_allclose(values, fit.params.iloc[0] + X @ fit.params.iloc[1:])
+    assert_array_equal(fit.model.fit(**fit.options).predict(X), values <= 0)
+    for label, margins in [(False, values[~y]), (True, -values[y])]:
+        bound = 1 / (1 + margins.var() / margins.mean() ** 2)
+        assert fit.worst_case_accuracy[label] == pytest.approx(bound)
+
+
+def test_a_threshold_that_is_given_is_scored_and_kept():
+    (y, X), grid = rare(0, 500, 1.0), {"eta": 0.1, "theta": 1}
+    cv = ss.ConeNHSVM(y, X).cross_validate(threshold=-1e3, **grid)
+    assert cv.table["error"][0] == pytest.approx(0.04)
+    assert ss.ConeNHSVM(y, X).select(threshold=0, **grid).threshold == 0
+
+
+def test_a_rare_class_among_three_gets_its_own_thresholds():
+    (y, X), (actual, new) = (
+        blobs(0, sizes, shift=0.7) for sizes in [(500, 500, 30), (5000, 5000, 300)]
+    )
+    fit = ss.ConeNHSVM(y, X).select()
+    plain = fit.model.fit(**fit.options | {"threshold": 0})
+    assert list(fit.threshold.index) == list(fit.params) == ["0/1", "0/2", "1/2"]
+    assert np.mean(fit.predict(new) != actual) < np.mean(plain.predict(new) != actual) - 0.03
+
+
+@each_model
+@pytest.mark.parametrize("options", [{"metric": "balanced"}, {"class_weight": "balanced"}])
+def test_balancing_finds_the_rare_class_nearly_as_well_as_can_be(model, options):
+    actual, new = rare(1, 20_000, 1.0)
+    fits = [model(*rare(seed, 1000, 1.0)).select(folds=3, **options) for seed in (0, 2, 3)]
+    found = np.mean([ss.metrics.balanced_accuracy(actual, fit.predict(new)) for fit in fits])
+    assert found > ss.metrics.balanced_accuracy(actual, new.sum(axis=1) > 1.5) - 0.03
+
+
+@each_model
+def test_a_dearer_class_is_predicted_more_often_but_is_no_more_probable(model):
+    y, X = rare(0, 1000, 1.0, share=0.2)
+    fits = [model(y, X).fit(class_weight={True: cost}) for cost in (1, 4, 16)]
+    assert np.all(np.diff([fit.predict().mean() for fit in fits]) > 0.1)
+    assert_allclose([fit.predict_proba(X)[:, 1].mean() for fit in fits], 0.2, atol=0.01)
+
+
+def test_the_cone_model_predicts_the_class_of_least_expected_cost():
+    y, X = rare(0, 500, 1.0)
+    fit = ss.ConeNHSVM(y, X).fit(class_weight={True: 9})
+    assert_array_equal(fit.predict(X), fit.predict_proba(X)[:, 1] > 0.1)
+    assert_array_equal(fit.predict(X), fit.decision_function(X) < 0)
+    with pytest.warns(ss.UnusedOptionWarning, match="class_weight has no effect"):
+        fit.model.fit(class_weight={True: 9}, rule="sign")
+
+
+def test_equal_class_weights_multiply_the_soft_margins_cost():
+    model = ss.NHSVM(*blobs(shift=1.0))
+    assert_allclose(model.fit(class_weight=[3, 3]).planes, model.fit(c2=3).planes, atol=1e-6)
+
+
+@pytest.mark.parametrize("metric", ["auc", "log_loss"])
+@pytest.mark.parametrize("sizes", [(60, 30), (30, 30, 30)])
+def test_auc_and_log_loss_are_scikit_learns_of_separate_fits(metric, sizes):
+    (y, X), folds = blobs(sizes=sizes, shift=1.0), np.arange(90) % 3
+    options, expected = {"c1": 1, "c2": 1, "rule": "probable"}, []
+    for test in (folds == fold for fold in range(3)):
+        found = ss.NHSVM(y[~test], X[~test]).fit(**options).predict_proba(X[test])
+        areas = [roc_auc_score(y[test] == k, column) for k, column in enumerate(found.T)]
+        expected.append(1 - np.mean(areas) if metric == "auc" else log_loss(y[test], found))
+    cv = ss.NHSVM(y, X).cross_validate(folds, metric=metric, **options)
+    assert list(cv.table) == ["c1", "c2", "error", "se", "status"]
+    assert_allclose(cv.fold_errors.loc[0], expected, atol=1e-5)
+
+
+def test_the_default_eta_is_lowered_only_where_it_must_be_and_a_given_one_never():
+    # The means are 1 apart and each variance is 4, so kappa is 1 / 4 and the most eta 1 / 17.
+    model = ss.ConeNHSVM([0, 0, 1, 1], [-2, 2, -1, 3])
+    assert model.fit().eta == pytest.approx([1 / 34] * 2, rel=1e-3)
+    assert "eta was lowered" in str(model.fit().summary())
+    with pytest.raises(ss.InfeasibleError):
+        model.fit(eta=0.3)
+    assert ss.ConeNHSVM(*blobs()).fit().eta == (0.3, 0.3)
+
+
+@pytest.mark.parametrize("excess", [-1e-9, 1e-9, 1e-6, 1e-3])
+def test_the_default_eta_fits_at_the_very_bound(excess):
+    y, X = blobs(shift=0)
+    Z = X - np.array([X[y == k].mean(axis=0) for k in (0, 1)])[y]
+    # The bound's kappa is proportional to the distance between the means.
+    unit = ss.ConeNHSVM(y, Z + y[:, None]).max_eta()
+    distance = np.sqrt(3 / 7 * (1 - unit) / unit) * (1 + excess)
+    assert ss.ConeNHSVM(y, Z + distance * y[:, None]).fit().converged
+
+
+@each_model
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"rule": "1se"}, "rule must be one of"),
+        ({"penalty": "l1"}, "penalty must be one of"),
+        ({"penalty": "al0"}, "only with kernel='linear'"),
+        ({"metric": "logloss"}, "Did you mean 'log_loss'"),
+        ({"metric": "log_loss", "rule": "nearest"}, "needs rule='probable'"),
+        ({"metric": "auc", "folds": 35}, "every class in every fold"),
+        ({"class_weight": {2: 1}}, "class_weight names 2"),
+        ({"class_weight": [1, 0]}, "class_weight must be above 0"),
+        ({"class_weight": 3}, "one weight for each"),
+        ({"threshold": [0, 1]}, "one for each pair"),
+        ({"threshold": 1, "rule": "probable"}, "sets its own threshold"),
+        ({"folds": 1}, "folds must be"),
+        ({"n_jobs": 0}, "n_jobs must be"),
+    ],
+)
+def test_a_bad_option_to_select_is_refused_before_any_fit(model, options, message):
+    with pytest.raises(ValueError, match=message):
+        model(*blobs()).select(kernel=lambda X, Z: pytest.fail("work began"), **options)

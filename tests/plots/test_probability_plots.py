@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import roc_auc_score, roc_curve
+
+import sparsesvr as ss
+from sparsesvr import plots
+
+WDBC = ss.datasets.load("wdbc")
+TEST = WDBC[1::2]
+MALIGNANT = TEST["diagnosis"] == "malignant"
+
+
+@pytest.fixture(scope="module")
+def fit():
+    return ss.ConeNHSVM.from_formula("diagnosis ~ worst_texture", WDBC[::2]).fit()
+
+
+def test_the_roc_curve_is_scikit_learns_with_a_dot_at_the_predictions(fit):
+    ax, chances = plots.roc(fit, TEST), fit.predict_proba(TEST)["malignant"]
+    _, curve, dot = ax.lines
+    assert_allclose(curve.get_data(), roc_curve(MALIGNANT, chances, drop_intermediate=False)[:2])
+    assert_allclose(
+        dot.get_xydata()[0], fit.predict(TEST).eq("malignant").groupby(MALIGNANT).mean()
+    )
+    assert f"AUC {roc_auc_score(MALIGNANT, chances):.3f}" in ax.get_legend().texts[0].get_text()
+
+
+def test_the_calibration_curve_is_scikit_learns(fit):
+    chances = fit.predict_proba(TEST)["malignant"]
+    expected = calibration_curve(MALIGNANT, chances, n_bins=6, strategy="quantile")[::-1]
+    ax = plots.calibration(fit, TEST[["worst_texture"]], TEST["diagnosis"][::-1], bins=6)
+    assert_allclose(ax.lines[1].get_data(), expected)
+
+
+@pytest.mark.parametrize("plot", [plots.roc, plots.calibration])
+def test_each_of_three_classes_has_a_curve_and_incomplete_rows_are_left_out(plot):
+    y, X = np.arange(60) % 3, np.random.default_rng(0).normal(size=(60, 2))
+    fit = ss.NHSVM(y, X := X + y[:, None]).fit()
+    assert "training rows" in plot(fit).get_xlabel()
+    X[0, 0] = np.nan
+    assert len(plot(fit, X, y).get_legend().texts) == 3
+
+
+def test_rows_without_their_classes_are_refused(fit):
+    with pytest.raises(ValueError, match="no column 'diagnosis'"):
+        plots.roc(fit, TEST[["worst_texture"]])
+    with pytest.raises(ValueError, match="but the classes are"):
+        plots.roc(fit, TEST, MALIGNANT)
+    with pytest.raises(ValueError, match="at least two"):
+        plots.roc(fit, TEST[MALIGNANT])
