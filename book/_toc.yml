@@ -23,6 +23,7 @@ parts:
       - file: derivations/nhsvm
       - file: derivations/cone-model
       - file: derivations/dnpc
+      - file: derivations/sparse-classifier
   - caption: Experiments
     chapters:
       - file: experiments/simulation
