@@ -1,17 +1,15 @@
 """Held-out error along a grid, as every model's ``cross_validate`` returns it."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 import numpy as np
 import pandas as pd
 
 from sparsesvr._exceptions import InfeasibleError
 from sparsesvr._fitting.spec import Status
-from sparsesvr._models.results import Results
+from sparsesvr._models.results import AnyResults, chosen_from
 from sparsesvr._tuning.cross_validation import RULES, CrossValidated
-
-AnyResults = TypeVar("AnyResults", bound=Results[Any])
 
 
 class CrossValidation(Generic[AnyResults]):
@@ -82,7 +80,7 @@ class CrossValidation(Generic[AnyResults]):
                 f"cross-validated {candidates.metric.label} of {error:.4g} (SE {se:.2g})"
             )
             try:
-                return self._refit(candidates.specs[best], tuning)
+                return chosen_from(self.table, self._refit(candidates.specs[best], tuning))
             except InfeasibleError:
                 # All the rows together can overlap where those of each fold did not.
                 open_to_choice[best] = False

@@ -91,6 +91,7 @@ class Results(Fitted[Any], ABC, Generic[AnyFit]):
     def __init__(self, model: Any, fit: AnyFit, tuning: str | None) -> None:
         super().__init__(fit.predictor, fit.spec.title, fit.converged)
         self._model, self._fit, self._tuning = model, fit, tuning
+        self._tuning_table: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, {self.nobs:,} rows>"
@@ -104,6 +105,11 @@ class Results(Fitted[Any], ABC, Generic[AnyFit]):
     def tuning(self) -> str | None:
         """What tuning chose and how, if it did."""
         return self._tuning
+
+    @property
+    def tuning_table(self) -> pd.DataFrame | None:
+        """The scores that it chose by: the candidates' ``table``, or the variables' inclusion."""
+        return None if self._tuning_table is None else self._tuning_table.copy()
 
     @property
     def options(self) -> dict[str, Any]:
@@ -136,6 +142,15 @@ class Results(Fitted[Any], ABC, Generic[AnyFit]):
         X = design.X if needed.all() else take_columns(design.X, needed)
         offset = 0.0 if design.offset is None else design.offset
         return Rows(X, offset, np.ones(len(X), dtype=bool), design.y.index)
+
+
+AnyResults = TypeVar("AnyResults", bound=Results[Any])
+
+
+def chosen_from(table: pd.DataFrame, results: AnyResults) -> AnyResults:
+    """New results, with the table of scores from which tuning chose them."""
+    results._tuning_table = table
+    return results
 
 
 def fit_of(results: Results[AnyFit]) -> AnyFit:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sparsesvr._arrays import Mask, Vector
 from sparsesvr._fitting.regression.average import AverageFit, AverageSpec
@@ -33,8 +34,8 @@ def average(sample: Sample, spec: AverageSpec, n_jobs: object) -> AverageFit:
 
 def select(
     sample: Sample, spec: RegressionSpec, of_refit: Mapping[str, Any], n_jobs: object
-) -> tuple[RegressionSpec, str]:
-    """The spec that refits the chosen variables, and an account of how they were chosen."""
+) -> tuple[RegressionSpec, str, pd.DataFrame]:
+    """The spec that refits the chosen variables, an account of the choice, and its scores."""
     loss, names = type(spec.loss), sample.design.features.names
     with parallel.threads(n_jobs) as run:
         problem = _averaging(spec).prepare(sample)[0]
@@ -52,7 +53,8 @@ def select(
         penalty="none",
         variables=[names[j] for j in np.flatnonzero(chosen[1:]).tolist()],
     )
-    return refit, _account(found, chosen, names)
+    table = {"variable": list(names), "inclusion": found.inclusion[1:], "selected": chosen[1:]}
+    return refit, _account(found, chosen, names), pd.DataFrame(table)
 
 
 def frequencies(

@@ -171,3 +171,13 @@ def test_gross_errors_are_recognised_and_their_deviance_is_the_mixtures():
     densities = stats.norm.pdf(resid[:, None], scale=np.sqrt([noise.variance, noise.gross]))
     expected = -2 * np.log(densities @ [1 - noise.share, noise.share]).sum()
     assert noise.deviance == pytest.approx(expected + 2)
+
+
+def test_a_tuned_fit_holds_the_scores_that_it_was_chosen_by():
+    draw = ss.datasets.simulate("I", seed=0)
+    model = ss.SparseSVR(draw.y, draw.X)
+    table = (fit := model.select()).tuning_table
+    assert table["variable"][table["inclusion"] > 0.9].tolist() == fit.selected == ["x1", "x2"]
+    for candidates in (model.fit_path(n_grid=4), model.cross_validate(3, n_grid=4)):
+        assert candidates.select().tuning_table.equals(candidates.table)
+    assert model.fit().tuning_table is None

@@ -27,6 +27,7 @@ from sparsesvr._models.regression.diagnostics import (
 )
 from sparsesvr._models.regression.path import RegressionPath
 from sparsesvr._models.regression.results import RegressionResults
+from sparsesvr._models.results import chosen_from
 from sparsesvr._tuning import grids, metrics, selection
 from sparsesvr._tuning.cross_validation import cross_validate
 from sparsesvr._tuning.folds import assign_folds, draw_subsets
@@ -140,7 +141,8 @@ class SparseModel(Model[Sample]):
         unused = sorted(spec.changed.keys() - {*selection.STEERING, *of_refit})
         warn_unused(dict.fromkeys(unused, "select() samples sets of variables, with no AL0 loop"))
         sample = self._checked_sample(spec.leverage, as_evidence=True)
-        return self._fit(*selection.select(sample, spec, of_refit, n_jobs))
+        refit, account, table = selection.select(sample, spec, of_refit, n_jobs)
+        return chosen_from(table, self._fit(refit, account))
 
     def average(
         self,

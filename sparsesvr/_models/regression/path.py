@@ -9,6 +9,7 @@ import pandas as pd
 from sparsesvr._arrays import Vector
 from sparsesvr._design import INTERCEPT
 from sparsesvr._models.regression.results import RegressionResults
+from sparsesvr._models.results import chosen_from
 from sparsesvr._tuning.path import CRITERIA, Path
 
 
@@ -77,7 +78,8 @@ class RegressionPath:
         """
         best, specs = self.position(criterion), self._path.specs
         how = f"the least {criterion.upper()} of {len(specs)} fits on a path"
-        return self._refit(specs[best], f"{self._path.describe(best)} has {how}")
+        results = self._refit(specs[best], f"{self._path.describe(best)} has {how}")
+        return chosen_from(self.table, results)
 
     def _named(self, convert: Callable[[Vector], Vector]) -> pd.DataFrame:
         names = [INTERCEPT, *self._path.sample.design.features.names]
