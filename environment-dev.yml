@@ -18,11 +18,22 @@ dependencies:
   - hypothesis
   - mypy
   - pandas-stubs
+  - pandoc
   - polars
   - pyarrow
   - pytest
   - pytest-xdist
+  - qpdf
+  - r-bit64
+  - r-broom
+  - r-caret
+  - r-ggplot2
+  - r-glmnet
+  - r-knitr
   - r-lintr
+  - r-matrix
+  - r-parsnip
+  - r-rmarkdown
   - r-testthat
   - ruff
   - pip

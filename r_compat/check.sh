@@ -9,11 +9,12 @@ cd "$work"
 
 R CMD build "$here/sparsesvr"
 # The PDF manual would need LaTeX; the help pages are checked without it. The empty repository
-# spares the look-up of CRAN's index.
+# spares the look-up of CRAN's index, and the two variables the other checks that need a network.
 mkdir -p repository/src/contrib
 touch repository/src/contrib/PACKAGES
 echo "options(repos = c(CRAN = 'file://$work/repository'))" >profile.R
-R_PROFILE_USER=$work/profile.R R CMD check --no-manual sparsesvr_*.tar.gz
+export _R_CHECK_CRAN_INCOMING_=false _R_CHECK_SYSTEM_CLOCK_=false
+R_PROFILE_USER=$work/profile.R R CMD check --as-cran --no-manual sparsesvr_*.tar.gz
 tail -n 5 sparsesvr.Rcheck/tests/testthat.Rout
 if grep -E '^Status:.*(ERROR|WARNING)' sparsesvr.Rcheck/00check.log; then exit 1; fi
 

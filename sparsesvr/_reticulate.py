@@ -5,25 +5,70 @@ so nothing here is a promise to anyone else.
 """
 
 import inspect
+import re
 import warnings
 from collections.abc import Callable
-from typing import Any, TypeVar
+from dataclasses import replace
+from functools import singledispatch
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sparsesvr import ConeNHSVM, RegressionResults, SparseSVR, _checks
-from sparsesvr._design import Design, limits, values
+import sparsesvr as ss
+from sparsesvr import _checks
+from sparsesvr._arrays import Mask
+from sparsesvr._design import Design, Scaling, limits, values
+from sparsesvr._models.classification.results import ClassifierResults, with_probabilities
 from sparsesvr._models.results import fit_of
 from sparsesvr._predictor.basis import KernelBasis
+from sparsesvr._solvers.kernels import Kernel
 
 Plain = dict[str, Any]
-Model = TypeVar("Model", SparseSVR, ConeNHSVM)
 
-# What e1071, kernlab and glmnet call our options.
-_ALIASES = {"C": "cost", "tolerance": "tol", "nfolds": "folds", "foldid": "folds"}
-# The remedies that messages offer, as they are written in R.
-_IN_R = {"select()": "tune = TRUE", "scale=True": "scale = TRUE", "fit_path()": "cv.sparsesvr()"}
+# Under the names that R's argument ``method`` gives them.
+_MODELS = {
+    "svr": ss.SparseSVR,
+    "ols": ss.SparseOLS,
+    "kernel": ss.KernelSVR,
+    "cone": ss.ConeNHSVM,
+    "soft": ss.NHSVM,
+}
+# The constructors' options; R has dealt with the others.
+_SETTINGS = {"scale", "unpenalized", "weight_type"}
+# Where a verb passes on the options that it does not name.
+_PASSED_TO = {"select": ("cross_validate", "fit")}
+
+_IN_R = {
+    "True": "TRUE",
+    "False": "FALSE",
+    "None": "NULL",
+    "fit()": "tune = FALSE",
+    "select()": "tune = TRUE",
+    "fit_path()": "path.sparsesvr()",
+    "cross_validate()": "cv.sparsesvr()",
+    "stability()": "stability.sparsesvr()",
+    "average()": "average.sparsesvr()",
+    "KernelSVR": "kernelsvr()",
+    "SparseSVR": "sparsesvr()",
+    "NHSVM": 'nhsvm(method = "soft")',
+}
+# Quoted text is matched too, so that a user's names pass through whole.
+_CODE = re.compile(
+    r"""(?P<option>\w+)=(?P<value>'[^']*'|[\w.+-]*\w)
+    | (?<=not\ )\[(?P<items>[^]]*)\]
+    | (?<!\w)'[^']*' | "[^"]*"
+    | (?:\w+\.)?(?P<word>\w+\(\) | \b(?:True|False|\w+SV[RM])\b | (?<=not\ )None\b)""",
+    re.VERBOSE,
+)
+
+
+class UnknownOptionError(ValueError):
+    """R adds what to use instead, if ``option`` is another package's."""
+
+    def __init__(self, option: str, hint: str) -> None:
+        super().__init__(hint.strip())
+        self.option = option
 
 
 def call(function: str, *arguments: Any) -> Plain:
@@ -38,95 +83,202 @@ def call(function: str, *arguments: Any) -> Plain:
     return reply | {"warnings": [_condition(warning.message) for warning in caught]}
 
 
-def check_columns(columns: Plain, swept: list[str], n_rows: int) -> None:
+def check_cells(n_rows: float, n_columns: float) -> None:
+    """Refuse a matrix that is too large, before R makes it."""
+    limits.check_cells(int(n_rows), int(n_columns))
+
+
+def check_columns(columns: Plain, swept: list[str]) -> None:
     """Refuse what a DataFrame's columns would be refused for, before R expands the factors."""
-    width, unnamed = 0, set(swept)
+    unnamed = set(swept)
     for name, column in dict(columns).items():
         given = values.read(_series(column).dropna(), name)
         if values.is_text(given):
             values.refuse_disguised(given, name)
         if name in unnamed:
             values.refuse_identifier(given, name)
-        width += len(column.get("levels", [name]))
-    limits.check_cells(n_rows, width)
 
 
-def regression(design: Plain, settings: Plain, tune: bool, options: Plain) -> Plain:
-    """``sparsesvr()``."""
-    model = _model(SparseSVR, design, settings)
-    return _regression(_run(model, model.select if tune else model.fit, options))
+def run(family: str, verb: str, given: Plain, options: Plain, probability: bool) -> Plain:
+    """Make a model of R's design, and call one of its verbs."""
+    options, make = dict(options), _MODELS[family]
+    verbs = [verb, *_PASSED_TO.get(verb, ["fit"])] if _takes_more(getattr(make, verb)) else [verb]
+    settings = _SETTINGS & _parameters(make)
+    known = settings.union(*(_parameters(getattr(make, name)) for name in verbs))
+    for name in options:
+        if name not in known:
+            raise UnknownOptionError(name, _checks.hint(name, known))
+    if isinstance(options.get("start"), dict):
+        options["start"] = pd.Series(options["start"])
+
+    design = _design(given)
+    model = make(design.y, design, **{name: options.pop(name) for name in settings & {*options}})
+    result = getattr(model, verb)(**options)
+    return _classifier(result, probability) if probability else _plain(result)
 
 
-def cross_validation(design: Plain, settings: Plain, options: Plain) -> Plain:
-    """``cv.sparsesvr()``."""
-    model = _model(SparseSVR, design, settings)
-    cv, rules = _run(model, model.cross_validate, options), ("min", "1se")
-    return {
-        "table": cv.table.to_dict("list"),
-        "loss": cv.loss,
-        "folds": (cv.folds + 1).tolist(),
-        "chosen": {rule: cv.position(rule) + 1 for rule in rules},
-        "fits": {rule: _regression(cv.select(rule)) for rule in rules},
-    }
+def _design(given: Plain) -> Design:
+    y = _series(given["y"]).rename(given["response"]).set_axis(given["row_names"])
+    described = {name: given[name] for name in ("names", "terms", "scalable", "weights")}
+    expanded = dict(zip(given["expanded_names"], given["expanded"].T, strict=True))
+    return replace(Design.from_coded(y, given["x"], **described), expanded=expanded)
 
 
-def classification(design: Plain, settings: Plain, tune: bool, options: Plain) -> Plain:
-    """``nhsvm()``. Each pair of classes carries all that R needs to predict."""
-    model = _model(ConeNHSVM, design, settings)
-    fit = _run(model, model.select if tune else model.fit, options)
-    predictor, pairs = fit_of(fit).predictor, []
-    kernel, scaling = predictor.kernel, predictor.scaling
-    for classes, basis, planes in predictor.boundaries:
-        pair = {"classes": [k + 1 for k in classes], "planes": planes.T}
-        if fit.rule == "nearest":
-            pair["lengths"] = basis.lengths(planes).tolist()
-        if isinstance(basis, KernelBasis):
-            pair["centres"] = scaling.apply(basis.centres)
-        pairs.append(pair)
-    return {
-        "classes": fit.classes,
-        "coefficients": fit.planes.to_numpy(),
-        "centre_rows": [] if kernel.is_linear else (fit.planes.index[1:] + 1).tolist(),
-        "fitted.values": fit.fittedvalues.tolist(),
-        "scaling": {"center": scaling.center.tolist(), "factor": scaling.factor.tolist()},
-        "duels": pairs,
-        "kernel": {"name": fit.kernel}
-        | {name: getattr(kernel, name) for name in ("gamma", "degree", "coef0", "landmarks")},
-        "worst_case_accuracy": fit.worst_case_accuracy.tolist(),
-        "tuning": fit.tuning,
-    } | _attributes(fit, "eta", "theta", "rule", "solver", "objective", "converged", "n_iter")
+@singledispatch
+def _plain(result: object) -> Plain:
+    """What R keeps of a verb's result. Its positions count from 1."""
+    raise NotImplementedError(type(result))
 
 
-def _regression(fit: RegressionResults) -> Plain:
-    return {
-        "method": fit_of(fit).spec.title,
-        "coefficients": fit.params.tolist(),
-        "scaled_coefficients": fit.scaled_params.tolist(),
-        "index": (fit.support_vectors + 1).tolist(),
-        "history": fit.history.to_dict("list"),
-        "options": {name: np.asarray(value).tolist() for name, value in fit.options.items()},
-    } | _attributes(
-        fit, "tube", "objective", "converged", "n_iter", "backend", "backend_version", "tuning"
+@_plain.register
+def _regression(fit: ss.RegressionResults) -> Plain:
+    return _with_tube(fit) | {"history": _columns(fit.history)}
+
+
+@_plain.register
+def _kernel_regression(fit: ss.KernelSVRResults) -> Plain:
+    predictor = fit_of(fit).predictor
+    basis = predictor.basis
+    return (
+        _with_tube(fit)
+        | _standardised(predictor.needed, basis.scaling, basis.kernel)
+        | {"centres": basis.scaling.apply(basis.centres)}
     )
 
 
-def _model(family: type[Model], given: Plain, settings: Plain) -> Model:
-    y = _series(given["y"]).rename(given["response"])
-    described = {name: given[name] for name in ("names", "terms", "scalable", "weights")}
-    return family(y, Design.from_coded(y, given["x"], **described), **settings)
+@_plain.register
+def _average(fit: ss.AverageResults) -> Plain:
+    predictor = fit_of(fit).predictor
+    slopes = predictor.slopes.tocoo()
+    return (
+        _numeric(fit)
+        | _attributes(fit, "inclusion", "inclusion_error", "n_draws")
+        | _attributes(predictor, "needed", "always")
+        | {
+            "clusters": fit.clusters.to_dict("records"),
+            "draws": {
+                "intercepts": predictor.intercepts(),
+                "noise": predictor.step * predictor.noise,
+                "draw": slopes.row.astype(np.int32) + 1,
+                "column": slopes.col.astype(np.int32) + 1,
+                "slopes": slopes.data * (predictor.step * predictor.factor[slopes.col]),
+            },
+        }
+    )
 
 
-def _run(model: SparseSVR | ConeNHSVM, method: Callable[..., Any], options: Plain) -> Any:
-    """Call a method with options from R, where a named vector has become a dict."""
-    options = dict(options)
-    methods = (method, model.fit, *([model.cross_validate] if method != model.fit else []))
-    known = {name for each in methods for name in inspect.signature(each).parameters} - {"options"}
-    for name in options.keys() - known:
-        hint = _checks.hint(_ALIASES.get(name, name), known)
-        raise ValueError(f"There is no argument {name!r}.{hint}")
-    if isinstance(options.get("start"), dict):
-        options["start"] = pd.Series(options["start"])
-    return method(**options)
+@_plain.register
+def _cross_validation(cv: ss.RegressionCV) -> Plain:  # type: ignore[type-arg]
+    return _candidates(cv, "min", "1se") | {"loss": cv.loss, "folds": (cv.folds + 1).tolist()}
+
+
+@_plain.register
+def _path(path: ss.RegressionPath) -> Plain:
+    return _candidates(path, "ebic", "bic") | {
+        "coefficients": path.params.to_numpy().T,
+        "scaled_coefficients": path.scaled_params.to_numpy().T,
+    }
+
+
+@_plain.register
+def _stability(frequency: pd.Series) -> Plain:
+    return {"frequency": frequency.tolist()}
+
+
+@_plain.register
+def _classifier(fit: ClassifierResults, probability: bool = False) -> Plain:
+    predictor, pairs = with_probabilities(fit) if probability else fit_of(fit).predictor, []
+    for k, (classes, basis, planes) in enumerate(predictor.boundaries):
+        threshold = float(predictor.thresholds[k])
+        pair = {"classes": [1 + at for at in classes], "planes": planes.T, "threshold": threshold}
+        if predictor.sigmoids is not None:
+            # R has the decision value, which is the margin less the threshold.
+            intercept, slope = predictor.sigmoids[k].tolist()
+            pair["sigmoid"] = [intercept + slope * threshold, slope]
+        if fit.rule == "nearest":
+            pair["lengths"] = basis.lengths(planes).tolist()
+        if isinstance(basis, KernelBasis):
+            pair["centres"] = predictor.scaling.apply(basis.centres)
+        pairs.append(pair)
+    cone = ("eta", "theta", "solver", "n_iter") if isinstance(fit, ss.ConeNHSVMResults) else ()
+    linear = predictor.kernel.is_linear
+    return (
+        _common(fit)
+        | _attributes(fit, "classes", "rule", "objective", "worst_case_accuracy", *cone)
+        | _attributes(predictor, "class_weight")
+        | _standardised(predictor.needed, predictor.scaling, predictor.kernel)
+        | {
+            "coefficients": fit.planes.to_numpy(),
+            "boundary": np.c_[fit.params] if linear and fit.rule != "nearest" else None,
+            "centre_rows": [] if linear else _positions(fit, fit.planes.index[1:]),
+            "duels": pairs,
+        }
+    )
+
+
+def _common(fit: Any) -> Plain:
+    return _attributes(fit, "converged", "tuning") | {
+        "method": fit_of(fit).spec.title,
+        "options": {name: np.asarray(value).tolist() for name, value in fit.options.items()},
+        "tuning_table": None if fit.tuning_table is None else _columns(fit.tuning_table),
+    }
+
+
+def _numeric(fit: Any) -> Plain:
+    odd = fit.outliers().fillna({"column": ""})
+    return _common(fit) | {
+        "coefficients": fit.params.tolist(),
+        "set_aside": _positions(fit, fit.set_aside),
+        "outliers": _columns(odd) | {"row": _positions(fit, odd.index)},
+    }
+
+
+def _with_tube(fit: Any) -> Plain:
+    return (
+        _numeric(fit)
+        | _attributes(fit, "tube", "objective", "n_iter", "backend", "backend_version")
+        | {
+            "scaled_coefficients": fit.scaled_params.tolist(),
+            "index": _positions(fit, fit.support_vectors),
+        }
+    )
+
+
+def _standardised(needed: Mask, scaling: Scaling, kernel: Kernel) -> Plain:
+    shape = _attributes(kernel, "gamma", "degree", "coef0", "landmarks")
+    return {
+        "needed": needed.tolist(),
+        "scaling": _attributes(scaling, "center", "factor"),
+        "kernel": {"name": kernel.function} | shape,
+    }
+
+
+def _candidates(candidates: Any, *rules: str) -> Plain:
+    return {
+        "table": _columns(candidates.table),
+        "chosen": {rule: candidates.position(rule) + 1 for rule in rules},
+        "fits": {rule: _plain(candidates.select(rule)) for rule in rules},
+    }
+
+
+def _positions(fit: Any, labels: pd.Index) -> list[int]:
+    return [1 + position for position in fit.model.y.index.get_indexer(labels).tolist()]
+
+
+def _columns(table: pd.DataFrame) -> Plain:
+    return {str(name): column.tolist() for name, column in table.items()}
+
+
+def _attributes(fit: object, *names: str) -> Plain:
+    return {name: np.asarray(getattr(fit, name)).tolist() for name in names}
+
+
+def _parameters(function: Callable[..., Any]) -> set[str]:
+    return inspect.signature(function).parameters.keys() - {"self", "options"}
+
+
+def _takes_more(function: Callable[..., Any]) -> bool:
+    return inspect.getfullargspec(function).varkw is not None
 
 
 def _series(column: Plain) -> pd.Series:
@@ -138,13 +290,16 @@ def _series(column: Plain) -> pd.Series:
     return factor.astype(object) if column["text"] else factor
 
 
-def _attributes(fit: object, *names: str) -> Plain:
-    return {name: np.asarray(getattr(fit, name)).tolist() for name in names}
-
-
 def _condition(raised: object) -> Plain:
-    message = str(raised)
-    for python, r in _IN_R.items():
-        message = message.replace(python, r)
-    fields = {"message": message, "max_eta": getattr(raised, "max_eta", None)}
-    return {"class": type(raised).__name__, "fields": fields}
+    """The classes and fields of an error or a warning, with the code in its message spelt as R."""
+    kinds = type(raised).__mro__
+    fields = vars(raised) | {"message": _CODE.sub(_in_r, str(raised))}
+    return {"class": [kind.__name__ for kind in kinds[: kinds.index(Exception)]], "fields": fields}
+
+
+def _in_r(code: re.Match[str]) -> str:
+    if value := code["value"]:
+        return f"{code['option']} = " + _IN_R.get(value, value).replace("'", '"')
+    if items := code["items"]:
+        return f"c({items})"
+    return _IN_R.get(code["word"], code[0])

@@ -1,190 +1,179 @@
-# From a formula to the matrix that e1071::svm() would fit, and from new rows to the same columns.
-# R does this itself, so any R function may stand in a formula and a saved fit needs no Python.
+# The way in: a formula or `x` and `y`, to a model frame, to the matrix that Python fits.
 
-# `call` is the matched call of a fitting function, and `env` is where it was made.
-model_design <- function(call, formula, data, env) {
-  if (is.character(formula) && length(formula) == 1) formula <- stats::as.formula(formula, env)
-  if (!inherits(formula, "formula") || length(formula) != 3) {
-    refuse("The first argument must be a formula with a response, such as y ~ .")
+# `call` is the matched call of a fitting function, `arguments` its frame and `caller` its parent.
+model_design <- function(call, arguments, caller) {
+  argument <- function(name) if (name %in% names(call)) get(name, arguments)
+  formula <- argument("formula")
+  if (is.character(formula) && length(formula) == 1) formula <- stats::as.formula(formula, caller)
+  if (inherits(formula, "formula") && !any(c("x", "y") %in% names(call))) {
+    given <- read_formula(formula, argument("data"), call, caller)
+  } else {
+    roles <- xy_roles(names(call), formula)
+    given <- read_xy(argument(roles[["x"]]), argument(roles[["y"]]))
+    given[c("weights", "subset")] <- list(argument("weights"), argument("subset"))
+    names(call)[match(roles, names(call))] <- names(roles)
   }
-  if (!is.null(data)) data <- as_table(data, "data")
-  call <- call[c(1, match(c("subset", "weights", "na.action"), names(call), 0))]
-  call[[1]] <- quote(stats::model.frame)
-  call$formula <- used_terms(formula, data, skip = if (is.name(call$weights)) format(call$weights))
-  call$data <- quote(.data)
-  frame <- eval(call, list(.data = data), env)
-  terms <- attr(frame, "terms")
-  if (nrow(frame) < 2) {
-    absent <- vapply(data[intersect(all.vars(terms), names(data))], function(x) sum(is.na(x)), 0)
+  omit <- if ("na.action" %in% names(call)) argument("na.action") else getOption("na.action")
+  chosen <- choose_rows(given$frame, given$weights, given$subset)
+  frame <- complete_rows(chosen$frame, omit %||% stats::na.pass)
+  rows <- chosen$rows[match(attr(frame, "row.names"), attr(chosen$frame, "row.names"))]
+  design <- code_frame(frame, given$coding, given$swept, arguments$contrasts)
+  design$expanded <- expanded_inputs(design, given$inputs, rows)
+  c(design, list(call = without_environments(call), rows = rows, n_given = nrow(given$frame)))
+}
+
+# As in glmnet and e1071, `x` and `y` may stand unnamed in the first two places.
+xy_roles <- function(given, first) {
+  roles <- c(x = "x", y = "y")
+  unnamed <- intersect(c("formula", "data"), given)
+  if (length(unnamed) != sum(!roles %in% given) || inherits(first, "formula")) {
+    refuse("The model must be a formula with its data, such as y ~ ., or else both x and y.")
+  }
+  replace(roles, !roles %in% given, unnamed)
+}
+
+read_xy <- function(x, y) {
+  if (is.null(x) || is.null(y)) refuse("Neither x nor y may be NULL.")
+  if (is.atomic(x) && is.null(dim(x))) x <- data.frame(x1 = x)
+  if (is_matrix(x)) python("check_cells", nrow(x), ncol(x))
+  named <- !is_matrix(x) || !is.null(colnames(x))
+  frame <- as_table(x, "x")
+  columns <- names(frame)
+  require_columns(frame, columns)
+  if (!length(columns)) refuse("The model has no predictors.")
+  if (NCOL(y) != 1) refuse("The response 'y' must be one column.")
+  if (is.data.frame(y)) y <- y[[1]]
+  if (length(y) != nrow(frame)) {
+    refuse("x has %d rows, but y has %d values.", nrow(frame), length(y))
+  }
+  for (name in names(Filter(function(column) identical(column, unname(y)), frame))) {
+    refuse("x contains the response, as '%s'. Leave that column out.", name)
+  }
+  response <- stats::setNames(list(y), make.unique(c(columns, "y"))[length(columns) + 1])
+  list(
+    frame = new_table(c(response, frame), frame),
+    inputs = as.list(frame),
+    swept = columns,
+    coding = list(columns = columns, named = named, first_in_full = FALSE)
+  )
+}
+
+choose_rows <- function(frame, weights, subset) {
+  if (!is.null(weights)) {
+    if (!is.numeric(weights)) refuse("weights must be numbers.")
+    if (length(weights) != nrow(frame)) {
+      refuse("The data have %d rows, but weights has %d values.", nrow(frame), length(weights))
+    }
+    frame[["(weights)"]] <- as.vector(as_plain_numbers(weights))
+  }
+  frame <- with_plain_numbers(frame)
+  if (is.logical(subset) && nrow(frame) %% max(length(subset), 1) != 0) {
+    refuse("The data have %d rows, but subset has %d values.", nrow(frame), length(subset))
+  }
+  if (is.null(subset)) {
+    return(list(frame = frame, rows = seq_len(nrow(frame))))
+  }
+  rows <- if (is.character(subset)) match(subset, rownames(frame)) else seq_len(nrow(frame))[subset]
+  list(frame = frame[rows, , drop = FALSE], rows = rows)
+}
+
+complete_rows <- function(frame, omit) {
+  complete <- if (anyNA(frame)) match.fun(omit)(frame) else frame
+  if (nrow(complete) < 2) {
+    absent <- vapply(frame, function(column) sum(!stats::complete.cases(column)), 0)
     cause <- sprintf(" '%s' is missing in %d rows.", names(absent), absent)[which.max(absent)]
     refuse(
       "A fit needs at least 2 complete rows, but the data have %d.%s",
-      nrow(frame), if (any(absent > 0)) cause else ""
+      nrow(complete), if (any(absent > 0)) cause else ""
     )
   }
+  complete
+}
 
-  predictors <- names(frame)[seq_len(nrow(attr(terms, "factors")))[-1]]
-  check_predictors(frame[predictors], swept = setdiff(names(data), all.vars(formula)))
-  is_factor <- !vapply(frame[predictors], is.numeric, logical(1))
-  factors <- predictors[is_factor]
-  frame[factors] <- Map(as_factor, frame[factors], factors)
-
-  # With no intercept column, the first factor keeps every level.
-  attr(terms, "intercept") <- 0L
-  x <- require_finite(stats::model.matrix(terms, frame))
-  weights <- stats::model.weights(frame)
-  if (!is.null(weights) && !is.numeric(weights)) refuse("weights must be numbers.")
-  has_factor <- colSums(attr(terms, "factors")[-1, , drop = FALSE] * is_factor) > 0
+code_frame <- function(frame, coding, swept, contrasts) {
+  weights <- frame[["(weights)"]]
+  coding$variables <- names(frame)[seq(2, length(frame) - !is.null(weights))]
+  values <- as.list(frame)[1 + seq_along(coding$variables)]
+  check_predictors(values, swept)
+  coding <- learn_coding(coding, values, weights %||% rep(1, nrow(frame)), contrasts)
+  factors <- names(coding$xlevels)
+  values[factors] <- Map(match, lapply(values[factors], as.character), coding$xlevels)
+  plan <- term_plan(coding)
+  python("check_cells", nrow(frame), count_columns(coding, plan, values))
+  x <- code_terms(coding, plan, values, rownames(frame))
+  assign <- attr(x, "assign")
+  # e1071 standardises all but the main effects of factors.
+  is_factor <- coding$variables %in% factors
+  scalable <- vapply(plan$uses, function(used) length(used) > 1 || !is_factor[used], NA)
   list(
     x = x,
     y = response(frame),
     response = names(frame)[1],
+    offset = total_offset(values[plan$offsets], rownames(frame)),
     weights = weights,
-    data_rows = rownames(data),
-    labels = attr(terms, "term.labels")[attr(x, "assign")],
-    scalable = unname(attr(terms, "order") > 1 | !has_factor)[attr(x, "assign")],
+    labels = plan$terms[assign],
+    scalable = scalable[assign],
     # The part that a fit keeps.
-    coding = list(
-      names = colnames(x),
-      terms = terms,
-      columns = intersect(all.vars(stats::delete.response(terms)), names(data)),
-      xlevels = lapply(frame[factors], levels),
-      observed = lapply(frame[factors], function(column) levels(droplevels(column))),
-      contrasts = attr(x, "contrasts"),
-      na.action = attr(frame, "na.action")
-    )
+    coding = c(coding, list(
+      names = colnames(x), assign = assign, weights = weights,
+      na.action = attr(frame, "na.action"), model = structure(frame, terms = coding$terms)
+    ))
   )
 }
 
-# The design matrix of new rows, which is all NA in a row with a missing value.
-new_matrix <- function(fit, newdata) {
-  names <- fit$names
-  newdata <- as_table(newdata, "newdata")
-  require_columns(newdata, fit$columns)
-  terms <- stats::delete.response(fit$terms)
-  frame <- stats::model.frame(terms, newdata, na.action = stats::na.pass)
-  if (nrow(frame) != nrow(newdata)) {
-    refuse("newdata must hold the variables %s.", toString(all.vars(terms), width = 60))
+# The numbers behind the terms of several columns, such as splines: a row can be far out in those.
+expanded_inputs <- function(design, inputs, rows) {
+  coding <- design$coding
+  used <- unlist(term_plan(coding)$uses[tabulate(coding$assign) > 1])
+  names <- setdiff(coding$variables[used], names(coding$xlevels))
+  if (!is.null(coding$terms)) {
+    names <- unlist(lapply(formula_variables(coding$terms)[names], all.vars))
   }
-  x <- matrix(NA_real_, nrow(frame), length(names), dimnames = list(rownames(frame), names))
-  complete <- stats::complete.cases(frame)
-  if (!any(complete)) {
-    return(x)
-  }
-
-  frame <- frame[complete, , drop = FALSE]
-  factors <- names(fit$xlevels)
-  frame[factors] <- Map(match_levels, frame[factors], factors, fit$xlevels, fit$observed)
-  for (name in setdiff(names(frame), factors)) {
-    if (!is.numeric(frame[[name]])) {
-      refuse("Column '%s' must hold numbers, not %s values.", name, class(frame[[name]])[1])
-    }
-  }
-  coded <- stats::model.matrix(terms, frame, contrasts.arg = fit$contrasts)
-  if (!identical(colnames(coded), names)) {
-    refuse("newdata gives other columns than those that the model was fitted to.")
-  }
-  x[complete, ] <- require_finite(coded)
-  x
+  inputs <- Filter(is.numeric, inputs[setdiff(names, colnames(design$x))])
+  x <- do.call(cbind, c(list(design$x[, 0]), Map(function(input, name) {
+    as_block(take_rows(as_plain_numbers(input), rows), name)
+  }, unname(inputs), names(inputs))))
+  x[, is.finite(colSums(x)), drop = FALSE]
 }
 
-# The terms, less any variable that the formula takes out again: its NAs must not cost rows.
-used_terms <- function(formula, data, skip) {
-  named <- all.vars(formula)
-  require_columns(data, if ("." %in% named) names(data) else intersect(named, names(data)))
-  terms <- stats::terms(formula, data = data[setdiff(names(data), skip)])
-  labels <- attr(terms, "term.labels")
-  if (!is.null(attr(terms, "offset"))) {
-    refuse("offset() is not supported. Subtract the offset from the response.")
-  }
-  if (!length(labels)) refuse("The model has no predictors.")
-  if (any(attr(terms, "factors")[1, ] > 0)) {
-    refuse("The response '%s' is on both sides of the formula.", deparse1(formula[[2]]))
-  }
-  if (!attr(terms, "intercept")) {
-    warning("The formula removes the intercept, but one is always fitted, as in e1071.",
-      call. = FALSE
+check_predictors <- function(values, swept) {
+  usable <- function(x) is.numeric(x) || is.factor(x) || is.character(x) || is.logical(x)
+  for (name in names(Filter(Negate(usable), values))) {
+    refuse(
+      "Column '%s' holds %s values, which are neither numbers nor categories. %s",
+      name, class(values[[name]])[1], "Convert it with as.numeric() or leave it out."
     )
   }
-  if (all(rowSums(attr(terms, "factors"))[-1] > 0)) {
-    return(terms)
-  }
-  stats::terms(stats::reformulate(labels, formula[[2]], env = environment(formula)))
-}
-
-check_predictors <- function(predictors, swept) {
-  for (name in names(predictors)) {
-    column <- predictors[[name]]
-    if (!(is.numeric(column) || is.factor(column) || is.character(column) || is.logical(column))) {
-      refuse(
-        "Column '%s' holds %s values, which are neither numbers nor categories. %s",
-        name, class(column)[1], "Convert it with as.numeric() or leave it out."
-      )
-    }
-  }
+  numbers_rows <- function(x) is.numeric(x) && isTRUE(all(x == trunc(x))) && !anyDuplicated(x)
   # What read.csv() and readr call the row names that write.csv() saves.
-  first <- predictors[[1]]
-  if (names(predictors)[1] %in% intersect(c("X", "...1"), swept) && length(predictors) > 1) {
-    if (is.numeric(first) && isTRUE(all(first %% 1 == 0)) && !anyDuplicated(first)) {
+  first <- names(values)[1]
+  if (first %in% intersect(c("X", "...1"), swept) && length(values) > 1) {
+    if (numbers_rows(values[[1]])) {
       refuse(
-        "Column '%s' looks like row numbers. Leave it out, or name it in the formula to use it.",
-        names(predictors)[1]
+        "Column '%s' looks like row numbers. Leave it out, or name it in a formula to use it.",
+        first
       )
     }
   }
-  plain <- !vapply(predictors, function(column) is.matrix(column) || is.logical(column), NA)
-  columns <- lapply(predictors[plain], as_column)
-  python("check_columns", columns, as.list(swept), nrow(predictors))
+  suspect <- function(x) !is.matrix(x) && (is.factor(x) || is.character(x) || numbers_rows(x))
+  suspects <- lapply(Filter(suspect, values), as_column)
+  python("check_columns", suspects, as.list(intersect(swept, names(suspects))))
 }
 
 response <- function(frame) {
   if (NCOL(frame[[1]]) > 1) refuse("The response '%s' must be one column.", names(frame)[1])
-  if (is.numeric(frame[[1]])) as.vector(require_finite(as.matrix(frame[1], TRUE))) else frame[[1]]
+  if (is.numeric(frame[[1]])) require_finite(as.matrix(frame[1], TRUE))
+  unname(drop(frame[[1]]))
 }
 
-as_factor <- function(column, name) {
-  column <- if (is.logical(column)) factor(column, c(FALSE, TRUE)) else as.factor(column)
-  if (nlevels(column) < 2) {
-    refuse("Column '%s' has only the value '%s'. Leave it out.", name, levels(column))
-  }
-  column
-}
-
-match_levels <- function(column, name, levels, observed) {
-  unseen <- setdiff(as.character(column), observed)
-  if (length(unseen)) {
+regression_design <- function(...) {
+  design <- model_design(...)
+  if (!is.numeric(design$y) && !is.logical(design$y)) {
     refuse(
-      "Column '%s' has the level '%s', %s", name, unseen[1],
-      "which did not occur in the data that the model was fitted to."
+      "The response '%s' must hold numbers, not %s values. For classes, use nhsvm().",
+      design$response, class(design$y)[1]
     )
   }
-  factor(as.character(column), levels, exclude = NULL)
-}
-
-require_finite <- function(x) {
-  if (!all(is.finite(x))) {
-    at <- which(!is.finite(x), arr.ind = TRUE)[1, , drop = FALSE]
-    refuse(
-      "'%s' is %s in row %s. Correct the value, or leave the row out.",
-      colnames(x)[at[2]], x[at], rownames(x)[at[1]]
-    )
-  }
-  x
-}
-
-as_table <- function(data, argument) {
-  if (is.data.frame(data) || is.matrix(data)) {
-    return(as.data.frame(data))
-  }
-  if (!is.list(data)) refuse("%s must be a data frame, not %s.", argument, class(data)[1])
-  # I() keeps a matrix as one variable.
-  data.frame(lapply(data, function(x) if (is.matrix(x)) I(x) else x), check.names = FALSE)
-}
-
-# R would take an absent column from the workspace, and the first of two that share a name.
-require_columns <- function(data, names) {
-  absent <- setdiff(names, names(data))
-  if (length(absent)) refuse("The data have no column '%s'.", absent[1])
-  twice <- intersect(names(data)[duplicated(names(data))], names)
-  if (length(twice)) refuse("The data have duplicate columns named '%s'. Rename one.", twice[1])
+  design$y <- as.double(design$y)
+  design
 }

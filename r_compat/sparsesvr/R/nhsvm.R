@@ -1,26 +1,27 @@
-nhsvm <- function(formula, data = NULL, ..., tune = FALSE, scale = TRUE,
+nhsvm <- function(formula, data = NULL, ..., x, y, method = "cone", tune = FALSE,
+                  probability = TRUE, scale = TRUE, contrasts = "e1071",
                   weights, subset, na.action) {
-  call <- match.call()
-  design <- model_design(call, formula, data, parent.frame())
-  design$y <- as_classes(design$y, design$response)
-  fit <- python(
-    "classification", as_design(design), as_options(scale = scale),
-    check_flag(tune, "tune"), as_options(...)
-  )
+  design <- model_design(match.call(), environment(), parent.frame())
+  if (!is.null(design$offset)) refuse("A classifier takes no offset(). Make it a predictor.")
+  outcome <- design$y
+  design$y <- as_classes(outcome, design$response)
+  method <- check_choice(method, "method", c("cone", "soft"))
+  options <- as_options(..., scale = scale)
+  check_flag(probability, "probability")
+  fit <- run_model(method, fit_or_select(tune), design, options, probability)
 
-  fit$levels <- levels(design$y)
-  names(fit$eta) <- names(fit$worst_case_accuracy) <- fit$classes
-  planes <- vapply(fit$duels, function(duel) fit$classes[duel$classes], character(2))
-  names(fit$duels) <- paste(planes[1, ], planes[2, ], sep = "/")
-  if (length(planes) > 2) planes <- paste0(rep(names(fit$duels), each = 2), ": ", planes)
-  rows <- if (length(fit$centre_rows)) rownames(design$x)[fit$centre_rows] else colnames(design$x)
-  dimnames(fit$coefficients) <- list(c("(Intercept)", rows), c(planes))
-  fit$centre_rows <- NULL
-  fit$fitted.values <- stats::setNames(factor(fit$fitted.values, fit$levels), rownames(design$x))
-  fit$decision.values <- decision_values(fit, design$x)
   fit$y <- design$y
-  fit$weights <- design$weights
-  new_fit(c(fit, design$coding), call, "nhsvm")
+  fit$levels <- levels(fit$y)
+  # For each level, the value that a prediction takes.
+  fit$labels <- if (is.factor(outcome)) {
+    factor(fit$levels, fit$levels, exclude = NULL, ordered = is.ordered(outcome))
+  } else {
+    outcome[match(fit$levels, fit$y)]
+  }
+  fit <- new_fit(c(name_planes(fit, design$x), design$coding), design, "nhsvm")
+  fit$decision.values <- decision_values(fit, design$x[, fit$needed, drop = FALSE])
+  fit$fitted.values <- classify(fit, fit$decision.values)
+  fit
 }
 
 as_classes <- function(y, name) {
@@ -35,91 +36,77 @@ as_classes <- function(y, name) {
   classes
 }
 
-# A column for each pair of classes, positive for the first of them.
-decision_values <- function(fit, x) {
-  x <- t((t(x) - fit$scaling$center) * fit$scaling$factor)
-  values <- matrix(NA_real_, nrow(x), length(fit$duels))
-  dimnames(values) <- list(rownames(x), names(fit$duels))
-  # In blocks, as the kernel of all the rows at once may not fit in memory.
-  complete <- which(!is.na(x[, 1]))
-  for (rows in split(complete, seq_along(complete) %/% 500)) {
-    for (k in seq_along(fit$duels)) {
-      duel <- fit$duels[[k]]
-      features <- kernel_features(fit$kernel, x[rows, , drop = FALSE], duel$centres)
-      heights <- cbind(1, features) %*% duel$planes
-      if (fit$rule == "nearest") heights <- -sweep(abs(heights), 2, pmax(duel$lengths, 1e-150), "/")
-      values[rows, k] <- heights[, 1] - heights[, 2]
-    }
-  }
-  values
+name_planes <- function(fit, x) {
+  names(fit$worst_case_accuracy) <- fit$classes
+  if (!is.null(fit$eta)) names(fit$eta) <- fit$classes
+  planes <- vapply(fit$duels, function(pair) fit$classes[pair$classes], character(2))
+  names(fit$duels) <- paste(planes[1, ], planes[2, ], sep = "/")
+  if (length(planes) > 2) planes <- paste0(rep(names(fit$duels), each = 2), ": ", planes)
+  rows <- if (length(fit$centre_rows)) rownames(x)[fit$centre_rows] else colnames(x)
+  rows <- c("(Intercept)", rows)
+  dimnames(fit$coefficients) <- list(rows, c(planes))
+  if (!is.null(fit$boundary)) dimnames(fit$boundary) <- list(rows, names(fit$duels))
+  fit$centre_rows <- NULL
+  fit$selected <- colnames(x)[fit$needed]
+  fit
 }
 
-kernel_features <- function(kernel, x, centres) {
-  switch(kernel$name,
-    linear = x,
-    polynomial = (kernel$gamma * tcrossprod(x, centres) + kernel$coef0)^kernel$degree,
-    radial = {
-      # Far from the origin, the three terms of a squared distance would cancel.
-      x <- sweep(x, 2, colMeans(centres))
-      centres <- sweep(centres, 2, colMeans(centres))
-      squares <- outer(rowSums(x^2), rowSums(centres^2), "+") - 2 * tcrossprod(x, centres)
-      exp(-kernel$gamma * pmax(squares, 0))
-    }
+coef.nhsvm <- function(object, ..., type = "planes") {
+  refuse_dots(...)
+  fit <- open_fit(object)
+  if (check_choice(type, "type", c("planes", "boundary")) == "planes") {
+    return(fit$coefficients)
+  }
+  fit$boundary %||% refuse("Only a linear fit without rule = \"nearest\" has one boundary.")
+}
+
+residuals.nhsvm <- function(object, ...) {
+  refuse("A classifier has no residuals. summary() gives its table of errors.")
+}
+
+predict.nhsvm <- function(object, newdata, type = "class", ..., newx, unseen = "raise") {
+  refuse_dots(...)
+  fit <- open_fit(object)
+  newdata <- given_rows(newdata, newx)
+  type <- check_choice(type %||% "class", "type", c("class", "prob", "decision", "response"))
+  values <- if (is.null(newdata)) {
+    stats::napredict(fit$na.action, fit$decision.values)
+  } else {
+    decision_values(fit, new_rows(fit, newdata, fit$needed, unseen)$x)
+  }
+  switch(type,
+    class = classify(fit, values),
+    decision = values,
+    probabilities(fit, values)
   )
 }
 
-# As in e1071, a tied vote goes to the earliest class.
-vote <- function(fit, values) {
-  votes <- matrix(0, nrow(values), length(fit$classes))
-  for (k in seq_along(fit$duels)) {
-    pair <- fit$duels[[k]]$classes
-    votes[, pair] <- votes[, pair] + cbind(values[, k] > 0, values[, k] <= 0)
-  }
-  winners <- factor(fit$classes[max.col(votes, "first")], fit$levels)
-  stats::setNames(winners, rownames(values))
-}
-
-coef.nhsvm <- function(object, ...) {
-  refuse_dots(...)
-  open_fit(object)$coefficients
-}
-
-fitted.nhsvm <- function(object, ...) {
-  stats::napredict(object$na.action, open_fit(object)$fitted.values)
-}
-
-nobs.nhsvm <- function(object, ...) sum(row_weights(open_fit(object)) > 0)
-
-predict.nhsvm <- function(object, newdata, type = c("class", "decision"), ...) {
-  refuse_dots(...)
-  fit <- open_fit(object)
-  values <- if (missing(newdata)) {
-    stats::napredict(fit$na.action, fit$decision.values)
-  } else {
-    decision_values(fit, new_matrix(fit, newdata))
-  }
-  if (match.arg(type) == "class") vote(fit, values) else values
+describe_by <- function(labels, values) {
+  if (length(values)) toString(sprintf("%s %.4g", labels, values))
 }
 
 describe_nhsvm <- function(fit) {
-  settings <- unlist(fit$kernel[-1])
   c(
-    "Kernel" = toString(c(fit$kernel$name, sprintf("%s = %.4g", names(settings), settings))),
-    "eta" = toString(sprintf("%s %.4g", fit$classes, fit$eta)),
+    "Method" = if (!is.null(fit$method)) describe_settings(fit$method, fit$options[c("c1", "c2")]),
+    "Kernel" = describe_kernel(fit),
+    "eta" = describe_by(fit$classes, fit$eta),
     "theta" = sprintf("%.4g", fit$theta),
+    "Selected variables" = if (!all(fit$needed)) {
+      paste0(describe_selection(fit), ": ", describe_names(fit$selected))
+    },
     "Converged" = describe_convergence(fit)
   )
 }
 
 print.nhsvm <- function(x, ...) {
-  print_call(open_fit(x)$call)
-  print_facts(describe_nhsvm(x))
+  print_call(x$call)
+  print_facts(describe_nhsvm(open_fit(x)))
   invisible(x)
 }
 
 summary.nhsvm <- function(object, ...) {
   fit <- open_fit(object)
-  by <- list(actual = fit$y, predicted = fit$fitted.values)
+  by <- list(actual = fit$y, predicted = factor(fit$fitted.values, fit$levels))
   confusion <- as.table(tapply(row_weights(fit), by, sum, default = 0))
   structure(
     list(fit = fit, confusion = confusion, accuracy = sum(diag(confusion)) / sum(confusion)),
@@ -128,32 +115,24 @@ summary.nhsvm <- function(object, ...) {
 }
 
 print.summary.nhsvm <- function(x, ...) {
-  fit <- x$fit
+  fit <- open_fit(x$fit)
+  thresholds <- unlist(lapply(fit$duels, `[[`, "threshold"))
   print_call(fit$call)
   print_facts(c(
     describe_nhsvm(fit),
-    "Tuning" = fit$tuning,
+    "Tuning" = fit[["tuning"]],
     "Rows" = describe_rows(fit),
     "Rule" = fit$rule,
+    "Class weights" = describe_by(fit$classes, fit$class_weight),
+    "Threshold" = if (any(thresholds != 0)) describe_by(names(fit$duels), thresholds),
     "Objective" = sprintf("%.6g", fit$objective),
     "Worst-case accuracy" = toString(sprintf("%s %.3f", fit$classes, fit$worst_case_accuracy)),
     "Training accuracy" = sprintf("%.3f", x$accuracy)
   ))
   print(x$confusion)
-  invisible(x)
-}
-
-plot.nhsvm <- function(x, pair = 1, ...) {
-  fit <- open_fit(x)
-  values <- fit$decision.values[, pair, drop = FALSE]
-  groups <- split(values, fit$y)[fit$classes[fit$duels[[pair]]$classes]]
-  defaults <- list(
-    xlab = paste("Decision value,", colnames(values)), ylab = "Actual class",
-    xlim = range(groups, 0), ylim = c(0.5, 2.5), yaxt = "n", type = "n"
-  )
-  plot_with(0, 1, defaults, ...)
-  graphics::stripchart(groups, method = "jitter", jitter = 0.25, pch = 1, col = c(4, 2), add = TRUE)
-  graphics::axis(2, 1:2, names(groups))
-  graphics::abline(v = 0, lty = 2)
+  if (!is.null(fit$boundary) && length(fit$selected) <= 20) {
+    cat("\nBoundary, positive for the first class:\n")
+    print(fit$boundary[c(TRUE, fit$needed), , drop = FALSE], digits = 4)
+  }
   invisible(x)
 }

@@ -7,9 +7,20 @@ python <- function(name, ...) {
   if (is.null(state$module)) state$module <- load_module()
   reply <- state$module$call(name, ...)
   for (raised in reply$warnings) warning(as_condition(raised, "warning"))
+  if ("UnknownOptionError" %in% reply$error$class) {
+    refuse_argument(reply$error$fields$option, reply$error$fields$message)
+  }
   if (!is.null(reply$error)) stop(as_condition(reply$error, "error"))
   reply$value
 }
+
+# Runs a verb of one of Python's models on a design.
+run_model <- function(model, verb, design, options, probability = FALSE) {
+  if (length(options[["folds"]]) == design$n_given) options$folds <- options$folds[design$rows]
+  python("run", model, verb, as_design(design), options, probability)
+}
+
+fit_or_select <- function(tune) if (check_flag(tune, "tune")) "select" else "fit"
 
 as_condition <- function(raised, kind) {
   structure(raised$fields, class = c(raised$class, paste0("sparsesvr_", kind), kind, "condition"))
@@ -26,10 +37,11 @@ load_module <- function() {
   }
   # reticulate warns about Poetry in any folder that has a pyproject.toml.
   module <- tryCatch(suppressWarnings(reticulate::import("sparsesvr")), error = function(error) {
-    refuse(
-      "Cannot load the Python package sparsesvr: %s\n%s", conditionMessage(error),
-      "Start R in the environment that has it, or set RETICULATE_PYTHON to that Python."
+    message <- paste(
+      "Cannot load the Python package sparsesvr: run `pip install .` in its source folder,",
+      "and set RETICULATE_PYTHON to that Python."
     )
+    stop(errorCondition(message, cause = error, class = c("ValueError", "sparsesvr_error")))
   })
   installed <- module$`__version__`
   needed <- getNamespaceVersion("sparsesvr")
@@ -58,12 +70,15 @@ as_column <- function(column) {
 as_design <- function(design) {
   list(
     x = unname(design$x),
-    y = as_column(design$y),
+    y = as_column(if (is.null(design$offset)) design$y else design$y - design$offset),
     response = design$response,
+    row_names = array(attr(design$coding$model, "row.names")),
     weights = if (!is.null(design$weights)) as_column(design$weights)$values,
     names = as.list(colnames(design$x)),
     terms = as.list(design$labels),
-    scalable = as.list(design$scalable)
+    scalable = as.list(design$scalable),
+    expanded = unname(design$expanded),
+    expanded_names = as.list(colnames(design$expanded))
   )
 }
 
@@ -79,8 +94,13 @@ as_option <- function(value, name) {
   if (is.null(value)) {
     return(NULL)
   }
+  # Candidates for tuning, each of which may have a value for every class.
+  if (is.list(value) && name == "eta") {
+    return(lapply(value, as_option, name))
+  }
   if (!is.atomic(value)) refuse("%s must be a vector, not a %s.", name, class(value)[1])
   if (anyNA(value)) refuse("%s must not be NA.", name)
-  value <- stats::setNames(as.vector(value), if (name %in% c("start", "eta")) names(value))
+  by_name <- name %in% c("start", "eta", "class_weight")
+  value <- stats::setNames(as.vector(as_plain_numbers(value)), if (by_name) names(value))
   if (length(value) == 1 && is.null(names(value))) value else as.list(value)
 }

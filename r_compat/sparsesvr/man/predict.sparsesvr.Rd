@@ -8,38 +8,56 @@
 \alias{summary.sparsesvr}
 \alias{print.summary.sparsesvr}
 \alias{plot.sparsesvr}
+\alias{formula.sparsesvr}
+\alias{terms.sparsesvr}
+\alias{model.frame.sparsesvr}
+\alias{model.matrix.sparsesvr}
+\alias{confint.sparsesvr}
 \title{Methods for a Sparse Support Vector Regression}
 \description{
-Predictions, coefficients and summaries of a \code{\link{sparsesvr}} fit. \code{plot} draws the
-residuals against the fitted values, with the tube; support vectors are filled.
+Predictions, coefficients, summaries and plots of a \code{\link{sparsesvr}} fit. None needs Python.
+\code{fitted}, \code{nobs}, \code{weights}, \code{formula}, \code{terms}, \code{model.frame},
+\code{model.matrix} (with \code{data} for new rows) and \code{update} work as for
+\code{\link[stats]{lm}}, on every kind of fit in this package.
 }
 \usage{
-\method{predict}{sparsesvr}(object, newdata, ...)
+\method{predict}{sparsesvr}(object, newdata, ..., newx, type = "response", unseen = "raise")
 \method{coef}{sparsesvr}(object, ..., scaled = FALSE)
-\method{fitted}{sparsesvr}(object, ...)
-\method{residuals}{sparsesvr}(object, ...)
-\method{nobs}{sparsesvr}(object, ...)
+\method{residuals}{sparsesvr}(object, type = "response", ...)
 \method{print}{sparsesvr}(x, digits = max(3, getOption("digits") - 3), ...)
 \method{summary}{sparsesvr}(object, ...)
-\method{plot}{sparsesvr}(x, ...)
+\method{plot}{sparsesvr}(x, which = "residuals", ...)
 }
 \arguments{
 \item{object, x}{A fit.}
-\item{newdata}{A data frame, whose columns are found by name and whose levels are matched by
-  label. By default, the rows that were fitted.}
+\item{newdata, newx}{New rows, under either name; by default, those that were fitted. Only the
+  variables that the fit kept are needed. Columns are found by name and levels by label. A matrix
+  is taken by position if it, or the one that was fitted, has no column names.}
+\item{type}{For \code{predict}, \code{"response"} or its synonym \code{"link"}, or
+  \code{"coefficients"}. For \code{residuals}, \code{"response"}, \code{"working"},
+  \code{"pearson"} or \code{"deviance"} as for \code{lm}, or \code{"tube"} for the part beyond it.}
+\item{unseen}{What a level that the fit never saw gets: an error (\code{"raise"}), \code{NA}
+  (\code{"missing"}) or the mean coding of the rows that were fitted (\code{"average"}).}
 \item{scaled}{Give the coefficients on the standardised scale, as \pkg{e1071} does.}
 \item{digits}{Significant digits to print.}
+\item{which}{\code{"residuals"} draws them against the fitted values, with the tube and the support
+  vectors filled. \code{"qq"} draws them against normal quantiles, and \code{"outliers"} against
+  the distances of \code{\link{outliers}}; both name the worst rows, \code{top = 5} of them.}
 \item{\dots}{For \code{plot}, graphical parameters.}
 }
 \value{
-\code{predict} gives one value for each row of \code{newdata}, \code{NA} where a predictor is
-missing. \code{summary} gives a list with \code{coefficients} (of the selected variables),
+\code{predict} gives one value for each new row, \code{NA} where a variable that it needs is
+missing. A term keeps what it learnt from the data, as \code{poly(scale(x), 2)} or
+\code{I(x - mean(x))} do. One that depends on the other rows, such as \code{rank(x)}, is an error.
+
+\code{summary} gives a list with \code{coefficients} (of the selected variables),
 \code{dropped}, \code{rmse}, \code{mae} and \code{r.squared}. It has no p-values, as they are
-invalid after selection.
+invalid after selection; \code{\link{average.sparsesvr}} has intervals.
 }
 \examples{
 fit <- sparsesvr(Ozone ~ ., airquality)
 coef(fit)
 predict(fit, airquality[4:7, ])
+update(fit, . ~ . - Day, cost = 0.3)
 plot(fit)
 }

@@ -6,14 +6,18 @@ Linear support vector regression that selects variables by an adaptive L0 penalt
 \code{penalty = "none"} it is \code{e1071::svm(kernel = "linear")}.
 }
 \usage{
-sparsesvr(formula, data = NULL, ..., tune = FALSE, scale = TRUE,
-          unpenalized = character(), weights, subset, na.action)
+sparsesvr(formula, data = NULL, ..., x, y, method = "svr", tune = FALSE,
+          scale = TRUE, unpenalized = character(), contrasts = "e1071",
+          weights, subset, na.action)
 }
 \arguments{
-\item{formula}{A formula with a numeric response. As in \pkg{e1071}, the first factor keeps all
-  its levels, and an intercept is always fitted. R expands \code{.} slowly for many
-  thousands of predictors: hold those in one matrix, as in \code{y ~ x}.}
+\item{formula}{A formula with a numeric response. It may hold any R function, such as
+  \code{splines::ns} or \code{offset}. An intercept is always fitted.}
 \item{data}{A data frame.}
+\item{x, y}{In place of a formula, the predictors and the response; they may stand unnamed in the
+  first two places. \code{x} is a matrix, a data frame or a \pkg{Matrix}, which is made dense and
+  so may have at most 500 million cells. Use them for thousands of columns: R expands \code{.}
+  slowly, and beyond 16,000 not at all.}
 \item{\dots}{Options, by their full names; any other name is an error.
   \describe{
   \item{\code{cost = 1}}{The weight of the loss. A smaller cost gives a sparser model.}
@@ -26,13 +30,21 @@ sparsesvr(formula, data = NULL, ..., tune = FALSE, scale = TRUE,
   \item{\code{group_factors = FALSE}}{Keep or drop all the columns of a term together.}
   \item{\code{response_scale}}{\code{"mad"} or a number, to divide the response by in place of
     its standard deviation.}
+  \item{\code{leverage = "resist"}}{Set aside rows that are far out in the predictors and
+    disagree with the rest. See \code{\link{outliers}}.}
+  \item{\code{weight_type = "count"}}{Or \code{"relative"}, if only the weights' ratios matter.}
   \item{\code{backend = "native"}}{Or \code{"e1071"}, \code{"kernlab"} or \code{"auto"}.}
   \item{\code{tol = 1e-6}, \code{max_iter = 500}}{When to stop reweighting.}
   }}
-\item{tune}{Choose the variables by a robust extended BIC, in place of a given \code{cost}.
-  This is the recommended way to tune, and nothing in it is random.}
+\item{method}{\code{"svr"}, or \code{"ols"} for least squares. That has the penalty's weight
+  \code{lam = 2} in place of \code{cost}, \code{epsilon} and \code{backend}.}
+\item{tune}{In place of a given \code{cost}, refit the variables that a short run of
+  \code{\link{average.sparsesvr}}, with a fixed seed, finds probable. This is the recommended way
+  to tune. It is the package's own method, and runs no AL0 iteration.}
 \item{scale}{Standardise the numeric columns and the response, as \pkg{e1071} does.}
 \item{unpenalized}{Names of columns or terms that are neither shrunk nor dropped.}
+\item{contrasts}{With \code{"e1071"} the first factor keeps all its levels. \code{"treatment"},
+  \code{"sum"} and a list by factor give the columns of \code{\link[stats]{lm}}.}
 \item{weights}{How many rows each row counts as. \code{.} skips a column named here.}
 \item{subset, na.action}{As for \code{\link[stats]{lm}}.}
 }
@@ -51,7 +63,10 @@ releases open it, and its methods need no Python. Its main components are
 \item{selected}{The names of the variables that were kept.}
 \item{index}{The support vectors, as positions among the rows used.}
 \item{converged, n_iter, history}{How the reweighting went.}
-\item{options, tuning}{The options that ran and, if they were tuned, how.}
+\item{options}{The options that ran.}
+\item{tuning, tuning_table}{If the fit was tuned, how, and the scores that it was chosen by.}
+\item{set_aside}{The names of the rows that \code{leverage = "resist"} left out.}
+\item{model}{The model frame. Set it to \code{NULL} to share a fit without its table.}
 \item{backend, backend_version}{What solved the inner problems.}
 \item{version}{The number of this layout.}
 }
@@ -62,11 +77,16 @@ conda environment, or else the one on the \env{PATH}.
 
 Python's errors and warnings arrive as conditions of class \code{"sparsesvr_error"} and
 \code{"sparsesvr_warning"}. They also have their Python class, such as \code{"ValueError"},
-\code{"ConvergenceWarning"} or \code{"EmptyModelWarning"}.
+\code{"ConvergenceWarning"} or \code{"EmptyModelWarning"}. If Python cannot be loaded, the
+error's \code{cause} is \pkg{reticulate}'s own.
 }
-\seealso{\code{\link{predict.sparsesvr}} for the methods; \code{\link{cv.sparsesvr}}.}
+\seealso{
+\code{\link{predict.sparsesvr}} for the methods; \code{\link{cv.sparsesvr}},
+\code{\link{path.sparsesvr}}, \code{\link{stability.sparsesvr}} and
+\code{\link{average.sparsesvr}} for other ways to choose; \code{vignette("sparsesvr")}.
+}
 \examples{
-fit <- sparsesvr(mpg ~ ., mtcars, cost = 0.3)
-fit
-summary(sparsesvr(mpg ~ ., mtcars, tune = TRUE))
+sparsesvr(mpg ~ ., mtcars, cost = 0.3)
+summary(sparsesvr(as.matrix(mtcars[-1]), mtcars$mpg, tune = TRUE))
+coef(sparsesvr(len ~ supp + dose, ToothGrowth, contrasts = "treatment"))
 }

@@ -8,9 +8,9 @@ tiny <- data.frame(
 plain <- function(formula, data, ...) sparsesvr(formula, data, penalty = "none", ...)
 
 # The Python package's own interface, with its own formula layer.
-in_python <- function(class, formula, data) {
+in_python <- function(class, formula, data, ...) {
   plain(y ~ age, tiny)
-  reticulate::import("sparsesvr")[[class]]$from_formula(formula, data)
+  reticulate::import("sparsesvr")[[class]]$from_formula(formula, data, ...)
 }
 
 expect_close <- function(actual, expected, within = 1e-5) {
@@ -28,4 +28,16 @@ expect_draws <- function(code) {
   grDevices::dev.control("enable")
   testthat::expect_silent(code)
   testthat::expect_gt(length(grDevices::recordPlot()[[1]]), 5)
+}
+
+cars <- transform(mtcars, cyl = factor(cyl, c(8, 4, 6)), gear = ordered(gear), am = am == 1)
+
+# M of the book: e1071's intercept and slopes for y ~ dose.mg + age.
+e1071_coefficients <- c(6.136168, 0.32, 1.4)
+
+in_new_process <- function(code, ..., env = character()) {
+  script <- tempfile(fileext = ".R")
+  writeLines(c("library(sparsesvr)", deparse(substitute(code))), script)
+  rscript <- file.path(R.home("bin"), "Rscript")
+  system2(rscript, shQuote(c(script, ...)), stdout = TRUE, stderr = TRUE, env = env)
 }

@@ -24,7 +24,7 @@ test_that("no argument is ignored", {
   expect_refusal(sparsesvr(y ~ ., tiny, cost = 1:2), "cost must be a finite number")
   expect_refusal(sparsesvr(y ~ ., tiny, cost = 2, tune = TRUE), "chooses cost")
   expect_refusal(predict(plain(y ~ ., tiny), data = tiny[1, ]), "no argument 'data'")
-  expect_refusal(sparsesvr(y ~ age + offset(dose.mg), tiny), "offset")
+  expect_refusal(nhsvm(site ~ age + offset(dose.mg), tiny), "offset")
   expect_warning(plain(y ~ age - 1, tiny), "always fitted")
 })
 
@@ -47,7 +47,7 @@ test_that("a bad column is refused by name", {
 })
 
 test_that("a bad model is refused with its cause", {
-  expect_refusal(sparsesvr(tiny[-1], tiny$y), "must be a formula")
+  expect_refusal(sparsesvr(tiny), "must be a formula")
   expect_refusal(sparsesvr(y ~ 1, tiny), "no predictors")
   expect_refusal(sparsesvr(y ~ y + age, tiny), "both sides")
   expect_refusal(sparsesvr(cbind(y, age) ~ site, tiny), "one column")
@@ -65,4 +65,34 @@ test_that("bad new data are refused by name", {
   expect_refusal(predict(fit, transform(tiny, site = "d")), "'site' has the level 'd'")
   expect_refusal(predict(fit, transform(tiny, age = factor(age))), "'age' must hold numbers")
   expect_refusal(predict(fit, transform(tiny, age = Inf)), "'age' is Inf")
+})
+
+test_that("another package's argument says what to use instead", {
+  advice <- c(
+    kernel = "kernelsvr", type = "nhsvm", nu = "epsilon", degree = "kernelsvr", cross = "cv.sparse",
+    probability = "type = \"prob\"", lambda = "Use cost", penalty.factor = "unpenalized"
+  )
+  for (name in names(advice)) {
+    arguments <- c(list(y ~ ., tiny), stats::setNames(list(1), name))
+    expect_refusal(do.call(sparsesvr, arguments), advice[[name]])
+  }
+  expect_refusal(nhsvm(Species ~ ., iris, cost = 1), "theta")
+  expect_refusal(predict(plain(y ~ ., tiny), tiny, interval = "prediction"), "average.sparsesvr")
+  expect_warning(sparsesvr(y ~ ., tiny, gamma = 1 / 13), "not as e1071's kernel parameter")
+})
+
+test_that("messages spell code as R does, and leave the user's names alone", {
+  expect_refusal(sparsesvr(y ~ ., tiny, scale = "yes"), "scale must be TRUE or FALSE")
+  expect_warning(sparsesvr(y ~ ., tiny, c = 9), "penalty = \"aal0\"", class = "UnusedOptionWarning")
+  expect_refusal(sparsesvr(y ~ ., tiny, cost = 1:2), "not c\\(1, 2\\)")
+  expect_refusal(sparsesvr(y ~ ., tiny, variables = "a=True select()"), "'a=True select\\(\\)'")
+})
+
+test_that("a missing Python is one line that says how to get it", {
+  said <- in_new_process(
+    cat(tryCatch(sparsesvr(mpg ~ wt, mtcars), sparsesvr_error = conditionMessage)),
+    env = paste0("RETICULATE_PYTHON=", tempfile())
+  )
+  expect_length(said, 1)
+  expect_match(said, "pip install")
 })

@@ -27,7 +27,9 @@ test_that("a sparse fit and a tuned one are Python's", {
   fit <- sparsesvr(mpg ~ ., mtcars, penalty = "aal0", c = 0.5, cost = 0.5)
   expect_close(coef(fit), model$fit(penalty = "aal0", c = 0.5, cost = 0.5)$params, 1e-9)
   expect_identical(fit$selected, names(which(coef(fit)[-1] != 0)))
-  expect_close(coef(sparsesvr(mpg ~ ., mtcars, tune = TRUE)), model$select()$params, 1e-9)
+  tuned <- sparsesvr(mpg ~ ., mtcars, tune = TRUE)
+  expect_close(coef(tuned), model$select()$params, 1e-9)
+  expect_identical(with(tuned$tuning_table, variable[selected]), tuned$selected)
 })
 
 test_that("R can be the inner solver from R", {
@@ -44,10 +46,10 @@ test_that("integer, logical and factor NAs are missing values", {
   fit <- plain(y ~ ., data)
   expect_identical(coef(fit), coef(plain(y ~ ., data[-(1:3), ])))
   expect_identical(nobs(fit), 13L)
-  expect_identical(unname(which(is.na(predict(fit, data)))), 1:3)
+  expect_identical(unname(which(is.na(predict(plain(y ~ treated + age:site, data), data)))), 1:3)
   padded <- sparsesvr(y ~ ., data, na.action = na.exclude)
   expect_identical(unname(which(is.na(residuals(padded)))), 1:3)
-  expect_identical(predict(padded), predict(padded, data))
+  expect_identical(predict(padded)[-(1:3)], predict(padded, data)[-(1:3)])
   expect_error(sparsesvr(y ~ ., data, na.action = na.fail), "missing values")
   expect_refusal(sparsesvr(y ~ ., data, na.action = na.pass), "'age' is NA in row 1")
 })

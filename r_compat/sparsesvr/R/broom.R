@@ -1,0 +1,126 @@
+# Methods for the generics of broom and ggplot2, registered when those packages are loaded.
+
+# A tibble is only a class, so making one needs no package.
+as_tidy <- function(...) {
+  table <- data.frame(..., row.names = NULL, check.names = FALSE)
+  structure(table, class = c("tbl_df", "tbl", "data.frame"))
+}
+
+# A row for each cell of a matrix of coefficients, whose columns are described by `labels`.
+tidy_matrix <- function(coefficients, ...) {
+  as_tidy(
+    term = rownames(coefficients)[row(coefficients)],
+    estimate = as.vector(coefficients),
+    data.frame(...)[col(coefficients), , drop = FALSE]
+  )
+}
+
+tidy_sparsesvr <- function(x, return_zeros = FALSE, ...) {
+  if (isTRUE(list(...)$conf.int)) refuse_argument("conf.int")
+  table <- tidy_matrix(as.matrix(coef(x)), row.names = 1)
+  without_zeros(table, return_zeros)
+}
+
+tidy_path <- function(x, return_zeros = FALSE, ...) {
+  settings <- open_fit(x)$table[intersect(c("cost", "lam", "c"), names(x$table))]
+  without_zeros(tidy_matrix(coef(x), step = seq_len(nrow(settings)), settings), return_zeros)
+}
+
+without_zeros <- function(table, keep) {
+  if (check_flag(keep, "return_zeros")) {
+    return(table)
+  }
+  as_tidy(table[table$estimate != 0 | table$term == "(Intercept)", ])
+}
+
+# nolint start: object_name_linter. The arguments' names are broom's.
+tidy_average <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+  table <- as_tidy(term = names(coef(x)), estimate = coef(x), inclusion = c(1, x$inclusion))
+  if (check_flag(conf.int, "conf.int")) {
+    ends <- confint(x, level = conf.level)
+    table <- as_tidy(table, conf.low = ends[, 1], conf.high = ends[, 2])
+  }
+  table
+}
+# nolint end
+
+tidy_cv <- function(x, ...) as_tidy(open_fit(x)$table)
+
+tidy_stability <- function(x, ...) {
+  as_tidy(term = names(open_fit(x)$frequency), frequency = x$frequency)
+}
+
+tidy_nhsvm <- function(x, ...) tidy_matrix(coef(x), plane = colnames(coef(x)))
+
+glance_sparsesvr <- function(x, ...) {
+  fit <- open_fit(x)
+  glance_with(fit, training_errors(fit))
+}
+
+glance_nhsvm <- function(x, ...) glance_with(open_fit(x), accuracy = summary(x)$accuracy)
+
+glance_with <- function(fit, ...) {
+  as_tidy(...,
+    n_selected = length(fit$selected %||% fit$names), converged = fit$converged, nobs = nobs(fit)
+  )
+}
+
+glance_chosen <- function(x, rule = NULL, ..., s = NULL) {
+  fit <- chosen_fit(x, rule, s)
+  as_tidy(fit$options[parameter_name(x)], glance_sparsesvr(fit))
+}
+
+augment_sparsesvr <- function(x, data = NULL, newdata = NULL, ...) {
+  fit <- open_fit(x)
+  predicted <- as.matrix(predict_rows(fit, newdata, ...))
+  colnames(predicted) <- c(".fitted", ".lower", ".upper")[seq_len(ncol(predicted))]
+  y <- if (is.null(newdata)) fit$fitted.values + fit$residuals else new_response(fit, newdata)
+  if (!is.null(y)) predicted <- cbind(predicted, .resid = y - predicted[, 1])
+  augment_with(fit, data, newdata, as.data.frame(predicted))
+}
+
+augment_nhsvm <- function(x, data = NULL, newdata = NULL, ...) {
+  fit <- open_fit(x)
+  augment_with(fit, data, newdata, data.frame(.fitted = unname(predict_rows(fit, newdata, ...))))
+}
+
+augment_chosen <- function(x, data = NULL, newdata = NULL, rule = NULL, ..., s = NULL) {
+  augment_sparsesvr(chosen_fit(x, rule, s), data, newdata, ...)
+}
+
+predict_rows <- function(fit, newdata, ...) {
+  fit$na.action <- NULL
+  if (is.null(newdata)) predict(fit, ...) else predict(fit, newdata, ...)
+}
+
+new_response <- function(fit, newdata) {
+  code <- attr(fit$terms, "predvars")[[2]]
+  if (!is.null(code) && all(all.vars(code) %in% colnames(newdata))) {
+    newdata <- with_plain_numbers(as_table(newdata, "newdata"), all.vars(code))
+    as.vector(eval(code, newdata, environment(fit$terms)))
+  }
+}
+
+# `data` may hold more rows than were fitted; those are matched by name.
+augment_with <- function(fit, data, newdata, columns) {
+  table <- as_table(newdata %||% data %||% stats::model.frame(fit), "data")
+  if (nrow(table) != nrow(columns)) {
+    rows <- match(rownames(table), names(fit$fitted.values))
+    if (sum(!is.na(rows)) != nrow(columns)) {
+      refuse("data must hold the rows that were fitted. For other rows, use newdata.")
+    }
+    columns <- columns[rows, , drop = FALSE]
+  }
+  if (is.character(attr(table, "row.names"))) table <- c(list(.rownames = rownames(table)), table)
+  table <- c(as.list(table)[!names(table) %in% names(columns)], columns)
+  structure(table, class = c("tbl_df", "tbl", "data.frame"), row.names = seq_len(nrow(columns)))
+}
+
+# geom_smooth() asks for a band unless told otherwise, and only an average has one.
+smooth_sparsesvr <- function(model, xseq, se, level) {
+  if (!se || !inherits(model, "average.sparsesvr")) {
+    return(data.frame(x = xseq, y = unname(predict(model, data.frame(x = xseq)))))
+  }
+  band <- predict(model, data.frame(x = xseq), interval = "confidence", level = level)
+  data.frame(x = xseq, y = band[, "fit"], ymin = band[, "lwr"], ymax = band[, "upr"])
+}

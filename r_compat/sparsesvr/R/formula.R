@@ -1,0 +1,149 @@
+# A formula's variables: their values, and expressions that give them again for any new rows.
+
+# Beyond this, stats::terms() overflows R's stack.
+widest_dot <- 16000
+
+read_formula <- function(formula, data, call, caller) {
+  if (length(formula) != 3) refuse("The model must be a formula with a response, such as y ~ .")
+  environment(formula) <- environment(formula) %||% caller
+  named <- all.vars(formula)
+  if (!is.null(data)) {
+    data <- as_table(data, "data")
+    used <- if ("." %in% named) names(data) else intersect(named, names(data))
+    require_columns(data, used)
+    data <- with_plain_numbers(data, used)
+  }
+  terms <- used_terms(formula, data, skip = if (is.name(call$weights)) as.character(call$weights))
+  frame <- stats::model.frame(terms, data, na.action = stats::na.pass)
+  inputs <- input_columns(frame, data)
+  # What a wrapper passed on through its `...` is not found beside the formula.
+  per_row <- function(code) {
+    forwarded <- is.name(code) && grepl("^[.][.][0-9]+$", code)
+    if (forwarded) eval(code, caller) else eval(code, data, environment(formula))
+  }
+  list(
+    frame = structure(frame, terms = NULL),
+    inputs = inputs,
+    weights = per_row(call$weights),
+    subset = per_row(call$subset),
+    swept = setdiff(names(data), named),
+    coding = remember_terms(frame, inputs)
+  )
+}
+
+# The terms, less any variable that the formula takes out again: its NAs must not cost rows.
+used_terms <- function(formula, data, skip) {
+  if ("." %in% all.vars(formula) && length(data) > widest_dot) {
+    refuse("R cannot expand `.` over %d columns. Give the data as x and y.", length(data))
+  }
+  terms <- stats::terms(stats::formula(formula), data = data[setdiff(names(data), skip)])
+  if (!length(attr(terms, "term.labels"))) refuse("The model has no predictors.")
+  pattern <- attr(terms, "factors")
+  if (any(pattern[1, ] > 0)) {
+    refuse("The response '%s' is on both sides of the formula.", deparse1(formula[[2]]))
+  }
+  if (!attr(terms, "intercept")) {
+    warn("The formula removes the intercept, but one is always fitted, as in e1071.")
+  }
+  offsets <- attr(terms, "offset")
+  kept <- sort(c(1, offsets, which(rowSums(pattern) > 0)))
+  structure(terms,
+    variables = attr(terms, "variables")[c(1, 1 + kept)],
+    factors = pattern[kept, , drop = FALSE],
+    offset = if (length(offsets)) match(offsets, kept)
+  )
+}
+
+# The expressions that give the predictors, under their names in the model frame.
+formula_variables <- function(terms) {
+  variables <- as.list(attr(terms, "predvars"))[-(1:2)]
+  stats::setNames(variables, names(attr(terms, "dataClasses"))[1 + seq_along(variables)])
+}
+
+# A variable of the workspace that has a value for each row is a column like any other.
+input_columns <- function(frame, data) {
+  terms <- attr(frame, "terms")
+  symbols <- unique(unlist(lapply(formula_variables(terms), all.vars)))
+  outside <- lapply(stats::setNames(nm = setdiff(symbols, names(data))), get0, environment(terms))
+  outside <- Filter(function(x) NROW(x) == nrow(frame), outside)
+  c(as.list(data)[intersect(symbols, names(data))], outside)
+}
+
+# What predicting needs of the terms, with no tie to the workspace or to the other rows.
+remember_terms <- function(frame, columns) {
+  terms <- attr(frame, "terms")
+  scope <- environment(terms)
+  variables <- formula_variables(terms)
+  computed <- which(!vapply(variables, is.name, NA))
+  variables[computed] <- lapply(variables[computed], fix_constants, columns, scope, nrow(frame))
+  by_row <- vapply(computed, function(j) {
+    works_by_row(variables[[j]], frame[[1 + j]], columns, scope)
+  }, NA)
+  attr(terms, "predvars")[-(1:2)] <- lapply(unname(variables), name_packages, scope)
+  environment(terms) <- small_scope(attr(terms, "predvars")[-2], names(columns), scope)
+  list(
+    terms = terms,
+    columns = as.character(names(columns)),
+    entangled = as.list(frame)[1 + computed[!by_row]],
+    first_in_full = !attr(terms, "intercept")
+  )
+}
+
+# R fixes what poly() or scale() learnt from the data only where it is outermost. This does so at
+# every depth, and for summaries such as mean(x).
+fix_constants <- function(code, columns, scope, n_rows) {
+  if (!is_plain_call(code) || !any(all.vars(code) %in% names(columns))) {
+    return(code)
+  }
+  value <- try_in(code, columns, scope)
+  if (is.null(value)) {
+    return(code)
+  }
+  if (is.atomic(value) && NROW(value) != n_rows) {
+    return(value)
+  }
+  if (identical(code[[1]], quote(cut))) code <- fix_breaks(code, value, columns, scope)
+  map_arguments(stats::makepredictcall(value, code), fix_constants, columns, scope, n_rows)
+}
+
+# Given a number of intervals, cut() spreads them over the range and widens that by 0.1%.
+fix_breaks <- function(code, value, columns, scope) {
+  code <- match.call(cut.default, code)
+  count <- eval(code$breaks, columns, scope)
+  if (length(count) == 1 && is.factor(value)) {
+    ends <- range(eval(code$x, columns, scope), na.rm = TRUE)
+    breaks <- seq(ends[1], ends[2], length.out = count + 1)
+    code$breaks <- replace(breaks, c(1, count + 1), ends + c(-1, 1) * diff(ends) / 1000)
+    code$labels <- levels(value)
+  }
+  code
+}
+
+# Whether a few rows get the same values alone as among the rest, which rank(x) does not.
+works_by_row <- function(code, values, columns, scope) {
+  used <- columns[names(columns) %in% all.vars(code)]
+  n_rows <- NROW(values)
+  spread <- unique(round(seq(1, n_rows, length.out = min(n_rows, 7))))
+  all(vapply(c(list(rev(spread)), lapply(spread, rep, 2)), function(rows) {
+    alone <- try_in(code, lapply(used, take_rows, rows), scope)
+    # Code that fails on few rows, as relevel() may, cannot be wrong in silence.
+    is.null(alone) || same_values(alone, take_rows(values, rows))
+  }, NA))
+}
+
+same_values <- function(one, other) {
+  isTRUE(all.equal(as.vector(one), as.vector(other), check.attributes = FALSE))
+}
+
+try_in <- function(code, columns, scope) {
+  tryCatch(suppressWarnings(eval(code, columns, scope)), error = function(error) NULL)
+}
+
+is_plain_call <- function(code) {
+  is.call(code) && !deparse1(code[[1]]) %in% c("function", "~", "quote", "{", "with")
+}
+
+map_arguments <- function(code, f, ...) {
+  for (i in seq_along(code)[-1]) if (is.call(code[[i]])) code[[i]] <- f(code[[i]], ...)
+  code
+}

@@ -1,0 +1,54 @@
+# Methods that every kind of fit shares. NAMESPACE registers them for each class.
+
+# One fit stands for a path or a cross-validation where only the data matter.
+single_fit <- function(object) open_fit(open_fit(object)$fits[[1]] %||% object)
+
+terms_of_fit <- function(x, ...) {
+  single_fit(x)$terms %||% refuse("This model was fitted to x and y, so it has no formula.")
+}
+
+formula_of_fit <- function(x, ...) stats::formula(terms_of_fit(x))
+
+# R's own method rewrites the formula from its terms' labels, which fuses (a > 2) with its
+# neighbours, and looks for new variables only beside the old ones, which a fit does not keep.
+update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: object_name_linter.
+  call <- as.list(open_fit(object)$call)
+  changes <- match.call(expand.dots = FALSE)$...
+  if (sum(nzchar(names(changes))) < length(changes)) refuse("Name each argument to change.")
+  if (!missing(formula.)) {
+    old <- stats::formula(object)
+    new <- stats::as.formula(formula.)
+    fill <- function(code, dot) do.call(substitute, list(code, list(. = dot)))
+    response <- if (length(new) == 3) fill(new[[2]], old[[2]]) else old[[2]]
+    terms <- fill(new[[length(new)]], call("(", old[[3]]))
+    kept <- if (is_top(environment(old))) list() else as.list(environment(old), all.names = TRUE)
+    call$formula <- eval(call("~", response, terms), list2env(kept, parent = parent.frame()))
+  }
+  call <- as.call(utils::modifyList(call, as.list(changes)))
+  if (evaluate) eval(call, parent.frame()) else call
+}
+
+frame_of_fit <- function(formula, ...) {
+  refuse_dots(...)
+  single_fit(formula)$model %||% refuse("This fit was saved without its rows. Give it the data.")
+}
+
+matrix_of_fit <- function(object, data, ...) {
+  refuse_dots(...)
+  fit <- single_fit(object)
+  fit$na.action <- NULL
+  x <- cbind("(Intercept)" = 1, new_rows(fit, given_rows(data))$x)
+  structure(x, assign = if (!is.null(fit$assign)) c(0L, fit$assign))
+}
+
+fitted_of_fit <- function(object, ...) {
+  refuse_dots(...)
+  stats::napredict(object$na.action, open_fit(object)$fitted.values)
+}
+
+nobs_of_fit <- function(object, ...) sum(row_weights(single_fit(object)) > 0)
+
+# The weights that the fit used, which are 0 in the rows that it set aside.
+row_weights <- function(fit) {
+  (fit$weights %||% 1) * !names(fit$fitted.values) %in% fit$set_aside
+}

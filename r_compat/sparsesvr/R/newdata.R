@@ -1,0 +1,149 @@
+# The way to predict: new rows, to the columns that a fit needs. No Python is involved.
+
+# `newdata` or glmnet's `newx`; NULL stands for the rows that were fitted.
+given_rows <- function(newdata, newx) {
+  if (missing(newdata) && missing(newx)) {
+    return(NULL)
+  }
+  if (!missing(newdata) && !missing(newx)) refuse("Give newdata or newx, not both.")
+  rows <- if (missing(newx)) newdata else newx
+  rows %||% refuse("newdata must be a data frame or a matrix, not NULL.")
+}
+
+# The `needed` columns as `x`, and the `offset`, which is NA in a row that cannot be predicted.
+new_rows <- function(fit, newdata, needed = TRUE, unseen = "raise") {
+  unseen <- check_choice(unseen, "unseen", c("raise", "missing", "average"))
+  needed <- rep_len(needed, length(fit$names))
+  plan <- term_plan(fit)
+  chosen <- if (is.null(fit$assign)) seq_along(plan$uses) else unique(fit$assign[needed])
+  built <- if (is.null(fit$assign)) TRUE else fit$assign %in% chosen
+  used <- unique(c(unlist(plan$uses[chosen]), plan$offsets))
+
+  frame <- read_variables(fit, newdata, used)
+  complete <- if (length(frame)) stats::complete.cases(frame) else rep(TRUE, nrow(frame))
+  for (name in intersect(names(frame), names(fit$xlevels))) {
+    frame[[name]] <- level_positions(fit, name, frame[[name]], complete, unseen)
+    complete <- complete & !is.na(frame[[name]])
+  }
+  x <- matrix(NA_real_, nrow(frame), sum(needed), FALSE, list(rownames(frame), fit$names[needed]))
+  offset <- stats::setNames(rep(NA_real_, nrow(frame)), rownames(frame))
+  if (any(complete)) {
+    if (!all(complete)) frame <- frame[complete, , drop = FALSE]
+    values <- replace(vector("list", length(fit$variables)), used, conform(fit, frame))
+    coded <- code_terms(fit, plan, values, rownames(frame), chosen)
+    if (!identical(as.character(colnames(coded)), fit$names[built])) {
+      refuse("newdata gives other columns than those that the model was fitted to.")
+    }
+    x[complete, ] <- coded[, needed[built]]
+    offset[complete] <- total_offset(values[plan$offsets], rownames(frame)) %||% 0
+  }
+  lapply(list(x = x, offset = offset), stats::napredict, omit = if (is.null(newdata)) fit$na.action)
+}
+
+read_variables <- function(fit, newdata, used) {
+  if (is.null(newdata)) {
+    return(stats::model.frame(fit)[1 + used])
+  }
+  if (is.null(fit$terms)) {
+    if (is.atomic(newdata) && is.null(dim(newdata))) {
+      newdata <- if (length(fit$columns) == 1) matrix(newdata) else t(newdata)
+    }
+    if (!is_matrix(newdata)) newdata <- as_table(newdata, "newx")
+    at <- find_columns(newdata, fit$columns, fit$named, used)
+    frame <- as_table(newdata[, at, drop = FALSE], "newx")
+    return(with_plain_numbers(stats::setNames(frame, fit$columns[used])))
+  }
+  variables <- formula_variables(fit$terms)[used]
+  columns <- intersect(unlist(lapply(variables, all.vars)), fit$columns)
+  if (is_lone_matrix(fit, newdata)) {
+    newdata <- stats::setNames(list(as.matrix(newdata)), fit$columns)
+  }
+  newdata <- as_table(newdata, "newdata")
+  require_columns(newdata, columns)
+  newdata <- with_plain_numbers(newdata, columns)
+  if (!nrow(newdata)) variables[] <- list(numeric())
+  values <- eval(as.call(c(list, variables)), newdata[columns], environment(fit$terms))
+  for (name in names(values)) check_variable(fit, name, values[[name]], nrow(newdata))
+  new_table(values, newdata)
+}
+
+# In y ~ x with a matrix x, a new matrix is that variable and not a table that holds it.
+is_lone_matrix <- function(fit, newdata) {
+  is_matrix(newdata) && length(fit$columns) == 1 && !fit$columns %in% colnames(newdata) &&
+    (ncol(newdata) > 1 || is.null(colnames(newdata)))
+}
+
+check_variable <- function(fit, name, values, n_rows) {
+  trained <- fit$entangled[[name]]
+  if (NROW(values) != n_rows || !(is.null(trained) || same_values(values, trained))) {
+    refuse(
+      "The term %s cannot be computed for new rows, as it depends on the rows that were fitted. %s",
+      name, "Make it a column of the data."
+    )
+  }
+}
+
+# Columns are found by name where both sides have names, and else by position.
+find_columns <- function(x, names, named, wanted = seq_along(names)) {
+  given <- column_names(x)
+  if (!is.null(colnames(x)) && (named || all(names %in% given))) {
+    require_columns(stats::setNames(nm = given), names[wanted])
+    return(match(names[wanted], given))
+  }
+  if (ncol(x) != length(names)) {
+    refuse("The new rows have %d columns, but the model was fitted to %d.", ncol(x), length(names))
+  }
+  wanted
+}
+
+level_positions <- function(fit, name, column, complete, unseen) {
+  levels <- fit$xlevels[[name]]
+  column <- as.character(column)
+  new <- complete & !column %in% fit$observed[[name]]
+  weightless <- complete & column %in% levels[fit$shares[[name]] == 0]
+  remedy <- "Pass unseen = \"average\" to predict such rows at the mean, or unseen = \"missing\"."
+  if (unseen == "raise" && any(new)) {
+    refuse(
+      "Column '%s' has the level '%s', %s %s", name, column[new][1],
+      "which did not occur in the data that the model was fitted to.", remedy
+    )
+  }
+  if (unseen == "raise" && any(weightless)) {
+    warn("The level '%s' of '%s' had no weight in the fit. %s", column[weightless][1], name, remedy)
+  }
+  if (unseen == "average" && any(new) && is.null(fit$shares)) {
+    refuse("This fit was saved without its levels' shares. Refit it for unseen = \"average\".")
+  }
+  positions <- match(column, levels)
+  switch(unseen,
+    raise = positions,
+    missing = replace(positions, new | weightless, NA),
+    average = replace(positions, new | weightless, length(levels) + 1)
+  )
+}
+
+# Each variable in the form that it had in the fit.
+conform <- function(fit, frame) {
+  for (name in names(frame)[!vapply(frame, is.numeric, NA)]) {
+    refuse("Column '%s' must hold numbers, not %s values.", name, class(frame[[name]])[1])
+  }
+  values <- as.list(frame)
+  for (name in intersect(names(values), names(fit$matrices))) {
+    x <- as.matrix(values[[name]])
+    trained <- fit$matrices[[name]]
+    x <- x[, find_columns(x, column_names(trained), !is.null(colnames(trained))), drop = FALSE]
+    values[[name]] <- structure(x, dimnames = list(NULL, colnames(trained)))
+  }
+  values
+}
+
+# Applies `f` to blocks of the complete rows, as a kernel or the draws at all rows may not fit
+# in memory. It must give a matrix with these columns.
+by_blocks <- function(x, columns, f, size = 500) {
+  values <- matrix(NA_real_, nrow(x), length(columns), dimnames = list(rownames(x), columns))
+  complete <- which(!is.na(rowSums(x)))
+  for (rows in split(complete, (seq_along(complete) - 1) %/% size)) {
+    values[rows, ] <- f(x[rows, , drop = FALSE])
+  }
+  values
+}

@@ -1,0 +1,97 @@
+# A regression's odd rows, and the plots of its residuals.
+
+outlier_kinds <- c("regular", "vertical outlier", "good leverage", "bad leverage")
+diagnostic_plots <- c("residuals", "qq", "outliers")
+
+outliers <- function(object) {
+  if (!inherits(object, "sparsesvr")) {
+    refuse("object must be one regression fit, such as sparsesvr() gives or cv$fits$min.")
+  }
+  open_fit(object)$outliers %||% refuse("This fit was saved without its outliers. Refit it.")
+}
+
+# Python's rule, for factors that Python sees only as columns.
+warn_of_thin_baselines <- function(design) {
+  coding <- design$coding
+  plan <- term_plan(coding)
+  alone <- unlist(plan$uses[lengths(plan$uses) == 1 & !lengths(plan$in_full)])
+  by_treatment <- Filter(function(x) identical(x, "contr.treatment"), coding$contrasts)
+  for (name in intersect(coding$variables[alone], names(by_treatment))) {
+    counts <- coding$shares[[name]] * sum(design$weights %||% nrow(design$x))
+    thin <- min(5 - 1e-9, mean(counts[counts > 0]) / 4)
+    if (sum(counts > 0) > 2 && counts[1] > 0 && counts[1] < thin) {
+      warn(
+        "The baseline level '%s' of '%s' has only %.3g of the rows, %s %s",
+        coding$xlevels[[name]][1], name, counts[1], "so every effect of the factor hangs on them.",
+        "Put a common level first, with relevel(), or merge the rare ones.",
+        class = "LeverageWarning"
+      )
+    }
+  }
+}
+
+# Python gives the positions of the rows.
+name_odd_rows <- function(fit, rows) {
+  table <- fit$outliers
+  fit$outliers <- data.frame(
+    table[c("residual", "distance")],
+    kind = factor(table$kind, outlier_kinds),
+    column = replace(table$column, !nzchar(table$column), NA), row.names = rows[table$row]
+  )
+  fit$set_aside <- rows[as.integer(fit$set_aside)]
+  fit
+}
+
+plot.sparsesvr <- function(x, which = "residuals", ...) {
+  draw <- switch(check_choice(which, "which", diagnostic_plots),
+    residuals = plot_residuals,
+    qq = plot_quantiles,
+    outliers = plot_outliers
+  )
+  draw(open_fit(x), ...)
+  invisible(x)
+}
+
+plot_residuals <- function(fit, ...) {
+  tube <- fit$tube %||% 0
+  defaults <- list(
+    xlab = "Fitted value", ylab = "Residual", ylim = range(fit$residuals, -tube, tube),
+    main = paste0(fit$method, if (tube > 0) " and its tube"),
+    pch = ifelse(seq_along(fit$residuals) %in% fit$index, 20, 1)
+  )
+  plot_with(fit$fitted.values, fit$residuals, defaults, ...)
+  graphics::abline(h = c(-1, 0, 1) * tube, lty = c(2, 1, 2), col = 2)
+}
+
+plot_quantiles <- function(fit, ...) {
+  table <- outliers(fit)
+  quantiles <- stats::qqnorm(table$residual, plot.it = FALSE)$x
+  plot_odd_rows(quantiles, table, abs(table$residual) / 2.5, list(xlab = "Normal quantile"), ...)
+  graphics::abline(stats::median(table$residual), 1, lty = 2)
+}
+
+plot_outliers <- function(fit, ...) {
+  table <- outliers(fit)
+  styles <- list(col = c(8, 6, 4, 2), pch = c(1, 17, 15, 18))
+  defaults <- c(lapply(styles, `[`, table$kind), list(
+    xlab = "Distance in the predictors (far beyond 1)",
+    xlim = range(0, 1, table$distance), ylim = range(-2.5, 2.5, table$residual)
+  ))
+  badness <- pmax(table$distance, abs(table$residual) / 2.5)
+  plot_odd_rows(table$distance, table, badness, defaults, ...)
+  graphics::abline(h = c(-2.5, 2.5), v = 1, lty = 3)
+  found <- outlier_kinds %in% table$kind
+  legend_above(outlier_kinds[found], col = styles$col[found], pch = styles$pch[found], cex = 0.8)
+}
+
+# The residuals, with the names of the worst rows whose `badness` is above 1.
+plot_odd_rows <- function(along, table, badness, defaults, ..., top = 5) {
+  defaults$ylab <- "Residual, in robust standard deviations"
+  plot_with(along, table$residual, defaults, ...)
+  worst <- order(-badness)[seq_len(min(top, sum(badness > 1)))]
+  if (length(worst)) {
+    side <- ifelse(along[worst] > mean(range(along)), 2, 4)
+    table <- table[worst, ]
+    graphics::text(along[worst], table$residual, rownames(table), pos = side, cex = 0.7)
+  }
+}

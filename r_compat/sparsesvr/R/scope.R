@@ -1,0 +1,51 @@
+# A formula drags along all that lay beside it. A fit keeps only what its variables refer to.
+
+small_scope <- function(code, columns, scope) {
+  kept <- new.env(parent = topenv(scope))
+  keep <- function(code, own) {
+    variables <- all.vars(code)
+    for (name in setdiff(all.names(code), c(own, "..."))) {
+      if (exists(name, kept, inherits = FALSE)) next
+      value <- users_object(name, scope, if (name %in% variables) "any" else "function")
+      is_local <- is.function(value) && identical(environment(value), scope) && !is_top(scope)
+      if (is_local) environment(value) <- kept
+      if (is.function(value)) value <- utils::removeSource(value)
+      if (!is.null(value)) assign(name, value, kept)
+      if (is_local) keep(as.call(c(quote(list), as.list(value))), names(formals(value)))
+    }
+  }
+  keep(code, columns)
+  kept
+}
+
+is_top <- function(env) identical(env, topenv(env))
+
+# What a name stands for in the user's own functions or workspace, as opposed to a package.
+users_object <- function(name, scope, mode) {
+  if (isNamespace(scope) || identical(scope, baseenv()) || identical(scope, emptyenv())) {
+    return(NULL)
+  }
+  # A function's argument that was left out cannot be read.
+  value <- tryCatch(get0(name, scope, mode, inherits = FALSE), error = function(error) NULL)
+  value %||% if (!is_top(scope)) users_object(name, parent.env(scope), mode)
+}
+
+# ns() becomes splines::ns(), so that a saved fit predicts where that package is not attached.
+name_packages <- function(code, scope) {
+  if (!is_plain_call(code)) {
+    return(code)
+  }
+  name <- deparse1(code[[1]])
+  found <- get0(name, scope, "function")
+  home <- if (!is.null(found)) environment(found)
+  if (isNamespace(home) && !isBaseNamespace(home) && name %in% getNamespaceExports(home)) {
+    code[[1]] <- call("::", as.name(getNamespaceName(home)), code[[1]])
+  }
+  map_arguments(code, name_packages, scope)
+}
+
+# do.call() and update() put the formula itself, with its environment, into the call.
+without_environments <- function(call) {
+  if (inherits(call$formula, "formula")) attributes(call$formula) <- NULL
+  call
+}

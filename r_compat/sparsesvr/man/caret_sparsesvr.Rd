@@ -1,0 +1,43 @@
+\name{caret_sparsesvr}
+\alias{caret_sparsesvr}
+\alias{sparsesvr-packages}
+\title{Use with caret, parsnip, broom and ggplot2}
+\description{
+\code{caret_sparsesvr} gives a model list for \code{caret::train}. The other packages need no
+call: they learn of sparsesvr when both are loaded. None of them is required.
+}
+\usage{
+caret_sparsesvr(model = "sparsesvr")
+}
+\arguments{
+\item{model}{\code{"sparsesvr"}, which tunes \code{cost}; \code{"kernelsvr"}, which tunes
+  \code{cost} and \code{gamma}; or \code{"nhsvm"}, which tunes \code{theta}. Give other options to
+  \code{train}.}
+}
+\value{
+A list, for the argument \code{method}.
+}
+\section{parsnip}{
+\code{set_engine("sparsesvr")} fits \code{svm_linear} by \code{\link{sparsesvr}}, and \code{svm_rbf}
+and \code{svm_poly} by \code{\link{kernelsvr}}. In classification all three are
+\code{\link{nhsvm}}, which has no \code{cost} or \code{margin}: give \code{eta} or \code{theta} to
+\code{set_engine}, like any other option.
+}
+\section{broom}{
+\code{tidy} gives the selected coefficients (all with \code{return_zeros = TRUE}), a path's at each
+step, an average's with \code{inclusion} and \code{conf.int}, a classifier's planes, or the table of
+a cross-validation or of stability. \code{glance} gives the training errors. \code{augment} adds
+\code{.fitted} and \code{.resid} to \code{data} or \code{newdata}, and for an average with
+\code{interval} also \code{.lower} and \code{.upper}.
+}
+\section{ggplot2}{
+\code{geom_smooth} takes \code{method = sparsesvr}, \code{kernelsvr} or \code{average.sparsesvr}.
+Only the last has a band.
+}
+\examples{
+if (requireNamespace("caret", quietly = TRUE)) {
+  control <- caret::trainControl("cv", 3)
+  caret::train(mpg ~ ., mtcars, method = caret_sparsesvr(), trControl = control,
+               tuneGrid = data.frame(cost = c(0.5, 2)))
+}
+}

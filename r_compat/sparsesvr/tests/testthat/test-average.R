@@ -1,0 +1,49 @@
+formula <- "mpg ~ wt + cyl + hp + drat + gear + offset(qsec / 10)"
+average <- average.sparsesvr(formula, cars, seed = 1, group_factors = TRUE, unpenalized = "drat")
+
+test_that("the average and its intervals are Python's", {
+  theirs <- in_python("SparseSVR", formula, cars, unpenalized = "drat")
+  theirs <- theirs$average(seed = 1, group_factors = TRUE)
+  expect_close(coef(average), theirs$params, 1e-8)
+  expect_close(average$inclusion, theirs$inclusion, 1e-8)
+  expect_close(confint(average, level = 0.8), as.matrix(theirs$conf_int(level = 0.8)), 1e-8)
+  for (fdr in c(0.01, 0.1, 0.3, 0.5)) {
+    expect_identical(discoveries(average, fdr), as.character(theirs$discoveries(fdr)))
+  }
+  for (kind in list(c("prediction", "prediction"), c("confidence", "mean"))) {
+    expect_close(
+      predict(average, cars, interval = kind[1], level = 0.9),
+      as.matrix(theirs$predict_interval(cars, level = 0.9, kind = kind[2])), 1e-8
+    )
+  }
+})
+
+test_that("intervals have the form of lm's, and under normal errors nearly its values", {
+  fit <- average.sparsesvr(eruptions ~ waiting, faithful, method = "ols", seed = 0)
+  theirs <- lm(eruptions ~ waiting, faithful)
+  new <- data.frame(waiting = c(50, NA, 90))
+  for (interval in c("confidence", "prediction")) {
+    expect_equal(
+      predict(fit, new, interval = interval), predict(theirs, new, interval = interval),
+      tolerance = 0.02
+    )
+  }
+  expect_equal(confint(fit, "waiting"), confint(theirs, "waiting"), tolerance = 0.02)
+  expect_equal(predict(fit, interval = "pred"), predict(fit, faithful, interval = "pred"))
+  expect_refusal(confint(fit, "age"), "parm must")
+  expect_refusal(confint(fit, level = 95), "level must")
+  expect_warning(confint(fit, level = 0.99999), "cannot resolve")
+})
+
+test_that("the average prints, summarises, plots and tidies", {
+  expect_output(print(average), "more likely in than out")
+  expect_output(print(summary(average)), "Discoveries: +wt")
+  expect_draws(plot(average))
+  expect_draws(plot(average, "qq"))
+  skip_if_not_installed("broom")
+  expect_equal(broom::tidy(average, conf.int = TRUE)$conf.low, unname(confint(average)[, 1]))
+  expect_equal(
+    broom::augment(average, interval = "prediction")$.upper,
+    unname(predict(average, interval = "prediction")[, "upr"])
+  )
+})

@@ -1,0 +1,125 @@
+test_that("generated formulas give the columns of model.matrix, under each coding", {
+  pieces <- c(
+    "wt", "cyl", "gear", "am", "poly(hp, 2)", "splines::ns(disp, 2)", "factor(vs)", "(qsec > 18)"
+  )
+  set.seed(1)
+  for (draw in 1:25) {
+    joints <- c(sample(c("+", "*", ":", "/", "%in%"), 3, TRUE), "")
+    formula <- stats::as.formula(paste("mpg ~", paste(sample(pieces, 4), joints, collapse = " ")))
+    columns <- function(contrasts) {
+      model.matrix(plain(formula, cars, contrasts = contrasts), cars[9:1, ])[, -1, drop = FALSE]
+    }
+    terms <- terms(formula)
+    expect_equal(columns("treatment"), model.matrix(terms, cars)[9:1, -1, drop = FALSE])
+    attr(terms, "intercept") <- 0L
+    expect_equal(columns("e1071"), model.matrix(terms, cars)[9:1, , drop = FALSE])
+  }
+})
+
+test_that("contrasts give lm's names and its one effect", {
+  fit <- plain(len ~ supp + dose, ToothGrowth, contrasts = "treatment")
+  expect_named(coef(fit), names(coef(lm(len ~ supp + dose, ToothGrowth))))
+  expect_close(coef(fit)[["suppVC"]], -3.7, 0.5)
+  expect_output(print(summary(plain(len ~ supp + dose, ToothGrowth))), "'supp' has a column for")
+  theirs <- model.matrix(mpg ~ cyl + wt, cars, contrasts.arg = list(cyl = "contr.sum"))
+  for (contrasts in list("sum", list(cyl = "contr.sum"))) {
+    expect_equal(model.matrix(plain(mpg ~ cyl + wt, cars, contrasts = contrasts))[, ], theirs[, ])
+  }
+  unused <- transform(tiny, site = factor(site, c("z", "a", "b", "c")))
+  expect_identical(plain(y ~ site, unused, contrasts = "treatment")$names, c("siteb", "sitec"))
+  expect_refusal(plain(y ~ site, tiny, contrasts = "helmert"), "contrasts must be one of")
+})
+
+test_that("an offset is taken from the response, and added to every prediction", {
+  fit <- plain(y ~ dose.mg + age + offset(base), transform(tiny, y = y + age^2, base = age^2))
+  expect_close(coef(fit), e1071_coefficients)
+  expect_close(fitted(fit)[1], 13.536168 + 9)
+  expect_close(fitted(fit) + residuals(fit), tiny$y + tiny$age^2)
+  expect_close(predict(fit, list(dose.mg = 25, age = 2, base = 100)), 116.936168)
+  expect_true(is.na(predict(fit, list(dose.mg = 25, age = 2, base = NA))))
+})
+
+test_that("taking a variable out leaves the other terms apart", {
+  fit <- sparsesvr(y ~ . - site - age + (age > 2), tiny)
+  expect_identical(fit$names, c("dose.mg", "age > 2FALSE", "age > 2TRUE"))
+  expect_identical(update(fit, . ~ . + site)$names[1:3], fit$names)
+})
+
+test_that("64-bit integers are numbers, wherever they stand", {
+  skip_if_not_installed("bit64")
+  big <- transform(tiny, dose.mg = bit64::as.integer64(dose.mg), w = bit64::as.integer64(rep(1, 8)))
+  fit <- sparsesvr(y ~ dose.mg + age, big, penalty = "none", weights = w)
+  expect_close(coef(fit), e1071_coefficients)
+  expect_equal(predict(fit, big), fitted(fit))
+  expect_close(coef(plain(big[2:3], big$y)), e1071_coefficients)
+  expect_equal(coef(plain(dose.mg ~ age, big)), coef(plain(dose.mg ~ age, tiny)))
+  expect_equal(coef(plain(y ~ I(dose.mg * 0.15), big)), coef(plain(y ~ I(dose.mg * 0.15), tiny)))
+})
+
+test_that("a variable from the workspace is never predicted from its old values", {
+  x <- as.matrix(tiny[2:3])
+  y <- tiny$y
+  fit <- plain(y ~ x, NULL)
+  expect_close(predict(fit, x + 100), fitted(fit) + 172, 1e-3)
+  expect_equal(predict(fit, x[, 2:1]), fitted(fit))
+  expect_equal(predict(fit, unname(x)), fitted(fit))
+  expect_refusal(predict(fit, tiny), "no column 'x'")
+  expect_refusal(predict(plain(y ~ age, tiny), x[, 1, drop = FALSE]), "no column 'age'")
+  expect_refusal(predict(plain(tiny$y ~ tiny$age, NULL), tiny), "no column 'tiny'")
+})
+
+test_that("a term keeps what it learnt from the data, at any depth", {
+  fit <- plain(y ~ poly(scale(dose.mg), 2, raw = TRUE), tiny)
+  expect_close(predict(fit, tiny[1:3, ]), c(12.83, 16.14, 19.66), 0.01)
+  formulas <- c(
+    y ~ I(age - mean(age)), y ~ I(scale(age)^2), y ~ cut(dose.mg, 3), y ~ I(age / max(age)),
+    y ~ cut(age, quantile(age), include.lowest = TRUE), y ~ splines::bs(scale(dose.mg), 4),
+    y ~ sapply(age, function(age) age^2), y ~ relevel(factor(site), "b")
+  )
+  for (formula in formulas) {
+    fit <- plain(formula, tiny)
+    expect_equal(predict(fit, tiny[1:3, ]), fitted(fit)[1:3])
+  }
+})
+
+test_that("a term that depends on the other rows is refused for new ones, by name", {
+  for (formula in c(y ~ rank(age), y ~ cumsum(age), y ~ as.numeric(factor(site)))) {
+    fit <- plain(formula, tiny)
+    expect_error(predict(fit, tiny[2:3, ]), deparse(formula[[3]]), fixed = TRUE)
+    expect_equal(predict(fit, tiny), fitted(fit))
+  }
+})
+
+test_that("a fit keeps what its formula refers to, and nothing else that lay beside it", {
+  make <- function(unused) {
+    ballast <- numeric(2e6)
+    power <- 2
+    bend <- function(x) x^power
+    fit <- sparsesvr(y ~ bend(age) + I(dose.mg^power), tiny)
+    list(fit, update(fit, . ~ . + site), do.call(sparsesvr, list(y ~ age, tiny)))
+  }
+  for (fit in make()) {
+    bytes <- serialize(fit, NULL)
+    expect_lt(length(bytes), 2e4)
+    expect_equal(predict(unserialize(bytes), tiny), fitted(fit))
+  }
+})
+
+test_that("a prediction needs only the variables that were kept", {
+  fit <- plain(y ~ ., tiny, variables = "dose.mg")
+  expect_equal(predict(fit, tiny["dose.mg"]), fitted(fit))
+  expect_equal(predict(fit, transform(tiny, age = NA, site = "z")), fitted(fit))
+  empty <- suppressWarnings(sparsesvr(y ~ ., tiny, cost = 1e-3))
+  expect_equal(predict(empty, tiny[0]), fitted(empty))
+})
+
+test_that("an unseen level is treated as in Python", {
+  fit <- plain(mpg ~ wt * cyl + gear, cars)
+  theirs <- in_python("SparseSVR", "mpg ~ wt * cyl + gear", cars)$fit(penalty = "none")
+  new <- data.frame(wt = c(2, 3, 4), cyl = c("4", "5", "5"), gear = c("3", "3", "9"))
+  expect_close(predict(fit, new, unseen = "average"), theirs$predict(new, unseen = "average"), 1e-8)
+  expect_identical(unname(is.na(predict(fit, new, unseen = "missing"))), c(FALSE, TRUE, TRUE))
+  expect_refusal(predict(fit, new), "unseen = \"average\"")
+  light <- sparsesvr(mpg ~ cyl, cars, penalty = "none", weights = as.numeric(cyl != 6))
+  expect_warning(predict(light, cars), "'6' of 'cyl' had no weight")
+})

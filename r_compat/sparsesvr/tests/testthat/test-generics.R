@@ -1,0 +1,121 @@
+test_that("a fit answers R's questions as lm does", {
+  fit <- sparsesvr(mpg ~ ., cars[1:4], contrasts = "treatment", weights = hp / 100)
+  theirs <- lm(mpg ~ ., cars[1:4], weights = hp / 100)
+  expect_identical(format(formula(fit)), format(formula(theirs)))
+  expect_equal(model.matrix(fit), model.matrix(theirs), ignore_attr = "contrasts")
+  expect_equal(model.frame(fit), model.frame(theirs), ignore_attr = "terms")
+  expect_equal(weights(fit), weights(theirs))
+  expect_equal(residuals(fit, type = "pearson"), residuals(fit) * sqrt(cars$hp / 100))
+  expect_identical(predict(fit, cars, type = "response"), predict(fit, cars))
+  expect_identical(predict(fit, type = "coefficients"), coef(fit))
+  expect_refusal(residuals(fit, type = "studentised"), "type must be one of")
+})
+
+test_that("only support vectors lie beyond the tube", {
+  fit <- plain(mpg ~ wt + hp, mtcars, epsilon = 0.4)
+  beyond <- residuals(fit, "tube")
+  expect_equal(abs(beyond), pmax(abs(residuals(fit)) - 0.4 * sd(mtcars$mpg), 0))
+  expect_true(all(beyond[-fit$index] == 0))
+})
+
+test_that("update changes the formula, an option or the data", {
+  extra <- sin(1:32)
+  fit <- sparsesvr(mpg ~ wt + hp, mtcars)
+  expect_equal(coef(update(fit, . ~ . + extra)), coef(sparsesvr(mpg ~ wt + hp + extra, mtcars)))
+  expect_equal(coef(update(fit, cost = 9)), coef(sparsesvr(mpg ~ wt + hp, mtcars, cost = 9)))
+  from_xy <- sparsesvr(mtcars[c("wt", "hp")], mtcars$mpg)
+  expect_equal(coef(update(from_xy, y = -mtcars$mpg)), -coef(fit))
+})
+
+test_that("geom_smooth draws the fit, with its default se = TRUE", {
+  skip_if_not_installed("ggplot2")
+  picture <- ggplot2::ggplot(mtcars, ggplot2::aes(wt, mpg)) +
+    ggplot2::geom_smooth(method = sparsesvr, formula = y ~ x)
+  expect_silent(line <- ggplot2::layer_data(picture))
+  expect_close(line$y, predict(sparsesvr(mpg ~ wt, mtcars), data.frame(wt = line$x)))
+  picture <- ggplot2::ggplot(mtcars, ggplot2::aes(wt, mpg)) +
+    ggplot2::geom_smooth(method = average.sparsesvr, formula = y ~ x, method.args = list(seed = 0))
+  band <- ggplot2::layer_data(picture)
+  expect_true(all(band$ymin < band$y & band$y < band$ymax))
+})
+
+test_that("broom tidies, glances at and augments each kind of fit", {
+  skip_if_not_installed("broom")
+  fit <- sparsesvr(Ozone ~ ., airquality, cost = 0.3)
+  expect_s3_class(broom::tidy(fit), "tbl_df")
+  expect_identical(broom::tidy(fit)$term, c("(Intercept)", fit$selected))
+  expect_identical(broom::tidy(fit, return_zeros = TRUE)$estimate, unname(coef(fit)))
+  expect_equal(broom::glance(fit)$rmse, sqrt(mean(residuals(fit)^2)))
+  expect_identical(broom::augment(fit)$.resid, unname(residuals(fit)))
+  whole <- broom::augment(fit, data = airquality)
+  expect_identical(is.na(whole$.fitted), !complete.cases(airquality))
+  new <- broom::augment(fit, newdata = airquality[1:3, ])
+  expect_equal(new$.resid, unname(residuals(fit)[1:3]))
+  expect_null(broom::augment(fit, newdata = airquality[1:3, -1])[[".resid"]])
+
+  path <- path.sparsesvr(mpg ~ ., mtcars, n_grid = 4)
+  expect_identical(nrow(broom::tidy(path)), sum(coef(path) != 0))
+  expect_identical(unique(broom::tidy(path)$cost), path$table$cost)
+  cv <- cv.sparsesvr(mpg ~ ., mtcars, cost = c(0.3, 3), folds = 3, seed = 0)
+  expect_identical(broom::tidy(cv)$error, cv$table$error)
+  expect_identical(broom::glance(cv, "min")$cost, cv$table$cost[which.min(cv$table$error)])
+  expect_identical(broom::augment(cv)$.rownames, rownames(mtcars))
+
+  classifier <- nhsvm(Species ~ ., iris)
+  expect_identical(broom::tidy(classifier)$estimate, c(coef(classifier)))
+  expect_equal(
+    broom::glance(classifier)$accuracy, with(broom::augment(classifier), mean(.fitted == Species))
+  )
+})
+
+test_that("parsnip fits and predicts through the engine", {
+  skip_if_not_installed("parsnip")
+  model <- parsnip::svm_linear("regression", cost = 3, margin = 0.2) |>
+    parsnip::set_engine("sparsesvr", penalty = "aal0")
+  ours <- unname(fitted(sparsesvr(mpg ~ ., cars, cost = 3, epsilon = 0.2, penalty = "aal0")))
+  fit <- parsnip::fit(model, mpg ~ ., cars)
+  expect_equal(predict(fit, cars)$.pred, ours)
+  expect_equal(predict(parsnip::fit_xy(model, cars[-1], cars$mpg), cars)$.pred, ours)
+  expect_identical(parsnip::tidy(fit)$term[-1], fit$fit$selected)
+  counts <- rep(1:2, 16)
+  weighted <- parsnip::fit(model, mpg ~ ., cars, case_weights = parsnip::frequency_weights(counts))
+  expect_equal(weights(weighted$fit), counts)
+
+  classifier <- parsnip::fit(parsnip::svm_linear("classification", "sparsesvr"), Species ~ ., iris)
+  ours <- nhsvm(Species ~ ., iris)
+  expect_identical(predict(classifier, iris)$.pred_class, unname(fitted(ours)))
+  expect_equal(
+    predict(classifier, iris, type = "prob")$.pred_virginica,
+    unname(predict(ours, type = "prob")[, "virginica"])
+  )
+
+  radial <- parsnip::svm_rbf("regression", "sparsesvr", rbf_sigma = 0.3)
+  expect_equal(
+    predict(parsnip::fit(radial, mpg ~ ., cars), cars)$.pred,
+    unname(fitted(kernelsvr(mpg ~ ., cars, gamma = 0.3)))
+  )
+})
+
+test_that("caret's resampled errors are those of our own fits", {
+  skip_if_not_installed("caret")
+  suppressPackageStartupMessages(library(caret))
+  control <- trainControl("cv", index = list(odd = seq(1L, 32L, 2L), even = seq(2L, 32L, 2L)))
+  trained <- train(mpg ~ ., mtcars,
+    method = caret_sparsesvr(), trControl = control, tuneGrid = data.frame(cost = c(1, 3)),
+    epsilon = 0.2
+  )
+  errors <- vapply(control$index, function(rows) {
+    fit <- sparsesvr(mpg ~ ., mtcars[rows, ], cost = 3, epsilon = 0.2)
+    mean(abs(mtcars$mpg[-rows] - predict(fit, mtcars[-rows, ])))
+  }, 0)
+  expect_equal(trained$results$MAE[2], mean(errors))
+  expect_identical(predictors(trained), trained$finalModel$selected)
+
+  set.seed(1)
+  classes <- train(iris[1:4], iris$Species,
+    method = caret_sparsesvr("nhsvm"), tuneLength = 2, metric = "logLoss",
+    trControl = trainControl("cv", 2, classProbs = TRUE, summaryFunction = mnLogLoss)
+  )
+  expect_lt(min(classes$results$logLoss), log(3) / 2)
+  expect_gt(mean(predict(classes, iris) == iris$Species), 0.9)
+})
