@@ -1,7 +1,10 @@
 import doctest
 from pathlib import Path
 
-from sparsesvr._models.regression import models
+import pytest
+
+from sparsesvr._models.kernel import model as kernel
+from sparsesvr._models.regression import models, verbs
 
 
 def test_the_readme_example_prints_what_it_shows():
@@ -11,7 +14,8 @@ def test_the_readme_example_prints_what_it_shows():
     assert not failed
 
 
-def test_the_docstring_example_prints_what_it_shows():
-    failed, attempted = doctest.testmod(models)
+@pytest.mark.parametrize("module", [kernel, models, verbs])
+def test_the_docstring_example_prints_what_it_shows(module):
+    failed, attempted = doctest.testmod(module)
     assert attempted
     assert not failed

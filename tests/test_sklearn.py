@@ -182,3 +182,12 @@ def test_without_scikit_learn_the_import_says_how_to_install_it(monkeypatch):
     monkeypatch.delitem(sys.modules, "sparsesvr.sklearn")
     with pytest.raises(ImportError, match=r"needs scikit-learn 1\.6 or later.*conda install"):
         importlib.import_module("sparsesvr.sklearn")
+
+
+def test_bagging_still_votes_where_a_class_is_too_small_for_probabilities():
+    from sklearn.ensemble import BaggingClassifier
+
+    X, y = np.append(np.arange(20.0), [40, 41])[:, None], np.arange(22) >= 20
+    bagged = BaggingClassifier(ConeNHSVMClassifier(), 2, bootstrap=False, random_state=0).fit(X, y)
+    with pytest.warns(UserWarning, match="predicted class has probability 1"):
+        assert bagged.predict([[0], [45]]).tolist() == [False, True]

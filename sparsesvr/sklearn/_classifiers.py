@@ -11,10 +11,11 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from sparsesvr import NHSVM, ConeNHSVM, _checks
 from sparsesvr._arrays import Matrix, Vector
-from sparsesvr._exceptions import warn_unused
+from sparsesvr._exceptions import warn, warn_unused
 from sparsesvr._fitting.classification.costs import ClassWeight
 from sparsesvr._models.results import predictor_of
 from sparsesvr._solvers.kernels import KernelFunction
+from sparsesvr._tuning.calibration import TooFewRowsError
 from sparsesvr.sklearn._estimator import Estimator, weighting
 
 
@@ -39,10 +40,15 @@ class _Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """The probability of each class. The first call calibrates them, by five more fits.
 
         As with ``SVC``, the most probable class need not be the predicted one, unless
-        ``rule="probable"``.
+        ``rule="probable"``. If a class is too small to calibrate on, as it may be in an ensemble's
+        resample, the predicted class gets 1, with a warning.
         """
         rows = self._new(X)
-        return np.asarray(self.results_.predict_proba(rows))
+        try:
+            return np.asarray(self.results_.predict_proba(rows))
+        except TooFewRowsError as error:
+            warn(f"{error} Until then, the predicted class has probability 1.")
+            return np.equal.outer(self.predict(X), self.classes_).astype(float)
 
     def decision_function(self, X: ArrayLike) -> Vector | Matrix:
         """With two classes, a value that is positive for the second; with more, each one's score.
