@@ -66,7 +66,7 @@ def combine(x: Vector, A: Matrix) -> Vector:
 
 @compiled
 def row_products(A: Matrix, weights: Vector) -> Matrix:
-    """``A diag(weights) A'``, a block of columns at a time."""
+    """The upper triangle of ``A diag(weights) A'``, a block of columns at a time."""
     n, p = A.shape
     total, roots, cells = np.zeros((n, n)), _roots(weights), np.empty(n * min(p, _BLOCK))
     for first in range(0, p, _BLOCK):
@@ -76,9 +76,6 @@ def row_products(A: Matrix, weights: Vector) -> Matrix:
             for j in range(len(root)):
                 scaled[j] = root[j] * row[j]
         _add_products(total, cells, len(root), _TRANSPOSED, len(root))
-    for i in range(n):
-        for k in range(i):
-            total[i, k] = total[k, i]
     return total
 
 

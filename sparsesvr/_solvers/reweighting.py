@@ -19,6 +19,7 @@ InnerFit = Callable[[Matrix, Vector, LinearSolution | None], LinearSolution]
 
 # However small, a coefficient that moves by this share of itself may be on its way to zero.
 _STILL_MOVING = 0.01
+# A ridge that holds a coefficient at 0, and overflows nothing.
 _VAST = 1e100
 _gauss_legendre = cache(np.polynomial.legendre.leggauss)
 
@@ -125,7 +126,7 @@ def reweight(
     if start is not None:
         ridge = penalty.ridge(sizes := penalty.sizes(coef))
         active &= ~penalty.penalised | (sizes > least)
-    columns, in_use = X, np.arange(len(coef))
+    columns, in_use, ridge[~active] = X, np.arange(len(coef)), _VAST
     solution: LinearSolution | None = None
     iterates: list[Vector] = []
     losses, gaps, settled, certified = [], [], False, True
@@ -136,13 +137,13 @@ def reweight(
         if revived or (collapsed and np.count_nonzero(active) <= max(len(X), len(in_use) / 2)):
             in_use, columns = active.nonzero()[0], take_columns(X, active)
             solution = solution and solution._replace(coef=coef[in_use])
-        solution = inner(columns, np.where(active, ridge, _VAST)[in_use], solution)
+        solution = inner(columns, ridge[in_use], solution)
         iterates.append(iterate := np.zeros(len(coef)))
         iterate[in_use] = solution.coef
-        iterate *= active
         sizes = penalty.sizes(iterate)
+        previous_ridge, ridge = ridge, penalty.ridge(sizes)
         ridge_term, collapsed, still = _advance(
-            penalty.penalised, ridge, iterate, sizes, least, tol, coef, active
+            penalty.penalised, previous_ridge, sizes, least, tol, iterate, coef, ridge, active
         )
         losses.append(solution.objective - ridge_term)
         gaps.append(solution.gap)
@@ -152,8 +153,9 @@ def reweight(
             # A column was only taken out, not proved to stay out: each gets one way back.
             back = revivable & ~active & _would_grow(penalty, solution.dual.dot(X))
             revived, active, revivable = bool(back.any()), active | back, revivable & ~back
-            settled, sizes[back] = not revived, 2 * penalty.delta
-        ridge = penalty.ridge(sizes)
+            if revived:
+                ridge[back] = penalty.ridge(np.full(len(coef), 2 * penalty.delta))[back]
+            settled = not revived
 
     assert solution is not None
     return Reweighted(coef, solution, np.array(iterates), losses, gaps, settled, certified, penalty)
@@ -162,27 +164,30 @@ def reweight(
 @compiled
 def _advance(
     penalised: Mask,
-    ridge: Vector,
-    iterate: Vector,
+    previous_ridge: Vector,
     sizes: Vector,
     least: float,
     tol: float,
+    iterate: Vector,
     coef: Vector,
+    ridge: Vector,
     active: Mask,
 ) -> tuple[float, bool, bool]:
-    """Move ``coef`` to the iterate, and take the columns that collapsed out of it and ``active``.
+    """Move ``coef`` to the iterate, and hold at 0 every column that has collapsed, all in place.
 
     Returns the iterate's ridge penalty, whether any collapsed, and whether all have stopped moving.
     """
     ridge_term, collapsed, still = 0.0, False, True
     for j in range(len(coef)):
+        if not active[j]:
+            iterate[j], ridge[j] = 0.0, _VAST
         move, coef[j] = abs(iterate[j] - coef[j]), iterate[j]
         if active[j] and penalised[j]:
-            ridge_term += ridge[j] * coef[j] * coef[j] / 2
+            ridge_term += previous_ridge[j] * coef[j] * coef[j] / 2
             if move > min(tol * max(sizes[j], 1.0), max(tol, _STILL_MOVING) * sizes[j]):
                 still = False
             if sizes[j] <= least:
-                coef[j], active[j], collapsed = 0.0, False, True
+                coef[j], ridge[j], active[j], collapsed = 0.0, _VAST, False, True
     return ridge_term, collapsed, still
 
 

@@ -42,7 +42,7 @@ def active_set(problem: SVRProblem, start: Point, max_pivots: int) -> Point | No
 def kernel_active_set(problem: SVRProblem, start: Point, max_pivots: int) -> Point | None:
     """The same through ``X L^-1 X'``, after which no pivot need pass over the penalised columns."""
     X, free, inverse = np.ascontiguousarray(problem.X), problem.unpenalised, problem.inverse_ridge
-    start, kernel = Point(start.coef[free], start.dual), row_products(X, inverse)
+    start, kernel = Point(start.coef[free], start.dual), _kernel(X, inverse)
     if found := _solve(problem, kernel, X.take(free, 1), np.zeros(len(free)), start, max_pivots):
         coef = inverse * found.dual.dot(X)
         coef[free] = found.coef
@@ -62,6 +62,15 @@ def _solve(
         if outcome != _UNFINISHED:
             return point if outcome == _SOLVED else None
     return None
+
+
+@compiled
+def _kernel(X: Matrix, inverse_ridge: Vector) -> Matrix:
+    kernel = row_products(X, inverse_ridge)
+    for i in range(len(X)):
+        for k in range(i):
+            kernel[i, k] = kernel[k, i]
+    return kernel
 
 
 @compiled
@@ -175,7 +184,7 @@ def _factorise_free(
     products = row_products(rows[:size], inverse)
     for jitter in (_JITTER, 100 * _JITTER):
         for k in range(size):
-            for m in range(size):
+            for m in range(k, size):
                 factor[k, m] = products[k, m] + (kernel[free[k], free[m]] if len(kernel) else 0.0)
             factor[k, k] *= 1 + jitter
         if factorise(factor, size):

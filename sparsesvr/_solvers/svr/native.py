@@ -85,9 +85,11 @@ class NativeSolver:
 
     def _wide(self, problem: SVRProblem, start: Point | None) -> Iterator[Point]:
         """Pivot, through the kernel unless hardly a row is free; else solve in the rows' span."""
-        n_rows, guess = len(problem.y), _as_if_orthogonal(problem)
-        free = np.count_nonzero(guess.dual % problem.cost)
-        if free <= n_rows / 20 and (exact := active_set(problem, guess, 10 + n_rows // 3)):
+        n_rows, diagonal = len(problem.y), _typical_diagonal(problem)
+        excess = problem.excess(problem.y)
+        few = np.count_nonzero((excess > 0) & (excess < diagonal * problem.cost)) <= n_rows / 25
+        guess = _as_if_orthogonal(problem, diagonal) if few or not start else start
+        if few and (exact := active_set(problem, guess, 10 + n_rows // 3)):
             yield exact
         if exact := kernel_active_set(problem, start or guess, 20 * n_rows + 100):
             yield exact
@@ -137,10 +139,14 @@ def _max_pivots(problem: SVRProblem) -> int:
     return 100 + 4 * len(problem.ridge)
 
 
-def _as_if_orthogonal(problem: SVRProblem) -> Point:
-    """The multipliers if each moved only its own row's fitted value, nearly so if p >> n."""
+def _typical_diagonal(problem: SVRProblem) -> float:
+    """How far a unit of its own multiplier moves a row's fitted value, judged from a few rows."""
     rows = problem.X[:: 1 + len(problem.y) // 4]
-    diagonal = np.square(rows).dot(problem.inverse_ridge).sum() / len(rows)
+    return float(np.square(rows).dot(problem.inverse_ridge).sum()) / len(rows)
+
+
+def _as_if_orthogonal(problem: SVRProblem, diagonal: float) -> Point:
+    """The multipliers if each moved only its own row's fitted value, nearly so if p >> n."""
     coef = np.zeros(len(problem.ridge))
     if not problem.ridge[0]:
         coef[0] = tube_center(problem.y, problem.cost, problem.epsilon)

@@ -9,16 +9,31 @@ import numpy as np
 
 from sparsesvr._arrays import Indices, Matrix, Vector
 from sparsesvr._solvers.compiled import compiled
+from sparsesvr._solvers.dense import combine, times
 from sparsesvr._solvers.solution import LinearSolution
 
 ROUNDING = 1e-13
+_EXACT = np.empty(0)
 
 
+@compiled
 def typical_size(y: Vector) -> float:
     """A quick upper quartile of the absolute values, which a few outliers do not move."""
-    sizes = np.abs(y[:: 1 + len(y) // 128])
-    sizes.sort()
-    return float(sizes[3 * len(sizes) // 4] or np.abs(y).max() or 1.0)
+    stride = 1 + len(y) // 128
+    count = (len(y) + stride - 1) // stride
+    # The largest quarter of the sample so far, in rising order.
+    top = np.zeros(count - 3 * count // 4)
+    for i in range(0, len(y), stride):
+        if abs(y[i]) > top[0]:
+            k = 1
+            while k < len(top) and top[k] < abs(y[i]):
+                top[k - 1], k = top[k], k + 1
+            top[k - 1] = abs(y[i])
+    size = top[0]
+    if size == 0:
+        for value in y:
+            size = max(size, abs(value))
+    return size or 1.0
 
 
 class Point(NamedTuple):
@@ -73,25 +88,26 @@ class SVRProblem:
 
     def certify(self, coef: Vector, dual: Vector, tol: float) -> LinearSolution:
         """Measure a primal and a dual point, from whichever solver, against each other."""
-        dual = np.minimum(np.maximum(dual, 0.0 if self.one_sided else -self.cost), self.cost)
-        resid, slope = self.y - self.X.dot(coef), dual.dot(self.X)
-        free = np.ascontiguousarray(self.X.T[self.unpenalised])
-        problem = free, self.cost, self.epsilon, self.ridge, self.one_sided, self.unit
-        point = coef, dual, resid, slope
-        objective, gap = _gap(*problem, *point, np.zeros(len(dual)), np.zeros(len(coef)))
+        by_rows = self.X.flags.c_contiguous
+        X = self.X if by_rows else np.ascontiguousarray(self.X.T)
+        problem = X, by_rows, self.y, self.cost, self.epsilon, self.ridge, self.one_sided, self.unit
+        dual = dual.copy()
+        resid, objective, gap = _gap(*problem, coef, dual, _EXACT, _EXACT)
         if not gap <= tol:
             # Excuse what rounding explains. Collinear unpenalised columns can cancel at any size,
             # so their coefficients excuse nothing.
             terms = np.abs(self.X) * (ROUNDING / 10)
             in_resid = ROUNDING * (np.abs(self.y) + self.unit)
             in_resid += terms.dot(np.abs(coef) * (self.ridge > 0))
-            objective, gap = _gap(*problem, *point, in_resid, np.abs(dual).dot(terms))
+            resid, objective, gap = _gap(*problem, coef, dual, in_resid, np.abs(dual).dot(terms))
         return LinearSolution(coef, dual, resid, objective, gap, gap <= tol)
 
 
 @compiled
 def _gap(
-    unpenalised: Matrix,
+    X: Matrix,
+    by_rows: bool,
+    y: Vector,
     cost: Vector,
     epsilon: float,
     ridge: Vector,
@@ -99,41 +115,42 @@ def _gap(
     unit: float,
     coef: Vector,
     dual: Vector,
-    resid: Vector,
-    slope: Vector,
     resid_error: Vector,
     slope_error: Vector,
-) -> tuple[float, float]:
-    """The objective and the relative gap, summed in terms of which none is negative.
+) -> tuple[Vector, float, float]:
+    """The residuals, the objective, and the relative gap as a sum of terms that are not negative.
 
-    ``slope`` is ``dual @ X``, and ``unpenalised`` has those columns of ``X`` as its rows.
+    ``X`` is transposed unless ``by_rows``, and ``dual`` is clipped to its bounds in place. The last
+    two are the errors to excuse in the residuals and in ``dual @ X``, or are empty.
     """
-    loss = penalty = gap = mass = negligible = 0.0
-    for i in range(len(resid)):
+    resid = times(X, coef) if by_rows else combine(coef, X)
+    loss = penalty = gap = mass = negligible = infeasibility = 0.0
+    for i in range(len(y)):
+        resid[i], error = y[i] - resid[i], resid_error[i] if len(resid_error) else 0.0
+        dual[i] = min(max(dual[i], 0.0 if one_sided else -cost[i]), cost[i])
         excess = (resid[i] if one_sided else abs(resid[i])) - epsilon
         on_its_side = (resid[i] if dual[i] > 0 else -resid[i]) - epsilon
         loss += cost[i] * max(excess, 0.0)
-        term = cost[i] * max(excess - resid_error[i], 0.0)
-        gap += max(term - abs(dual[i]) * (on_its_side + resid_error[i]), 0.0)
+        gap += max(cost[i] * max(excess - error, 0.0) - abs(dual[i]) * (on_its_side + error), 0.0)
         mass += abs(dual[i])
         negligible += ROUNDING * cost[i]
-    infeasibility, k = 0.0, 0
+    slope = combine(dual, X) if by_rows else times(X, dual)
     for j in range(len(coef)):
-        imbalance = max(abs(ridge[j] * coef[j] - slope[j]) - slope_error[j], 0.0)
+        error = slope_error[j] if len(slope_error) else 0.0
+        imbalance = max(abs(ridge[j] * coef[j] - slope[j]) - error, 0.0)
         penalty += ridge[j] * coef[j] * coef[j] / 2
         if ridge[j] > 0:
             gap += imbalance * (imbalance / ridge[j]) / 2
         else:
             # The dual point proves nothing unless it is orthogonal to the unpenalised columns.
-            largest = 0.0
-            for value in unpenalised[k]:
-                largest = max(largest, abs(value))
-            infeasibility += imbalance / ((mass + negligible) * largest or 1.0)
-            k += 1
+            size = 0.0
+            for i in range(len(y)):
+                size = max(size, abs(X[i, j] if by_rows else X[j, i]))
+            infeasibility += imbalance / ((mass + negligible) * size or 1.0)
     # One vast outlier must not swell the objective until any gap looks small beside it.
     size = penalty + min(loss, unit * (mass + negligible)) + unit * negligible
     gap = gap / size + infeasibility
-    return penalty + loss, gap if math.isfinite(gap + penalty + loss + mass) else math.inf
+    return resid, penalty + loss, gap if math.isfinite(gap + penalty + loss + mass) else math.inf
 
 
 class SVRSolver(Protocol):
