@@ -56,11 +56,11 @@ class NativeSolver:
     def _shortest(self, problem: SVRProblem, solution: LinearSolution) -> LinearSolution:
         """Collinear unpenalised columns, such as a factor's, leave a choice: take the least."""
         # The other columns are centred, so it takes two beside the intercept.
-        if len(free := problem.unpenalised) <= 2:
+        if len(problem.ridge) - np.count_nonzero(problem.ridge) <= 2:
             return solution
-        if not (idle := idle_directions(problem.X[:, free])).size:
+        if not (idle := idle_directions(problem.X[:, problem.unpenalised])).size:
             return solution
-        coef = solution.coef.copy()
+        coef, free = solution.coef.copy(), problem.unpenalised
         coef[free] -= idle @ (coef[free] @ idle)
         shortest = problem.certify(coef, solution.dual, self.tol)
         return shortest if shortest.converged else solution
