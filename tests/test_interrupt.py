@@ -29,6 +29,17 @@ flags = "--eta 0.5 --solver dnpc-plain --tol 1e-300 --max-iter 1000000000".split
 sys.exit(main(["classify", file, "diagnosis ~ .", *flags]))
 """
 
+ENDLESS_REGRESSION = """
+import sparsesvr as ss
+
+draw = ss.datasets.simulate("III", n=200, p=500, rho=0.5, seed=0)
+model = ss.SparseSVR(draw.y, draw.X)
+model.fit(50)
+print("working", flush=True)
+while True:
+    model.fit(50)
+"""
+
 ENDLESS_FOLDS = """
 import os, time
 import sparsesvr as ss
@@ -78,6 +89,12 @@ def interrupt(script, n_workers, send):
 
 def test_ctrl_c_ends_the_command_in_the_middle_of_a_fit():
     assert interrupt(ENDLESS_FIT, 1, os.killpg) == (130, "sparsesvr: interrupted\n")
+
+
+def test_ctrl_c_gets_out_of_the_compiled_solver():
+    status, errors = interrupt(ENDLESS_REGRESSION, 1, os.kill)
+    assert status == -signal.SIGINT
+    assert errors.endswith("KeyboardInterrupt\n")
 
 
 def test_an_interrupt_of_the_main_process_alone_also_ends_its_workers():

@@ -20,6 +20,7 @@ def compiled(function: Function) -> Function:
 
     Ctrl-C waits for it to return, so a call should do about a second's work at most. Each kind of
     argument (C or Fortran order, read-only or not) is compiled anew, so always pass the same kind.
+    Between compiled functions a literal counts as a kind of its own, unless it is ``np.intp(0)``.
     """
     return cast(Function, update_wrapper(_Compiled(function), function))
 
@@ -35,7 +36,14 @@ class _Compiled:
         _OURS.add(function)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self._dispatcher(*arguments, **keywords)
+        try:
+            return self._dispatcher(*arguments, **keywords)
+        except SystemError as error:
+            # A Ctrl-C that is noticed while numba hands back an array comes wrapped in these.
+            cause: BaseException = error
+            while isinstance(cause, SystemError) and cause.__cause__:
+                cause = cause.__cause__
+            raise cause from None
 
     def __reduce__(self) -> str:
         return self._function.__name__

@@ -119,7 +119,7 @@ def factorise(matrix: Matrix, size: int) -> bool:
 
 
 @compiled
-def shifted_factor(matrix: Matrix, first: int, last: int, shift: float) -> Matrix:
+def shifted_factor(matrix: Matrix, first: int | np.intp, last: int, shift: float) -> Matrix:
     """The factor of ``matrix[first:last, first:last] + shift * I``."""
     factor = np.empty((last - first, last - first))
     for i in range(len(factor)):

@@ -1,10 +1,14 @@
 """Machine code is kept between sessions, is never stale, and is explained at a terminal."""
 
 import os
+import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+from sparsesvr._solvers.dense import times
 
 HEADER = "from sparsesvr._solvers.compiled import compiled\n"
 CALLEE = HEADER + "@compiled\ndef callee():\n    return {}\n"
@@ -50,3 +54,20 @@ def test_a_session_runs_where_nothing_can_be_written(folder):
     # A file in a folder's place stops even the superuser.
     (blocked := folder / "__pycache__").touch()
     assert start(folder, False, XDG_CACHE_HOME=str(blocked)).communicate() == ("2\n", "")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="interrupts itself with a timer")
+def test_ctrl_c_in_compiled_code_is_always_a_keyboard_interrupt():
+    def interrupted():
+        signal.setitimer(signal.ITIMER_REAL, 1e-3)
+        while True:
+            times(A, x)
+
+    times(A := np.ones((300, 300)), x := np.ones(300))
+    usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        for _ in range(50):
+            with pytest.raises(KeyboardInterrupt):
+                interrupted()
+    finally:
+        signal.signal(signal.SIGALRM, usual)

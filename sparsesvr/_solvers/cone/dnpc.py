@@ -80,10 +80,10 @@ class Run(NamedTuple):
 
 @compiled
 def begin(
-    curvature: Matrix, A: Matrix, q: Vector, blocks: Indices, p: Vector, memory: int
+    curvature: Matrix, A: Matrix, q: Vector, blocks: Indices, p: Vector, memory: int | np.intp
 ) -> tuple[Matrix, Matrix, Vector, Indices, Matrix, Matrix, Matrix]:
     """The fields of a run from ``p``, where ``curvature`` is ``Q + A'A``."""
-    factor = shifted_factor(curvature, 0, len(curvature), 1.0)
+    factor = shifted_factor(curvature, np.intp(0), len(curvature), 1.0)
     iterate, size = np.empty((4, len(q))), (memory + 1, len(q))
     _move_to(p, factor, A, q, blocks, iterate)
     return factor, A, q, blocks, iterate, np.zeros(size), np.zeros(size)

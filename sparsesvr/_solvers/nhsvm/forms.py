@@ -146,7 +146,7 @@ def _begin_dual(
     c[0] = c[split] = -units[0]
     blocks[0, 0], blocks[0, 1], blocks[1, 0], blocks[1, 1] = 0, split, split, n
     start = p if len(p) else _first_guess(Q, c, split)
-    return Q, begin(Q, np.empty((0, n)), c, blocks, start, _MEMORY)
+    return Q, begin(Q, np.empty((0, n)), c, blocks, start, np.intp(_MEMORY))
 
 
 @compiled
