@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from scipy.linalg import toeplitz
 
 import sparsesvr as ss
 
@@ -15,6 +16,12 @@ def real(name):
 def simulated(n, p):
     draw = ss.datasets.simulate("I" if p == 20 else "III", n=n, p=p, rho=0.5, seed=0)
     return draw.y.to_numpy(), np.ascontiguousarray(draw.X)
+
+
+def ten_effects():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 500)) @ np.linalg.cholesky(toeplitz(0.5 ** np.arange(500))).T
+    return X[:, :100:10].sum(axis=1) + rng.normal(size=200), X
 
 
 def two_classes(n_rows, n_columns):

@@ -173,8 +173,9 @@ def compare_harsh(then, now):
 
 def command_seconds(source, verb, cache_folder):
     """The CPU time of a whole command on a small file."""
-    file, formula = ("concrete", "strength ~ .") if verb == "fit" else ("wdbc", "diagnosis ~ .")
-    arguments = [verb, ROOT / f"sparsesvr/datasets/data/{file}.csv", formula]
+    name, *flags = verb.split()
+    file, formula = ("concrete", "strength ~ .") if name == "fit" else ("wdbc", "diagnosis ~ .")
+    arguments = [name, ROOT / f"sparsesvr/datasets/data/{file}.csv", formula, *flags]
     environment = os.environ | {"NUMBA_CACHE_DIR": cache_folder, "OPENBLAS_NUM_THREADS": "1"}
     before = sum(os.times()[2:4])
     command = [sys.executable, "-m", "sparsesvr", *arguments]
@@ -212,8 +213,9 @@ def main():
             [compare_harsh(then, now)],
         )
         print_table(
-            "The command line in CPU seconds: its first run, which compiles, and later ones.",
-            [start_up(verb, release) for verb in ("fit", "classify")],
+            "The command line in CPU seconds: its first run, which compiles, and later ones. "
+            "Without a cost, `fit` runs `select()`, which compiles the sampler too.",
+            [start_up(verb, release) for verb in ("fit --cost 1", "fit", "classify")],
         )
 
 
