@@ -1,7 +1,6 @@
 """DNPC beside Clarabel and ECOS on the paper's six sets, and the classifiers at large sizes."""
 
 from functools import partial
-from statistics import median
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -26,13 +25,16 @@ def solve(pair, eta, theta):
 
 
 def alternate(ours, peer, rounds, peers=PEERS):
-    """Our time, each peer's, and the faster peer's over ours: medians over rounds of all three."""
+    """Our time, each peer's, and the faster peer's over ours.
+
+    Each side's best round counts, since the peers time themselves by the clock.
+    """
     times = []
     for _ in range(rounds):
         found = {name: peer(solver) for name, solver in peers.items()}
         times.append([timed(ours, 0.3 / rounds)[0], *(each.seconds for each in found.values())])
-    ratio = median(min(row[1:]) / row[0] for row in times)
-    return np.median(times, axis=0) * 1000, ratio, found["Clarabel"].objective
+    best = np.min(times, axis=0)
+    return best * 1000, best[1:].min() / best[0], found["Clarabel"].objective
 
 
 def compare(name, model, kernel):

@@ -5,47 +5,47 @@ from scipy.linalg import lstsq, qr, svd
 
 from sparsesvr._arrays import Matrix, Vector
 from sparsesvr._solvers.compiled import compiled
-from sparsesvr._solvers.dense import (
-    backward,
-    column_products,
-    combine,
-    factorise,
-    forward,
-    row_products,
-)
+from sparsesvr._solvers.dense import backward, factorise, forward, row_products
 from sparsesvr._solvers.solution import LinearSolution
 
 # A Cholesky pivot below this share of its diagonal has lost too many digits.
 _LEAST_PIVOT = 1e-5
 
 
-def ridge_regression(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> LinearSolution:
-    """Minimise ``sum(ridge * coef**2) / 2 + sum(cost * (y - X @ coef) ** 2) / 2``, exactly."""
-    by_cholesky = _by_rows if X.shape[1] > len(X) else _by_columns
-    if not len(coef := by_cholesky(np.ascontiguousarray(X), y, cost, ridge)):
-        coef = _by_svd(X, y, cost, ridge)
-    resid = y - X.dot(coef)
-    dual = cost * resid
-    objective = float(coef.dot(ridge * coef) + dual.dot(resid)) / 2
-    return LinearSolution(coef, dual, resid, objective, gap=0.0, converged=True)
+class RidgeRegression:
+    """Minimises ``sum(ridge * coef**2) / 2 + sum(cost * (y - X @ coef) ** 2) / 2``, exactly."""
+
+    def __init__(self, y: Vector, cost: Vector) -> None:
+        self._y, self._cost = y, cost
+        self._X = self._products = self._right = np.empty(0)
+
+    def solve(self, X: Matrix, ridge: Vector, start: object = None) -> LinearSolution:
+        """The solution, which no ``start`` can hasten."""
+        y, cost = self._y, self._cost
+        coef = _by_rows(X, y, cost, ridge) if X.shape[1] > len(X) else self._by_columns(X, ridge)
+        if coef is None:
+            coef = _by_svd(X, y, cost, ridge)
+        resid = y - X.dot(coef)
+        dual = cost * resid
+        objective = float(coef.dot(ridge * coef) + dual.dot(resid)) / 2
+        return LinearSolution(coef, dual, resid, objective, gap=0.0, converged=True)
+
+    def _by_columns(self, X: Matrix, ridge: Vector) -> Vector | None:
+        """Solve ``(X'CX + L) coef = X'Cy``, unless that is ill-conditioned."""
+        # Most reweightings change only the ridge.
+        if X is not self._X:
+            self._X, self._right = X, (self._cost * self._y).dot(X)
+            self._products = row_products(np.ascontiguousarray(X.T), self._cost)
+        if not _factorise_with(factor := self._products.copy(), ridge):
+            return None
+        return backward(factor, forward(factor, self._right.copy()))
 
 
-@compiled
-def _by_columns(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> Vector:
-    """Solve ``(X'CX + L) coef = X'Cy``, or return nothing if that is ill-conditioned."""
-    normal, weighted = column_products(X, cost), np.empty(len(y))
-    if not _factorise_with(normal, ridge):
-        return np.empty(0)
-    for i in range(len(y)):
-        weighted[i] = cost[i] * y[i]
-    return backward(normal, forward(normal, combine(weighted, X)))
-
-
-def _by_rows(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> Vector:
-    """The same through ``X L^-1 X' + C^-1``, the rows' covariance in generalised least squares."""
+def _by_rows(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> Vector | None:
+    """Solve through ``X L^-1 X' + C^-1``, the rows' covariance in generalised least squares."""
     free, inverse = ridge == 0, np.reciprocal(np.where(ridge, ridge, np.inf))
-    if not _factorise_with(factor := row_products(X, inverse), 1 / cost):
-        return np.empty(0)
+    if not _factorise_with(factor := row_products(np.ascontiguousarray(X), inverse), 1 / cost):
+        return None
     whitened = np.array([forward(factor, column) for column in np.vstack([y, X.T[free]]).copy()])
     unpenalised = np.linalg.lstsq(whitened[1:].T, whitened[0], rcond=1e-12)[0]
     coef = inverse * backward(factor, whitened[0] - unpenalised.dot(whitened[1:])).dot(X)

@@ -20,7 +20,7 @@ from sparsesvr._tuning.grids import saturation
 
 CRITERIA = ("bic", "ebic")
 # Fits in one task start from each other. The number is fixed, so that n_jobs changes no result.
-_IN_A_TASK = 7
+_IN_A_TASK = 10
 
 
 @dataclass(frozen=True, eq=False)

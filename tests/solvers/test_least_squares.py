@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sparsesvr._solvers.least_squares import ridge_regression
+from sparsesvr._solvers.least_squares import RidgeRegression
 
 
 @pytest.mark.parametrize(("n", "p"), [(40, 5), (20, 20), (15, 60)])
@@ -17,5 +17,6 @@ def test_a_ridge_fit_is_least_squares_on_augmented_rows(n, p, weakest, twin):
         ridge[1:3] *= twin == "penalised"
     rows = np.vstack([np.sqrt(cost)[:, None] * X, np.diag(np.sqrt(ridge))])
     expected = np.linalg.lstsq(rows, np.append(np.sqrt(cost) * y, np.zeros(p)), rcond=1e-13)[0]
+    found = RidgeRegression(y, cost).solve(X, ridge)
     # The oracle itself loses digits as the ridge vanishes.
-    assert_allclose(ridge_regression(X, y, cost, ridge).coef, expected, atol=1e-10 / weakest**0.5)
+    assert_allclose(found.coef, expected, atol=1e-10 / weakest**0.5)

@@ -12,7 +12,7 @@ from sparsesvr._arrays import Mask, Matrix, Vector
 from sparsesvr._backends.solvers import BACKENDS, choose_solver
 from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.spec import Options
-from sparsesvr._solvers.least_squares import ridge_regression
+from sparsesvr._solvers.least_squares import RidgeRegression
 from sparsesvr._solvers.medians import tube_center
 from sparsesvr._solvers.reweighting import InnerFit, Reweighted
 from sparsesvr._solvers.solution import LinearSolution
@@ -160,8 +160,7 @@ class Squared(Loss):
 
     def minimise(self, data: Standardised, loop: Loop, native: NativeSolver) -> Minimum:
         """Run the loop on ridge regression."""
-        cost = data.weights / self.lam
-        ended = loop(lambda X, ridge, _: ridge_regression(X, data.y, cost, ridge), 0.0)
+        ended = loop(RidgeRegression(data.y, data.weights / self.lam).solve, 0.0)
         coef = _without_rounding(ended.coef, data)
         return Minimum(coef, data.y - data.X @ coef, ended, native.name, native.version)
 
