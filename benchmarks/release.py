@@ -152,10 +152,11 @@ def solve_harsh():
     """Whether each solve was certified, its objective, and the loss that rounding can cause."""
     found = []
     for problem in map(harsh_problem, range(N_HARSH)):
+        rounding = problem.cost.sum() * (1e-11 + 1e-14 * np.abs(problem.y).max())
         cold = NativeSolver().solve(problem)
         moved = replace(problem, ridge=problem.ridge * np.logspace(0, 2, len(problem.ridge)))
         for solution in (cold, NativeSolver().solve(moved, cold)):
-            found.append((solution.converged, solution.objective, 1e-11 * problem.cost.sum()))
+            found.append((solution.converged, solution.objective, rounding))
     return np.transpose(found)
 
 
@@ -167,7 +168,9 @@ def compare_harsh(then, now):
         "Uncertified then": failed_then,
         "Uncertified now": failed_now,
         "No more": verdict(failed_now <= failed_then),
-        "Certified, but worse": int(np.sum((is_now == 1) & (new > old * (1 + 1e-7) + rounding))),
+        "Certified, but worse beyond rounding": int(
+            np.sum((is_now == 1) & (new > old * (1 + 1e-7) + rounding))
+        ),
     }
 
 

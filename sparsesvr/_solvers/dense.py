@@ -66,6 +66,16 @@ def combine(x: Vector, A: Matrix) -> Vector:
 
 @compiled
 def row_products(A: Matrix, weights: Vector) -> Matrix:
+    """``A diag(weights) A'``."""
+    total = upper_row_products(A, weights)
+    for i in range(len(A)):
+        for k in range(i):
+            total[i, k] = total[k, i]
+    return total
+
+
+@compiled
+def upper_row_products(A: Matrix, weights: Vector) -> Matrix:
     """The upper triangle of ``A diag(weights) A'``, a block of columns at a time."""
     n, p = A.shape
     total, roots, cells = np.zeros((n, n)), _roots(weights), np.empty(n * min(p, _BLOCK))

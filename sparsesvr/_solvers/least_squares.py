@@ -5,7 +5,7 @@ from scipy.linalg import lstsq, qr, svd
 
 from sparsesvr._arrays import Matrix, Vector
 from sparsesvr._solvers.compiled import compiled
-from sparsesvr._solvers.dense import backward, factorise, forward, row_products
+from sparsesvr._solvers.dense import backward, factorise, forward, upper_row_products
 from sparsesvr._solvers.solution import LinearSolution
 
 # A Cholesky pivot below this share of its diagonal has lost too many digits.
@@ -35,7 +35,7 @@ class RidgeRegression:
         # Most reweightings change only the ridge.
         if X is not self._X:
             self._X, self._right = X, (self._cost * self._y).dot(X)
-            self._products = row_products(np.ascontiguousarray(X.T), self._cost)
+            self._products = upper_row_products(np.ascontiguousarray(X.T), self._cost)
         if not _factorise_with(factor := self._products.copy(), ridge):
             return None
         return backward(factor, forward(factor, self._right.copy()))
@@ -44,7 +44,9 @@ class RidgeRegression:
 def _by_rows(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> Vector | None:
     """Solve through ``X L^-1 X' + C^-1``, the rows' covariance in generalised least squares."""
     free, inverse = ridge == 0, np.reciprocal(np.where(ridge, ridge, np.inf))
-    if not _factorise_with(factor := row_products(np.ascontiguousarray(X), inverse), 1 / cost):
+    if not _factorise_with(
+        factor := upper_row_products(np.ascontiguousarray(X), inverse), 1 / cost
+    ):
         return None
     whitened = np.array([forward(factor, column) for column in np.vstack([y, X.T[free]]).copy()])
     unpenalised = np.linalg.lstsq(whitened[1:].T, whitened[0], rcond=1e-12)[0]

@@ -21,6 +21,7 @@ from sparsesvr._solvers.dense import (
     forward,
     row_products,
     times,
+    upper_row_products,
 )
 from sparsesvr._solvers.svr.problem import ROUNDING, Point, SVRProblem
 
@@ -42,7 +43,7 @@ def active_set(problem: SVRProblem, start: Point, max_pivots: int) -> Point | No
 def kernel_active_set(problem: SVRProblem, start: Point, max_pivots: int) -> Point | None:
     """The same through ``X L^-1 X'``, after which no pivot need pass over the penalised columns."""
     X, free, inverse = np.ascontiguousarray(problem.X), problem.unpenalised, problem.inverse_ridge
-    start, kernel = Point(start.coef[free], start.dual), _kernel(X, inverse)
+    start, kernel = Point(start.coef[free], start.dual), row_products(X, inverse)
     if found := _solve(problem, kernel, X.take(free, 1), np.zeros(len(free)), start, max_pivots):
         coef = inverse * found.dual.dot(X)
         coef[free] = found.coef
@@ -62,15 +63,6 @@ def _solve(
         if outcome != _UNFINISHED:
             return point if outcome == _SOLVED else None
     return None
-
-
-@compiled
-def _kernel(X: Matrix, inverse_ridge: Vector) -> Matrix:
-    kernel = row_products(X, inverse_ridge)
-    for i in range(len(X)):
-        for k in range(i):
-            kernel[i, k] = kernel[k, i]
-    return kernel
 
 
 @compiled
@@ -181,7 +173,7 @@ def _factorise_free(
     for k in range(size):
         for j in range(len(inverse)):
             rows[k, j] = X[free[k], j]
-    products = row_products(rows[:size], inverse)
+    products = upper_row_products(rows[:size], inverse)
     for jitter in (_JITTER, 100 * _JITTER):
         for k in range(size):
             for m in range(k, size):

@@ -12,7 +12,14 @@ import numpy as np
 
 from sparsesvr._arrays import Matrix, Vector
 from sparsesvr._solvers.compiled import compiled
-from sparsesvr._solvers.dense import backward, combine, factorise, forward, row_products, times
+from sparsesvr._solvers.dense import (
+    backward,
+    combine,
+    factorise,
+    forward,
+    times,
+    upper_row_products,
+)
 from sparsesvr._solvers.svr.problem import Point, SVRProblem
 
 _MAX_STEPS = 200
@@ -149,7 +156,7 @@ def _room(values: Matrix, step: Matrix, sign: float) -> float:
 @compiled
 def _factorise_normal(columns: Matrix, weights: Vector, ridge: Vector, factor: Matrix) -> bool:
     """Fill in the factor of ``diag(ridge) + X' diag(weights) X``, if it has one."""
-    normal, p = row_products(columns, weights), len(ridge)
+    normal, p = upper_row_products(columns, weights), len(ridge)
     # Late on, rounding can cost the matrix its definiteness; a slightly damped step still helps.
     for damping in (0.0, 1e-14, 1e-11, 1e-8):
         for j in range(p):
