@@ -168,9 +168,7 @@ def compare_harsh(then, now):
         "Uncertified then": failed_then,
         "Uncertified now": failed_now,
         "No more": verdict(failed_now <= failed_then),
-        "Certified, but worse beyond rounding": int(
-            np.sum((is_now == 1) & (new > old * (1 + 1e-7) + rounding))
-        ),
+        "Certified, but worse": int(np.sum((is_now == 1) & (new > old * (1 + 1e-7) + rounding))),
     }
 
 
@@ -212,7 +210,8 @@ def main():
         print_table(
             "Harsh random SVR problems, each solved cold and then warm with another ridge: ties, "
             "repeated rows and columns, outliers, and costs, weights, ridges and column scales "
-            "that span 6 to 12 orders of magnitude. An uncertified solve makes a fit warn.",
+            "that span 6 to 12 orders of magnitude. An uncertified solve makes a fit warn. "
+            "Worse is a higher objective than the release's, beyond rounding in the largest y.",
             [compare_harsh(then, now)],
         )
         print_table(

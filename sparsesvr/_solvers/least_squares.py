@@ -44,9 +44,8 @@ class RidgeRegression:
 def _by_rows(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> Vector | None:
     """Solve through ``X L^-1 X' + C^-1``, the rows' covariance in generalised least squares."""
     free, inverse = ridge == 0, np.reciprocal(np.where(ridge, ridge, np.inf))
-    if not _factorise_with(
-        factor := upper_row_products(np.ascontiguousarray(X), inverse), 1 / cost
-    ):
+    factor = upper_row_products(np.ascontiguousarray(X), inverse)
+    if not _factorise_with(factor, 1 / cost):
         return None
     whitened = np.array([forward(factor, column) for column in np.vstack([y, X.T[free]]).copy()])
     unpenalised = np.linalg.lstsq(whitened[1:].T, whitened[0], rcond=1e-12)[0]
