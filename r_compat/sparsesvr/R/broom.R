@@ -1,9 +1,13 @@
 # Methods for the generics of broom and ggplot2, registered when those packages are loaded.
 
-# A tibble is only a class, so making one needs no package.
 as_tidy <- function(...) {
-  table <- data.frame(..., row.names = NULL, check.names = FALSE)
-  structure(table, class = c("tbl_df", "tbl", "data.frame"))
+  as_tibble(data.frame(..., row.names = NULL, check.names = FALSE))
+}
+
+# A tibble is only a class, so making one needs no package.
+as_tibble <- function(columns) {
+  rows <- .set_row_names(NROW(columns[[1]]))
+  structure(columns, class = c("tbl_df", "tbl", "data.frame"), row.names = rows)
 }
 
 # A row for each cell of a matrix of coefficients, whose columns are described by `labels`.
@@ -112,8 +116,7 @@ augment_with <- function(fit, data, newdata, columns) {
     columns <- columns[rows, , drop = FALSE]
   }
   if (is.character(attr(table, "row.names"))) table <- c(list(.rownames = rownames(table)), table)
-  table <- c(as.list(table)[!names(table) %in% names(columns)], columns)
-  structure(table, class = c("tbl_df", "tbl", "data.frame"), row.names = seq_len(nrow(columns)))
+  as_tibble(c(as.list(table)[!names(table) %in% names(columns)], columns))
 }
 
 # geom_smooth() asks for a band unless told otherwise, and only an average has one.

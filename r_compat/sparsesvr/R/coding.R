@@ -46,11 +46,14 @@ term_plan <- function(coding) {
     uses <- as.list(seq_along(labels))
     in_full <- vector("list", length(uses))
   } else {
-    pattern <- attr(coding$terms, "factors")[-1, , drop = FALSE]
-    labels <- rownames(pattern)
+    # The first row is the response's. For thousands of terms the matrix is read only once.
+    pattern <- attr(coding$terms, "factors")
+    labels <- rownames(pattern)[-1]
     terms <- colnames(pattern)
-    uses <- apply(unname(pattern), 2, function(codes) which(codes > 0), simplify = FALSE)
-    in_full <- apply(unname(pattern), 2, function(codes) which(codes == 2), simplify = FALSE)
+    at <- arrayInd(which(pattern > 0L), dim(pattern))
+    by_term <- function(kept) unname(split(at[kept, 1] - 1L, factor(at[kept, 2], seq_along(terms))))
+    uses <- by_term(TRUE)
+    in_full <- by_term(pattern[at] == 2)
   }
   is_factor <- coding$variables %in% names(coding$xlevels)
   if (coding$first_in_full && any(is_factor)) {

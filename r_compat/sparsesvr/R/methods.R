@@ -24,7 +24,8 @@ update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: objec
     kept <- if (is_top(environment(old))) list() else as.list(environment(old), all.names = TRUE)
     call$formula <- eval(call("~", response, terms), list2env(kept, parent = parent.frame()))
   }
-  call <- as.call(utils::modifyList(call, as.list(changes)))
+  for (name in names(changes)) call[[name]] <- changes[[name]]
+  call <- as.call(call)
   if (evaluate) eval(call, parent.frame()) else call
 }
 

@@ -20,6 +20,8 @@ new_rows <- function(fit, newdata, needed = TRUE, unseen = "raise") {
   used <- unique(c(unlist(plan$uses[chosen]), plan$offsets))
 
   frame <- read_variables(fit, newdata, used)
+  # Among the rows that were fitted, a level without weight is no news.
+  if (is.null(newdata)) fit$shares <- NULL
   complete <- if (length(frame)) stats::complete.cases(frame) else rep(TRUE, nrow(frame))
   for (name in intersect(names(frame), names(fit$xlevels))) {
     frame[[name]] <- level_positions(fit, name, frame[[name]], complete, unseen)

@@ -122,4 +122,5 @@ test_that("an unseen level is treated as in Python", {
   expect_refusal(predict(fit, new), "unseen = \"average\"")
   light <- sparsesvr(mpg ~ cyl, cars, penalty = "none", weights = as.numeric(cyl != 6))
   expect_warning(predict(light, cars), "'6' of 'cyl' had no weight")
+  expect_silent(model.matrix(light))
 })
