@@ -44,7 +44,7 @@ def compare(name, model, kernel):
     peer = partial(interior_point, *features, *settings)
     classes = [np.column_stack([np.ones(len(rows)), rows]) for rows in features]
     if kernel == "linear":
-        ours, rounds, target, names = lambda: solve(moments(classes), *settings), 9, 10, PEERS
+        ours, rounds, target, names = lambda: solve(moments(classes), *settings), 5, 10, PEERS
     else:
         ours, rounds, target, names = partial(model.fit, **options), 1, 50, {"Clarabel": "CLARABEL"}
     (own, *peers), ratio, optimum = alternate(ours, peer, rounds, names)
@@ -76,7 +76,7 @@ def compare_reduced(name, model):
         for rows in features
     )
     peer = partial(interior_point, *features, *settings, reduced=True)
-    (own, *peers), ratio, _ = alternate(lambda: solve(ClassPair(first, second), *settings), peer, 7)
+    (own, *peers), ratio, _ = alternate(lambda: solve(ClassPair(first, second), *settings), peer, 3)
     times = {f"{solver}, ms": time for solver, time in zip(PEERS, peers, strict=True)}
     return {"Set": name, "DNPC, ms": own, **times, "Speed-up": ratio}
 

@@ -55,11 +55,12 @@ def interior_point(
         constraints.append(cp.SOC(margin - 1, kappa * spread @ difference))
     problem = cp.Problem(cp.Minimize(sum(terms) / 2), constraints)
 
+    data, chain, inverse = problem.get_problem_data(solver, solver_opts={})
     start = time.process_time()
     with warnings.catch_warnings():
         # The status says as much.
         warnings.filterwarnings("ignore", "Solution may be inaccurate")
-        problem.solve(solver)
+        problem.unpack_results(chain.solve_via_data(problem, data), chain, inverse)
     # The solver reads the wall clock, which other work on the machine would inflate.
     seconds = min(problem.solver_stats.solve_time, time.process_time() - start)
     found = [np.full(n_columns, np.nan) if v.value is None else v.value for v in planes]
