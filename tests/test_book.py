@@ -57,6 +57,12 @@ import matplotlib.pyplot as plt
 plt.plot([0, 1]);
 ```
 
+```{code-cell}
+:tags: [remove-input]
+
+print("A table " + "made by hidden code")
+```
+
 ```{bibliography}
 ```
 
@@ -103,6 +109,10 @@ def test_a_cell_says_what_it_needs_and_leaving_it_out_fails_in_ci(built):
     assert "This build lacks no_such_module" in built.warnings
 
 
+def test_a_plot_must_have_alt_text(built):
+    assert "A plot has no alt text" in built.warnings
+
+
 def test_the_api_keeps_trailing_underscores_and_links_return_types(built):
     page = (built.html / "index.html").read_text("utf-8")
     assert "coef_, scaled_coef_" in text_of(page)
@@ -116,6 +126,7 @@ def test_the_download_stands_alone(built):
     cells = nbformat.read(built.html / "_sources/index.ipynb", 4).cells
     code = [cell.source.splitlines()[0] for cell in cells if cell.cell_type == "code"]
     assert code == ["%%bash", "import matplotlib.pyplot as plt"]
+    assert any("A table made by hidden code" in cell.source for cell in cells)
     prose = cells[0].source
     assert r"${\lVert {\lvert \beta_{1} \rvert} \rVert}^2$" in prose
     assert "in (1), as in (*Support-Vector Networks*)" in prose

@@ -27,4 +27,4 @@ def _finish_plots(app: Sphinx, page: nodes.document) -> None:
             image["classes"].append("wide")
         if not image.get("alt"):
             remedy = 'Give its cell the option :mystnb: {image: {alt: "..."}}'
-            logging.getLogger(__name__).info(f"A plot has no alt text. {remedy}", location=image)
+            logging.getLogger(__name__).warning(f"A plot has no alt text. {remedy}", location=image)
