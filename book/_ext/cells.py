@@ -84,6 +84,7 @@ def _label_cells(app: Sphinx, page: nodes.document) -> None:
             _label(part)
         elif "cell_output" in part["classes"]:
             _join_printed_text(part)
+            _let_single_lines_wrap(part)
 
 
 def _label(source: nodes.container) -> None:
@@ -104,6 +105,13 @@ def _join_printed_text(output: nodes.container) -> None:
         if "stream" in first["classes"] and "stream" in second["classes"]:
             _set_text(first, first.astext() + second.astext())
             output.remove(second)
+
+
+def _let_single_lines_wrap(output: nodes.container) -> None:
+    """One line, such as an error's message, is no table that wrapping would spoil."""
+    for block in output.findall(nodes.literal_block):
+        if "\n" not in block.astext().strip():
+            block["classes"].append("one-line")
 
 
 def _set_text(block: nodes.literal_block, text: str) -> None:
