@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.12
   - joblib>=1.4
+  - llvmlite>=0.43
   - matplotlib-base>=3.8
   - narwhals>=2.0
   - numba>=0.60

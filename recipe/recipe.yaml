@@ -25,8 +25,8 @@ requirements:
     - pip
   run:
     - python >=3.11
-    - formulaic >=1.1
     - joblib >=1.4
+    - llvmlite >=0.43
     - matplotlib-base >=3.8
     - narwhals >=2.0
     - numba >=0.60
