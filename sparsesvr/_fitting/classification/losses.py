@@ -162,13 +162,13 @@ class Hinge(MarginLoss):
         """The planes for each. Neighbours share their ridge's factors."""
         # Unlike the cone model, this one holds the basis at every row at once.
         check_cells(sum(map(len, pair.members)), pair.basis.width)
-        rows, weights = pair.signed_rows()
+        weights = pair.sample.weights[np.concatenate(pair.members)]
         if costs := losses[0].class_weight:
             weights = weights * np.repeat(
                 np.take(costs, pair.classes), list(map(len, pair.members))
             )
         for c1, same in groupby(losses, lambda loss: loss.c1):
-            problem = SoftMargin(pair.moments, rows, weights, c1)
+            problem = SoftMargin(pair.moments, pair.signed_rows(), weights, c1)
             yield from (problem.solve(loss.c2) for loss in same)
 
     def describe_solver(self, solutions: Sequence[Solution]) -> str:

@@ -55,14 +55,16 @@ class Pair:
         return [self.sample.members[k] for k in self.classes]
 
     @cached_property
-    def class_moments(self) -> list[Moments]:
-        """Each class's mean and covariance in the basis."""
-        return [Moments.of(self._blocks(rows)) for rows in self.members]
+    def moments(self) -> ClassPair:
+        """The classes' means and covariances in the basis."""
+        return ClassPair(*(Moments.of(self._blocks(rows)) for rows in self.members))
 
     @cached_property
-    def moments(self) -> ClassPair:
-        """The same, as the solvers take them."""
-        return ClassPair(*self.class_moments)
+    def class_moments(self) -> list[Moments]:
+        """The same, one class at a time."""
+        pair = self.moments
+        each = zip(pair.blocks, (1, -1), pair.counts, strict=True)
+        return [Moments(sign * pair.G[block], count) for block, sign, count in each]
 
     @cached_property
     def spreads(self) -> Vector:
@@ -74,12 +76,11 @@ class Pair:
         """The pair with only some columns of its basis, the intercept's first, times these."""
         return _Narrowed(self.sample, self.kernel, self.classes, self.basis, multiplier, self, kept)
 
-    def signed_rows(self) -> tuple[Matrix, Vector]:
-        """The basis at the first class's rows above minus that at the second's, and the weights."""
-        rows = np.concatenate(self.members)
-        signed = self._columns(rows)
+    def signed_rows(self) -> Matrix:
+        """The basis at the first class's rows, above minus that at the second's."""
+        signed = self._columns(np.concatenate(self.members))
         signed[len(self.members[0]) :] *= -1
-        return signed, self.sample.weights[rows]
+        return signed
 
     def boundary(self, planes: Matrix) -> Boundary:
         """A solver's planes as a predictor holds them."""
@@ -105,15 +106,15 @@ class _Narrowed(Pair):
     kept: Indices
 
     @cached_property
-    def class_moments(self) -> list[Moments]:
-        """Each class's mean and covariance in these columns."""
+    def moments(self) -> ClassPair:
+        """The classes' means and covariances in these columns."""
         narrowed = []
         for moments in self.whole.class_moments:
             root = moments.root[:, self.kept] * self.multiplier
             if len(root) > 1 + len(self.kept):
                 root = np.vstack([root[0], triangle(root[1:].T.copy())])
             narrowed.append(Moments(root, moments.count))
-        return narrowed
+        return ClassPair(*narrowed)
 
     def boundary(self, planes: Matrix) -> Boundary:
         """A solver's planes, with 0 for the other columns."""
