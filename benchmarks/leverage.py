@@ -100,14 +100,14 @@ def accuracy(name):
 
 
 def cost(name, y, X):
-    """A new model each time, since a model remembers its decision."""
+    """The sides take turns, with a new model each time, since a model remembers its decision."""
     row = {"Data": name}
     for verb in ["select", "average", "fit"]:
-        plain, resistant = (
-            timed(lambda v=verb, way=way: getattr(ss.SparseSVR(y, X), v)(leverage=way))[0]
-            for way in ["none", "resist"]
-        )
-        row[f"{verb}()"] = resistant / plain
+
+        def seconds(leverage, verb=verb):
+            return timed(lambda: getattr(ss.SparseSVR(y, X), verb)(leverage=leverage), 0.1)[0]
+
+        row[f"{verb}()"] = np.median([seconds("resist") / seconds("none") for _ in range(3)])
     return row
 
 

@@ -34,6 +34,8 @@ def subjects():
         "inclusion": model.average(),
         "convergence": classifier.fit(),
         "planes": classifier.fit(),
+        "roc": classifier.fit(),
+        "calibration": classifier.fit(),
     }
 
 
