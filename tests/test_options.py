@@ -16,10 +16,11 @@ MODEL, FOLDS = ss.SparseSVR(DRAW.y, DRAW.X), np.arange(60) % 3
     ("verb", "options", "unused"),
     [
         ("select", {"q": 1, "gamma": 3}, ["gamma", "q"]),
+        ("select", {"n_jobs": 0}, ["n_jobs"]),
         ("fit", {"c": 99}, ["c"]),
         ("fit", {"penalty": "none", "start": "ols", "tol": 1e-3}, ["start", "tol"]),
         ("fit", {"q": 2, "delta": 0.1}, ["delta"]),
-        ("fit_path", {"cost": [1, 2], "c": [1, 2], "n_grid": 5}, ["c", "n_grid"]),
+        ("fit_path", {"cost": [[1, 2]], "c": [1, 2], "n_grid": 5}, ["c", "n_grid"]),
         ("cross_validate", {"folds": FOLDS, "seed": 3, "cost": 1}, ["seed"]),
         ("stability", {"n_resamples": 2, "cost": 1, "c": 2}, ["c"]),
     ],

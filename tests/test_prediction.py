@@ -73,7 +73,8 @@ def test_a_classifier_takes_unseen_levels_too():
 def test_every_fit_counts_its_rows_predicts_them_and_can_be_made_again(family):
     fit = of_iris(family, weights=np.arange(150) % 15 > 0).fit()
     assert fit.nobs == 140
-    assert_series_equal(fit.predict(), fit.predict(IRIS))
+    assert_series_equal(fit.predict(), fit.predict(IRIS), check_names=False)
+    assert fit.fittedvalues.name == ("species" if hasattr(fit, "classes") else "fitted")
     assert_series_equal(fit.model.fit(**fit.options).predict(), fit.predict())
 
 

@@ -124,7 +124,7 @@ class Results(Fitted[Any], ABC, Generic[AnyFit]):
     @property
     def fittedvalues(self) -> pd.Series:
         """The prediction for each complete row."""
-        return pd.Series(self.predict(), name="fitted")
+        return pd.Series(self.predict())
 
     @abstractmethod
     def summary(self) -> "Summary":

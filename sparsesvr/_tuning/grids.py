@@ -58,6 +58,7 @@ def regressions(
 ) -> list[RegressionSpec]:
     """For each c, a series ``along`` the given costs (or lams), or else from empty to full."""
     data = None if along is not None else Standardised.of(sample, spec.response_scale)
+    along, cs = (None if v is None else np.ravel(v).tolist() for v in (along, cs))
     grid = []
     for c in values("c", cs, (0.01, 0.1, 1.0, 10.0) if spec.penalty == "aal0" else [1.0]):
         at_c = replace(spec, c=c)

@@ -40,6 +40,10 @@ class FittedRegression(Fitted[LinearPredictor]):
 class NumericResults(Results[AnyFit]):
     """A fit of a numeric response."""
 
+    def predict(self, new: object = None, *, unseen: str = "raise") -> pd.Series | Vector:
+        predicted = super().predict(new, unseen=unseen)
+        return pd.Series(predicted, name="fitted") if new is None else predicted
+
     @property
     def resid(self) -> pd.Series:
         """The response less the fitted values."""

@@ -140,6 +140,9 @@ class SparseModel(Model[Sample]):
         of_refit = {n: v for n, v in options.items() if n in {*spec.loss.options, *_OF_REFIT}}
         unused = sorted(spec.changed.keys() - {*selection.STEERING, *of_refit})
         warn_unused(dict.fromkeys(unused, "select() samples sets of variables, with no AL0 loop"))
+        if n_jobs == 0:
+            warn_unused({"n_jobs": "0 workers cannot run, so there is one"})
+            n_jobs = 1
         sample = self._checked_sample(spec.leverage, as_evidence=True)
         refit, account, table = selection.select(sample, spec, of_refit, n_jobs)
         return chosen_from(table, self._fit(refit, account))
