@@ -54,7 +54,7 @@ def kernels(
 
 
 def regressions(
-    sample: Sample, spec: RegressionSpec, along: object, cs: object, n_grid: int
+    sample: Sample, spec: RegressionSpec, along: Any, cs: Any, n_grid: int
 ) -> list[RegressionSpec]:
     """For each c, a series ``along`` the given costs (or lams), or else from empty to full."""
     data = None if along is not None else Standardised.of(sample, spec.response_scale)
