@@ -107,7 +107,8 @@ def cost(name, y, X):
         def seconds(leverage, verb=verb):
             return timed(lambda: getattr(ss.SparseSVR(y, X), verb)(leverage=leverage), 0.1)[0]
 
-        row[f"{verb}()"] = np.median([seconds("resist") / seconds("none") for _ in range(3)])
+        ratio = np.median([seconds("resist") / seconds("none") for _ in range(3)])
+        row[f"{verb}()"] = f"{ratio:.3g}: {verdict(ratio <= 3)}"
     return row
 
 
@@ -132,6 +133,7 @@ if __name__ == "__main__":
         "White wine": bundled("wine_white"),
     }
     print_table(
-        'Time with leverage="resist" over time without; the target is at most 3.',
+        'Time with leverage="resist" over time without; the target is at most 3. The decision '
+        "costs the same for every verb, so it counts for most beside one AL0 fit.",
         [cost(name, *data) for name, data in tables.items()],
     )

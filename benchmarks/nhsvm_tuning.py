@@ -54,7 +54,7 @@ def main():
         lead, ratio = mean["Cone, %"] - mean["SVC, %"], mean["Cone, s"] / mean["SVC, s"]
         print_table(
             f"The {kernel} kernel. The mean accuracy differs from SVC's by {lead:+.2f} points "
-            f"(aim, within 0.5: {verdict(lead >= -0.5)}), in {ratio:.2f} times its tuning time "
+            f"(aim, -0.5 or more: {verdict(lead >= -0.5)}), in {ratio:.2f} times its tuning time "
             f"(aim, less: {verdict(ratio < 1)}).",
             table.reset_index(names="Set").to_dict("records"),
         )

@@ -73,7 +73,7 @@ def balanced_accuracy(
 
 
 def g_mean(actual: ArrayLike, predicted: ArrayLike, *, weights: ArrayLike | None = None) -> float:
-    """The geometric mean of those shares: for two classes, ``sqrt(sensitivity * specificity)``.
+    """The geometric mean of the classes' accuracies: for two, ``sqrt(sensitivity * specificity)``.
 
     The arguments are those of :func:`confusion_table`. Neither class is singled out as positive.
     """

@@ -213,7 +213,8 @@ class Design:
         evaluated = evaluate(trained.values(), frame)
         gaps = pd.DataFrame({v.label: ~present for v, (_, present) in evaluated.items()})
         kept = rows.complete(response, gaps if evaluated else frame.isna(), weights, missing)
-        _refuse_identifiers(frame, recipe.swept, kept)
+        if recipe.swept:
+            _refuse_identifiers(frame, recipe.swept, kept)
         y, weights, coded = response[kept].copy(), weights[kept], None
         training = {v: given[kept[present]] for v, (given, present) in evaluated.items()}
         if recipe.terms is None:
@@ -225,7 +226,7 @@ class Design:
             limits.check_columns(n_columns)
             X = coding.build(coding.choose(coded, None), training, len(y))
         offsets = tuple(trained[variable] for variable in recipe.offsets)
-        wordy = (name for name, dtype in frame.dtypes.items() if dtype.kind in "OU")
+        wordy = [n for n, dtype in frame.dtypes.items() if dtype.kind in "OU"] if coded else []
         text = tuple(name for name in map(str, wordy) if values.holds_text(frame[name]))
         features = Features.of(
             str(y.name), recipe.formula, recipe.inputs, recipe.matching, coded, offsets, text

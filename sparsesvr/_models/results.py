@@ -113,7 +113,7 @@ class Results(Fitted[Any], ABC, Generic[AnyFit]):
 
     @property
     def options(self) -> dict[str, Any]:
-        """The keywords that make this fit again: ``fit.model.fit(**fit.options)``."""
+        """The keywords that make this fit again, through the model's ``fit`` or ``average``."""
         return self._fit.spec.options
 
     @property

@@ -32,7 +32,7 @@ class KernelSVRResults(TubeResults[KernelFit], FittedKernelSVR):
 
     @property
     def scaled_params(self) -> pd.Series:
-        """The same on the standardised scale: e1071's ``-rho``, then its ``coefs``."""
+        """``params`` on the standardised scale: e1071's ``-rho``, then its ``coefs``."""
         params, units = self.params, self._fit.units
         params.iloc[0] -= units.y_mean
         return params / units.y_sd

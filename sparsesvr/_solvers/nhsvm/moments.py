@@ -82,8 +82,10 @@ class ClassPair:
     """
 
     def __init__(self, first: Moments, second: Moments) -> None:
-        self.G = np.ascontiguousarray(np.concatenate([first.root, -second.root]))
         self.split = len(first.root)
+        self.G = np.empty((self.split + len(second.root), first.root.shape[1]))
+        self.G[: self.split] = first.root
+        np.negative(second.root, out=self.G[self.split :])
         self.blocks = slice(0, self.split), slice(self.split, len(self.G))
         self.counts = float(first.count), float(second.count)
 
