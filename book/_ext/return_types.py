@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from typing import Any
+from typing import Any, TypeVar
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
@@ -31,7 +31,7 @@ def _with_return_type(
     if what not in ("function", "method"):
         return None
     annotation = inspect.get_annotations(thing).get("return")
-    if annotation in (None, Any):
+    if annotation in (None, Any) or isinstance(annotation, TypeVar):
         return None
     text = re.sub(r"NDArray\[.*?\]", "ndarray", stringify_annotation(annotation, "smart"))
     # Private modules are no part of a name, and "sparsesvr" lets a submodule's link resolve.

@@ -69,6 +69,10 @@ class CrossValidation(Generic[AnyResults]):
         ----------
         rule : {"min", "1se"}
             As for :meth:`position`.
+
+        Returns
+        -------
+        RegressionResults, KernelSVRResults, ConeNHSVMResults or NHSVMResults
         """
         candidates = self._candidates
         open_to_choice = candidates.scores["error"].notna().to_numpy(copy=True)
