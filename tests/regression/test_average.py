@@ -72,7 +72,9 @@ def test_groups_unpenalised_and_unoffered_variables_are_respected(table):
     assert average.inclusion.filter(like="site").nunique() == 1
     assert average.inclusion[["c", "k", "e"]].tolist() == [0, 0, 1]
     assert set(average.discoveries()) == {"a", "b", "sitep", "siteq", "siter", "sites"}
-    assert_series_equal(average.predict(table.drop(columns="c")), average.predict())
+    assert_series_equal(
+        average.predict(table.drop(columns="c")).rename("fitted"), average.predict()
+    )
 
 
 def test_correlated_variables_that_share_the_credit_are_named(table):
