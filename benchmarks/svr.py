@@ -77,7 +77,7 @@ def standardised(y, X):
 def our_loop_over_e1071(y, X, cost, n_steps):
     """As ``backend="e1071"``; the steps are capped because its noise can keep the loop going."""
     data = standardised(y, X)
-    return RegressionSpec.of(OverE1071, cost=cost, max_iter=n_steps).minimise(data).loop.gaps
+    return RegressionSpec.of(OverE1071, cost=cost, max_iter=n_steps).fit_to(data, None).loop.gaps
 
 
 def papers_loop_over_e1071(y, X, cost, n_steps):

@@ -8,10 +8,10 @@ from sparsesvr._exceptions import (
     LeverageWarning,
     UnusedOptionWarning,
 )
+from sparsesvr._models.candidates import ClassifierCV, RegressionCV
 from sparsesvr._models.classification.cone import ConeNHSVM, ConeNHSVMResults
 from sparsesvr._models.classification.results import FittedClassifier
 from sparsesvr._models.classification.soft import NHSVM, NHSVMResults
-from sparsesvr._models.cross_validation import ClassifierCV, RegressionCV
 from sparsesvr._models.kernel.model import KernelSVR
 from sparsesvr._models.kernel.results import FittedKernelSVR, KernelSVRResults
 from sparsesvr._models.loading import load

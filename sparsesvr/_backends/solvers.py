@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -17,6 +20,19 @@ PACKAGES = ("e1071", "kernlab")
 BACKENDS = ("native", *PACKAGES, "auto")
 # The most that R's fitted values may stray from the exact ones, beside the response's spread.
 MAX_ERROR = 1e-3
+_version = cache(version)
+
+
+class Backend(NamedTuple):
+    """What solved a fit."""
+
+    name: str
+    version: str
+
+    @classmethod
+    def of(cls, name: str) -> Self:
+        """With the version of the R package and of R, or else of sparsesvr."""
+        return cls(name, session.version_of(name) if name in PACKAGES else _version("sparsesvr"))
 
 
 @dataclass(frozen=True)
@@ -38,11 +54,6 @@ class RSolver:
     max_gap: float = 1e-7
     # Both packages keep the kernel matrix in single precision.
     precision = 2e-5
-
-    @property
-    def version(self) -> str:
-        """The version of the package, and of R."""
-        return session.version_of(self.name)
 
     def solve(self, problem: SVRProblem, start: LinearSolution | None = None) -> LinearSolution:
         """R's answer with its duality gap. Neither package can use a ``start``."""
@@ -93,11 +104,6 @@ class WithFallback:
         return self._current.name
 
     @property
-    def version(self) -> str:
-        """Its version."""
-        return self._current.version
-
-    @property
     def precision(self) -> float:
         """Its precision."""
         return self._current.precision
@@ -140,8 +146,3 @@ def choose_package(backend: str, unsupported: Sequence[str]) -> str | None:
                 session.version_of(package)
                 return package
     return None
-
-
-def version_of(backend: str) -> str:
-    """The version of a backend that has run."""
-    return session.version_of(backend) if backend in PACKAGES else NativeSolver().version

@@ -1,6 +1,6 @@
 """Kernel SVR's options, and the fit that they make of a sample."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,10 +11,10 @@ import numpy as np
 from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Matrix
 from sparsesvr._backends.kernel import solve_in_r
-from sparsesvr._backends.solvers import BACKENDS, choose_package, version_of
+from sparsesvr._backends.solvers import BACKENDS, Backend, choose_package
 from sparsesvr._fitting.regression.standardised import Standardised, Units, check_response_scale
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._fitting.spec import Spec, Status, Trial
+from sparsesvr._fitting.spec import Status, Trial, Tunable
 from sparsesvr._predictor.basis import KernelBasis
 from sparsesvr._predictor.kernel import KernelPredictor
 from sparsesvr._solvers.kernel_svr import native
@@ -23,7 +23,7 @@ from sparsesvr._solvers.kernels import Kernel
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class KernelSpec(Spec):
+class KernelSpec(Tunable):
     """A kernel with the other keywords of ``fit``."""
 
     cost: float
@@ -44,8 +44,7 @@ class KernelSpec(Spec):
     @property
     def options(self) -> dict[str, Any]:
         """The keywords of ``fit``."""
-        shape = {name: self.kernel.options[name] for name in ("kernel", "gamma", "degree", "coef0")}
-        return {"cost": self.cost, "epsilon": self.epsilon} | shape | super().options | shape
+        return {n: v for n, v in super().options.items() if n not in ("landmarks", "seed")}
 
     @property
     def title(self) -> str:
@@ -57,11 +56,6 @@ class KernelSpec(Spec):
         """The kernel's gamma if it has one, and the cost."""
         gamma = self.kernel.gamma
         return ({} if gamma is None else {"gamma": gamma}) | {"cost": self.cost}
-
-    @property
-    def series(self) -> Hashable:
-        """The costs at one gamma share the kernel, and each starts from the one before."""
-        return self.kernel.gamma
 
     def fit(self, sample: Sample) -> "KernelFit":
         """Fit, without warning of anything."""
@@ -76,8 +70,10 @@ class KernelSpec(Spec):
             with suppress(*(() if insist else (ValueError,))):
                 solution, raised = solve_in_r(package, problem, self.tol, self.max_iter)
                 if insist or (solution.converged and not raised):
-                    return KernelFit(self, sample, data.units, solution, package, raised)
-        return KernelFit(self, sample, data.units, native.solve(problem, self.tol, self.max_iter))
+                    backend = Backend.of(package)
+                    return KernelFit(self, sample, data.units, solution, backend, raised)
+        solution = native.solve(problem, self.tol, self.max_iter)
+        return KernelFit(self, sample, data.units, solution, Backend.of("native"))
 
     @classmethod
     def trials(cls, series: Sequence[Self], sample: Sample, X: Matrix) -> list[Trial]:
@@ -107,7 +103,7 @@ class KernelFit:
     sample: Sample
     units: Units
     solution: KernelSolution
-    backend: str = "native"
+    backend: Backend
     raised: tuple[str, ...] = ()
 
     @cached_property
@@ -131,11 +127,6 @@ class KernelFit:
     def support_vectors(self) -> Indices:
         """The numbers of the rows that determine the fit."""
         return self.predictor.basis.rows
-
-    @property
-    def backend_version(self) -> str:
-        """The version of the package that solved it."""
-        return version_of(self.backend)
 
 
 def _expansions(

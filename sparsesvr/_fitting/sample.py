@@ -1,5 +1,6 @@
 """The data as a method takes them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -50,6 +51,16 @@ class Sample:
     def scaling(self) -> Scaling:
         """The standardisation that e1071 would make."""
         return Scaling.of(self.design.X, self.weights, self.scaled)
+
+    @property
+    def terms(self) -> Indices:
+        """A number for each column, from 0, which the columns of one term share."""
+        return pd.factorize(np.array(self.design.features.terms))[0]
+
+    def offered(self, variables: Sequence[str] | None) -> Mask:
+        """The columns that vary and, if any are named, are named or unpenalised."""
+        named = variables is None or self.design.features.find("variables", variables)
+        return ~self.scaling.constant & (named | ~self.penalised)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,15 @@
 """What every method has: checked options, a fit to a sample, and trial fits for tuning."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple, Protocol, Self
 
 from sparsesvr._arrays import Matrix
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._predictor.predictor import Predictor
+from sparsesvr._solvers.kernels import Kernel
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -19,9 +20,8 @@ class Options:
     def options(self) -> dict[str, Any]:
         """The keywords, with those of any part that has its own, such as the loss."""
         found: dict[str, Any] = {}
-        for field in fields(self):
-            value = getattr(self, field.name)
-            found |= value.options if isinstance(value, Options) else {field.name: value}
+        for name, value in vars(self).items():
+            found |= value.options if isinstance(value, Options | Kernel) else {name: value}
         return found
 
     def _check(self, check: Callable[[str, Any], object], *names: str) -> None:
@@ -48,7 +48,6 @@ class Trial(NamedTuple):
     n_selected: int = 0
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class Spec(Options, ABC):
     """One method with its options, and no data."""
 
@@ -57,29 +56,23 @@ class Spec(Options, ABC):
     def title(self) -> str:
         """The method's name."""
 
+    @abstractmethod
+    def fit(self, sample: Any) -> "Fit":
+        """Fit, without warning of anything."""
+
+
+class Tunable(Spec):
+    """A spec that can stand on a grid."""
+
     @property
     @abstractmethod
     def settings(self) -> dict[str, Any]:
         """The options that tuning varies."""
 
-    @property
-    @abstractmethod
-    def series(self) -> Hashable:
-        """Neighbours on a grid that agree in this share work, and run from simplest to fullest."""
-
-    @property
-    def selects(self) -> bool:
-        """Whether tuning should report the number of selected variables."""
-        return False
-
-    @abstractmethod
-    def fit(self, sample: Any) -> "Fit":
-        """Fit, without warning of anything."""
-
     @classmethod
     @abstractmethod
-    def trials(cls, series: Sequence[Self], sample: Any, X: Matrix) -> list[Trial]:
-        """Fit each of a series, and evaluate it at the rows ``X`` of a design."""
+    def trials(cls, series: Sequence[Self], sample: Any, X: Matrix) -> Iterable[Trial]:
+        """Fit each of a series, which share work, and evaluate it at the rows ``X`` of a design."""
 
 
 class Fit(Protocol):

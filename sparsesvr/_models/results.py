@@ -88,10 +88,11 @@ class Fitted(Generic[AnyPredictor]):
 class Results(Fitted[Any], ABC, Generic[AnyFit]):
     """A fit with the model that made it."""
 
-    def __init__(self, model: Any, fit: AnyFit, tuning: str | None) -> None:
+    def __init__(
+        self, model: Any, fit: AnyFit, tuning: str | None = None, table: pd.DataFrame | None = None
+    ) -> None:
         super().__init__(fit.predictor, fit.spec.title, fit.converged)
-        self._model, self._fit, self._tuning = model, fit, tuning
-        self._tuning_table: pd.DataFrame | None = None
+        self._model, self._fit, self._tuning, self._tuning_table = model, fit, tuning, table
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, {self.nobs:,} rows>"
@@ -145,12 +146,6 @@ class Results(Fitted[Any], ABC, Generic[AnyFit]):
 
 
 AnyResults = TypeVar("AnyResults", bound=Results[Any])
-
-
-def chosen_from(table: pd.DataFrame, results: AnyResults) -> AnyResults:
-    """New results, with the table of scores from which tuning chose them."""
-    results._tuning_table = table
-    return results
 
 
 def fit_of(results: Results[AnyFit]) -> AnyFit:

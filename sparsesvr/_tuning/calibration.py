@@ -91,7 +91,7 @@ def tuned_thresholds(fit: ClassifierFit, folds: Folds, costs: Vector) -> tuple[V
     break even is better by a standard error. A rare class is then predicted only if that clearly
     beats never predicting it; otherwise the threshold is put far beyond all the margins.
     """
-    shares = (fit.sample.weights * (folds.ids == fold) for fold in range(folds.ids.max() + 1))
+    shares = (fit.sample.weights * rows for rows in folds.held_out)
     held_out = _held_out_of(fit, shares)
     thresholds = _break_even(held_out.sigmoids(), costs)
     each = zip(held_out.by_pair(), combinations(costs, 2), strict=True)

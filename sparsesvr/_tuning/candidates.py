@@ -2,35 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from sparsesvr._arrays import Mask, Vector
-from sparsesvr._fitting.spec import Spec
+from sparsesvr._fitting.sample import Sample
+from sparsesvr._fitting.spec import Tunable
 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """Specs in series that each start with the simplest, and a row of ``scores`` for each."""
+    """A row of ``scores`` for each spec on a grid: series of one length, the simplest first."""
 
-    specs: Sequence[Spec]
+    sample: Sample
+    grid: Sequence[Sequence[Tunable]]
     scores: pd.DataFrame
+
+    @property
+    def specs(self) -> list[Tunable]:
+        """One series after another."""
+        return list(chain(*self.grid))
 
     @property
     def table(self) -> pd.DataFrame:
         """Each candidate's settings, then its scores."""
         return pd.DataFrame([spec.settings for spec in self.specs]).join(self.scores)
-
-    def least(self, score: str, among: Mask) -> int:
-        """The first candidate with the least score; NaN never wins."""
-        return int(self.scores[score].where(among).idxmin())
-
-    def simplest_near(self, best: int, score: str, allowance: Vector, among: Mask) -> int:
-        """The first of the best one's series whose score exceeds it by its allowance at most."""
-        scores, series = self.scores[score].to_numpy(), self.specs[best].series
-        in_series = np.array([spec.series == series for spec in self.specs])
-        return int(np.argmax(among & in_series & (scores - scores[best] <= allowance)))
 
     def describe(self, position: int) -> str:
         """One candidate's settings, in words."""

@@ -9,7 +9,7 @@ import pandas as pd
 from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._exceptions import warn_unused
-from sparsesvr._fitting.sample import ClassSample, Sample
+from sparsesvr._fitting.sample import Sample
 
 
 class Folds(NamedTuple):
@@ -21,23 +21,28 @@ class Folds(NamedTuple):
     def __str__(self) -> str:
         return f"{self.ids.max() + 1}-fold cross-validation ({self.origin})"
 
+    @property
+    def held_out(self) -> list[Mask]:
+        """The rows of each fold."""
+        return [self.ids == fold for fold in range(self.ids.max() + 1)]
 
-def assign_folds(sample: Sample, folds: object, seed: object, *, seed_used: bool = False) -> Folds:
-    """So many random folds, which spread each class evenly, or the user's own ids.
 
-    ``seed_used`` says that the seed has another use, so that it is not idle beside given ids.
-    """
-    strata = sample.y if isinstance(sample, ClassSample) else None
-    if isinstance(folds, Sized) and not isinstance(folds, str):
-        assigned = Folds(_given_folds(sample, folds), "the user's folds")
-        if seed != 0 and not seed_used:
-            warn_unused({"seed": "the folds are given"})
-    else:
+def assign_folds(
+    sample: Sample, folds: object, seed: object, strata: Indices | None = None
+) -> Folds:
+    """So many random folds, which spread any ``strata`` evenly, or the user's own ids."""
+    if isinstance(folds, str) or not isinstance(folds, Sized):
         origin = f"seed {seed}" if strata is None else f"stratified, seed {seed}"
-        assigned = Folds(random_folds(folds, seed, sample.weights, strata), origin)
-    if isinstance(sample, ClassSample):
-        _require_spread(sample, assigned.ids)
-    return assigned
+        return Folds(random_folds(folds, seed, sample.weights, strata), origin)
+    ids, labels = pd.factorize(sample.design.per_row("folds", folds), sort=True)
+    if ids.min() < 0:
+        raise ValueError("folds has a missing id.")
+    if len(labels) < 2 or len(np.unique(ids[sample.weights > 0])) < len(labels):
+        raise ValueError("folds needs at least two ids, each with a row of positive weight.")
+    # A classifier's seed also draws its landmarks.
+    if seed != 0 and strata is None:
+        warn_unused({"seed": "the folds are given"})
+    return Folds(ids, "the user's folds")
 
 
 def random_folds(
@@ -74,21 +79,3 @@ def mean_and_standard_error(scores: Matrix, fold_weights: Vector) -> tuple[Vecto
     mean = np.average(scores, axis=0, weights=fold_weights)
     variance = np.average((scores - mean) ** 2, axis=0, weights=fold_weights)
     return mean, np.sqrt(variance / (len(scores) - 1))
-
-
-def _given_folds(sample: Sample, folds: object) -> Indices:
-    ids, labels = pd.factorize(sample.design.per_row("folds", folds), sort=True)
-    if ids.min() < 0:
-        raise ValueError("folds has a missing id.")
-    if len(labels) < 2 or len(np.unique(ids[sample.weights > 0])) < len(labels):
-        raise ValueError("folds needs at least two ids, each with a row of positive weight.")
-    return ids
-
-
-def _require_spread(sample: ClassSample, ids: Indices) -> None:
-    for label, rows in zip(sample.classes.tolist(), sample.members, strict=True):
-        if np.all(ids[rows] == ids[rows[0]]):
-            raise ValueError(
-                f"Every row of class {label!r} ({len(rows)} in all) is in one fold, so it could "
-                "never be predicted. Merge or leave out that class, or give other folds."
-            )

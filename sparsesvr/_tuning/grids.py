@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from sparsesvr import _checks
+from sparsesvr._arrays import Mask
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample
@@ -55,16 +56,14 @@ def kernels(
 
 def regressions(
     sample: Sample, spec: RegressionSpec, along: Any, cs: Any, n_grid: int
-) -> list[RegressionSpec]:
+) -> list[list[RegressionSpec]]:
     """For each c, a series ``along`` the given costs (or lams), or else from empty to full."""
-    data = None if along is not None else Standardised.of(sample, spec.response_scale)
-    along, cs = (None if v is None else np.ravel(v).tolist() for v in (along, cs))
-    grid = []
-    for c in values("c", cs, (0.01, 0.1, 1.0, 10.0) if spec.penalty == "aal0" else [1.0]):
-        at_c = replace(spec, c=c)
-        default = np.geomspace(*_ends(at_c, data), n_grid).tolist() if data else []
+    along, cs = (None if given is None else np.ravel(given).tolist() for given in (along, cs))
+    usual, grid = (0.01, 0.1, 1.0, 10.0) if spec.penalty == "aal0" else [1.0], []
+    for at_c in (replace(spec, c=c) for c in values("c", cs, usual)):
+        default = np.geomspace(*_ends(at_c, sample), n_grid) if along is None else ()
         series = sorted(values(spec.loss.parameter, along, default), reverse=spec.loss.denser < 1)
-        grid += [at_c.at(value) for value in series]
+        grid.append([at_c.at(value) for value in series])
     return grid
 
 
@@ -73,46 +72,43 @@ def saturation(sample: Sample) -> int:
     return max(1, int(min(sample.nobs - 1, sample.weights.sum() / 2)))
 
 
-def _ends(spec: RegressionSpec, data: Standardised) -> tuple[float, float]:
-    """Walk to where the model is last empty, and to where it is full or saturated."""
-    allowed, denser = spec.allowed(data), spec.loss.denser
-    optional = allowed & data.penalised
+def _ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
+    """Where the model is last empty, and where it is full or saturated."""
+    data, denser = Standardised.of(sample, spec.response_scale), spec.loss.denser
+    optional = spec.allowed(data) & data.penalised
     # No column's gradient of the loss can be larger, so near here every coefficient collapses.
     steepest = (data.weights @ np.abs(data.X))[optional].max(initial=1.0)
     value = steepest ** -np.sign(np.log(denser))
     if spec.penalty == "none" or spec.q == 2 or not optional.any():
         return value / denser**4, value * denser**16
+    along, full = Continuation(), _most_optional(data, spec.allowed(data))
 
-    full = saturation(data.sample)
-    if allowed.sum() <= len(data.y):
-        columns = data.X[:, allowed] / np.abs(data.X[:, allowed]).max(axis=0)
-        full = min(full, np.linalg.matrix_rank(columns.T @ columns, hermitian=True) - 1)
-    full = max(int(full - np.sum(allowed & ~optional)) + 1, 1)
-
-    along = Continuation()
-
+    @cache
     def size(value: float) -> int:
         """How many optional variables are selected; an exact fit counts as full."""
-        minimum = spec.at(value).minimise(data, along)
-        count = int(np.count_nonzero(minimum.coef[optional]))
-        exact = np.abs(minimum.resid).max() <= spec.loss.tube + 1e-6
-        return full if exact and count else count
+        fit = spec.at(value).fit_to(data, along)
+        count = int(np.count_nonzero(fit.coef[optional]))
+        return full if count and np.abs(fit.resid).max() <= spec.loss.tube + 1e-6 else count
 
-    for _ in range(_MAX_STEPS):
-        if not size(value):
-            break
-        value /= denser**2
-    for _ in range(2 * _MAX_STEPS):
-        if most := size(value * denser):
-            break
-        value *= denser
-    # A variable with no effect at all never enters, so the walk ends where the last one did.
-    first = value
-    last = value = value * denser
-    for _ in range(_MAX_STEPS):
-        if most >= full or not most:
-            break
-        value *= denser**2
-        if (count := size(value)) > most:
-            last, most = value, count
-    return first, last
+    empty = _walk(value, denser**-2, _MAX_STEPS, until=lambda at: not size(at))[-1]
+    entering = _walk(empty * denser, denser, 2 * _MAX_STEPS, until=size)[-1]
+    rising = _walk(entering, denser**2, _MAX_STEPS, until=lambda at: not 0 < size(at) < full)
+    # A variable with no effect at all never enters, so the grid ends where the last one did.
+    return entering / denser, max(rising, key=size)
+
+
+def _walk(value: float, step: float, most: int, until: Callable[[float], object]) -> list[float]:
+    """The values that are passed, each ``step`` times the last, in at ``most`` so many steps."""
+    passed = [value]
+    while len(passed) <= most and not until(passed[-1]):
+        passed.append(passed[-1] * step)
+    return passed
+
+
+def _most_optional(data: Standardised, allowed: Mask) -> int:
+    """How many penalised variables make a model full or saturated."""
+    most = saturation(data.sample)
+    if allowed.sum() <= len(data.y):
+        columns = data.X[:, allowed] / np.abs(data.X[:, allowed]).max(axis=0)
+        most = min(most, np.linalg.matrix_rank(columns.T @ columns, hermitian=True) - 1)
+    return max(int(most - np.sum(allowed & ~data.penalised)) + 1, 1)

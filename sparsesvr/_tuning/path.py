@@ -14,7 +14,9 @@ from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised, Units
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.likelihood import Likelihood
-from sparsesvr._tuning import criteria, parallel
+from sparsesvr._solvers.medians import robust_spread
+from sparsesvr._solvers.svr import Continuation
+from sparsesvr._tuning import parallel
 from sparsesvr._tuning.candidates import Candidates
 from sparsesvr._tuning.grids import saturation
 
@@ -27,43 +29,39 @@ _IN_A_TASK = 10
 class Path(Candidates):
     """Candidates with their coefficients, one row each, on the solvers' scale."""
 
-    sample: Sample
     coefs: Matrix
     units: Units
 
     def position(self, criterion: str) -> int:
         """The best candidate; one with more variables than half the rows never is."""
-        sizes = self.scores["n_selected"].to_numpy()
-        eligible = sizes <= max(saturation(self.sample), sizes.min())
-        return self.least(_checks.choice("criterion", criterion, CRITERIA), eligible)
+        sizes = self.scores["n_selected"]
+        eligible = self.scores[sizes <= max(saturation(self.sample), sizes.min())]
+        return int(eligible[_checks.choice("criterion", criterion, CRITERIA)].idxmin())
 
 
-def fit_path(sample: Sample, specs: Sequence[RegressionSpec], n_jobs: object) -> Path:
+def fit_path(sample: Sample, grid: Sequence[Sequence[RegressionSpec]], n_jobs: object) -> Path:
     """Fit and score every candidate."""
+    specs = list(chain(*grid))
     data = Standardised.of(sample, specs[0].response_scale)
-    spread = data.robust_spread
+    spread = robust_spread(data.y, data.weights) or 1.0
     likelihood = Likelihood.of(data.y / spread, data.weights, robust=specs[0].loss.robust)
     tasks = [specs[first : first + _IN_A_TASK] for first in range(0, len(specs), _IN_A_TASK)]
-    runs = parallel.run(partial(_score, data, likelihood), tasks, n_jobs, "Path")
-    coefs, deviances, converged = map(np.array, zip(*chain(*runs), strict=True))
+    runs = parallel.run(partial(_score, data, spread, likelihood), tasks, n_jobs, "Path")
+    coefs, sizes, deviances, converged = map(np.array, zip(*chain(*runs), strict=True))
     deviances += 2 * likelihood.n * np.log(spread * data.units.y_unit)
-    sizes = np.count_nonzero(coefs[:, 1:], axis=1)
-    n, p = likelihood.n, int(specs[0].allowed(data)[1:].sum())
-    scores = {
-        "n_selected": sizes,
-        "deviance": deviances,
-        "bic": [criteria.bic(d, k, n) for d, k in zip(deviances, sizes, strict=True)],
-        "ebic": [criteria.ebic(d, k, n, p) for d, k in zip(deviances, sizes, strict=True)],
-        "converged": converged,
-    }
-    return Path(specs, pd.DataFrame(scores), sample, coefs, data.units)
+    bic = deviances + sizes * np.log(likelihood.n)
+    # The extended BIC also charges each variable for being the best of those on offer.
+    ebic = bic + 2 * sizes * np.log(sample.offered(specs[0].variables).sum() or 1)
+    scores = {"n_selected": sizes, "deviance": deviances, "bic": bic, "ebic": ebic}
+    return Path(sample, grid, pd.DataFrame(scores | {"converged": converged}), coefs, data.units)
 
 
 def _score(
-    data: Standardised, likelihood: Likelihood, series: Sequence[RegressionSpec]
-) -> list[tuple[Vector, float, bool]]:
-    scores = []
-    for coef, resid, loop, *_ in RegressionSpec.path(series, data):
-        noise = likelihood.fit(resid / data.robust_spread, int(np.count_nonzero(coef[1:])))
-        scores.append((coef, noise.deviance, loop.converged))
+    data: Standardised, spread: float, likelihood: Likelihood, series: Sequence[RegressionSpec]
+) -> list[tuple[Vector, int, float, bool]]:
+    along, scores = Continuation(), []
+    for fit in (spec.fit_to(data, along) for spec in series):
+        size = int(np.count_nonzero(fit.coef[1:]))
+        noise = likelihood.fit(fit.resid / spread, size)
+        scores.append((fit.coef, size, noise.deviance, fit.converged))
     return scores

@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from sparsesvr import _checks
-from sparsesvr._models.cross_validation import CrossValidation, candidates_of
+from sparsesvr._models.candidates import CrossValidation, candidates_of
 from sparsesvr.plots import _canvas
 from sparsesvr.plots._canvas import GREY, GUIDE, Entry, shortened
 

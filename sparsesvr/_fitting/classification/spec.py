@@ -1,6 +1,6 @@
 """A classifier's options, and the fit that they make of a sample."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -13,7 +13,7 @@ from sparsesvr._fitting.classification.al0 import select_variables
 from sparsesvr._fitting.classification.losses import MarginLoss
 from sparsesvr._fitting.classification.pairs import Pair, pairs
 from sparsesvr._fitting.sample import ClassSample
-from sparsesvr._fitting.spec import Spec, Status, Trial
+from sparsesvr._fitting.spec import Status, Trial, Tunable
 from sparsesvr._predictor.basis import KernelBasis
 from sparsesvr._predictor.decisions import least_margins
 from sparsesvr._predictor.planes import RULES, Boundary, PlanesPredictor
@@ -24,7 +24,7 @@ PENALTIES = ("none", "al0")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class ClassifierSpec(Spec):
+class ClassifierSpec(Tunable):
     """A loss, a kernel, a penalty, and how each pair's two planes decide."""
 
     loss: MarginLoss
@@ -44,12 +44,6 @@ class ClassifierSpec(Spec):
             )
 
     @property
-    def options(self) -> dict[str, Any]:
-        """The keywords of ``fit``."""
-        own = {"rule": self.rule, "penalty": self.penalty, "threshold": self.threshold}
-        return self.loss.options | self.kernel.options | own
-
-    @property
     def title(self) -> str:
         """The paper's name for the model."""
         return self.loss.title + " with adaptive L0" * self.selects
@@ -59,11 +53,6 @@ class ClassifierSpec(Spec):
         """The kernel's gamma if it has one, and the loss's two parameters."""
         gamma = self.kernel.gamma
         return ({} if gamma is None else {"gamma": gamma}) | self.loss.settings
-
-    @property
-    def series(self) -> Hashable:
-        """A kernel is computed once for all its losses."""
-        return self.kernel.gamma
 
     @property
     def selects(self) -> bool:

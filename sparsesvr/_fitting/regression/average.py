@@ -3,16 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Matrix
 from sparsesvr._fitting.regression.standardised import Standardised, Units
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._fitting.spec import LEVERAGE, Spec, Status, Trial
+from sparsesvr._fitting.spec import LEVERAGE, Spec
 from sparsesvr._predictor.average import AveragePredictor
 from sparsesvr._solvers.averaging import posterior
 from sparsesvr._solvers.averaging.posterior import Effort, Map, Posterior
@@ -56,26 +54,13 @@ class AverageSpec(Spec):
         """The method's name."""
         return "Robust model average" if self.robust else "Model average"
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        """There is nothing to tune."""
-        return {}
-
-    @property
-    def series(self) -> None:
-        """Averages share no work."""
-
     def prepare(self, sample: Sample) -> tuple[Problem, Units]:
         """The sampler's problem. Every column is standardised, since all share one prior."""
-        features, everything = sample.design.features, np.ones_like(sample.scaled)
-        data = Standardised.of(replace(sample, scaled=everything), "mad")
-        groups = np.arange(len(everything))
-        if self.group_factors:
-            groups = pd.factorize(np.array(features.terms))[0]
-        if self.variables is not None:
-            groups[~features.find("variables", self.variables)] = NEVER
+        sample = replace(sample, scaled=np.ones_like(sample.scaled))
+        data = Standardised.of(sample, "mad")
+        groups = sample.terms if self.group_factors else np.arange(len(sample.scaled))
         groups[~sample.penalised] = ALWAYS
-        groups = np.where(data.usable, np.append(ALWAYS, groups), NEVER)
+        groups = np.append(ALWAYS, np.where(sample.offered(self.variables), groups, NEVER))
         return Problem.of(data.X, data.y, data.weights, groups, robust=self.robust), data.units
 
     def fit(
@@ -89,15 +74,6 @@ class AverageSpec(Spec):
             effort = Effort.exactly(self.n_chains, self.n_draws)
         found = posterior.sample(problem, effort, self.seed, run=run, progress=progress)
         return AverageFit(self, sample, units, found)
-
-    @classmethod
-    def trials(cls, series: Sequence[Self], sample: Sample, X: Matrix) -> list[Trial]:
-        """Predict the rows ``X`` from each average."""
-        trials = []
-        for fit in (spec.fit(sample) for spec in series):
-            coef, status = fit.predictor.coef, Status.OK if fit.converged else Status.NOT_CONVERGED
-            trials.append(Trial(coef[0] + X @ coef[1:], status))
-        return trials
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,21 +10,23 @@ import pandas as pd
 
 from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._backends.solvers import Backend
 from sparsesvr._design import INTERCEPT
-from sparsesvr._fitting.regression.losses import Loss, Minimum
+from sparsesvr._fitting.regression.losses import Loss
 from sparsesvr._fitting.regression.standardised import Standardised, Units, check_response_scale
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._fitting.spec import LEVERAGE, Spec, Status, Trial
+from sparsesvr._fitting.spec import LEVERAGE, Status, Trial, Tunable
 from sparsesvr._predictor.linear import LinearPredictor
 from sparsesvr._solvers.least_squares import least_squares
-from sparsesvr._solvers.reweighting import InnerFit, Penalty, Reweighted, reweight
+from sparsesvr._solvers.reweighting import Penalty, Reweighted, reweight
 from sparsesvr._solvers.svr import Continuation, NativeSolver
+from sparsesvr._solvers.svr.problem import ROUNDING, typical_size
 
 _OF_THE_LOOP = ("c", "q", "gamma", "delta", "start", "group_factors", "tol", "max_iter")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class RegressionSpec(Spec):
+class RegressionSpec(Tunable):
     """A loss and an adaptive ridge. The other fields are keywords of ``fit``."""
 
     loss: Loss
@@ -70,7 +72,7 @@ class RegressionSpec(Spec):
 
     def at(self, value: float) -> Self:
         """The same spec at another cost or lam."""
-        return replace(self, loss=self.loss.at(value))
+        return replace(self, loss=replace(self.loss, **{self.loss.parameter: value}))
 
     @property
     def title(self) -> str:
@@ -82,19 +84,8 @@ class RegressionSpec(Spec):
     @property
     def settings(self) -> dict[str, float]:
         """The cost or lam, and c if the penalty has one."""
-        return {self.loss.parameter: self.loss.value} | (
-            {"c": self.c} if self.penalty == "aal0" else {}
-        )
-
-    @property
-    def series(self) -> float:
-        """A path runs along the cost or lam at one c."""
-        return self.c
-
-    @property
-    def selects(self) -> bool:
-        """Even a plain fit reports its size, so that all tables have the same columns."""
-        return True
+        own = {self.loss.parameter: self.loss.options[self.loss.parameter]}
+        return own | {"c": self.c} if self.penalty == "aal0" else own
 
     @property
     def changed(self) -> dict[str, Any]:
@@ -116,41 +107,40 @@ class RegressionSpec(Spec):
 
     def fit(self, sample: Sample) -> "RegressionFit":
         """Fit, without warning of anything."""
-        data = Standardised.of(sample, self.response_scale)
-        return RegressionFit(self, sample, data.units, self.minimise(data))
+        return self.fit_to(Standardised.of(sample, self.response_scale), NativeSolver())
 
-    @classmethod
-    def trials(cls, series: Sequence[Self], sample: Sample, X: Matrix) -> list[Trial]:
-        """Standardise once, and predict the rows ``X`` from each fit along a path."""
-        data, trials = Standardised.of(sample, series[0].response_scale), []
-        for minimum in cls.path(series, data):
-            coef = data.units.to_data(minimum.coef)
-            status = Status.OK if minimum.loop.converged else Status.NOT_CONVERGED
-            trials.append(Trial(coef[0] + X @ coef[1:], status, int(np.count_nonzero(coef[1:]))))
-        return trials
-
-    @classmethod
-    def path(cls, series: Sequence[Self], data: Standardised) -> Iterator[Minimum]:
-        """The minimum of each of a series."""
-        along = Continuation()
-        return (spec.minimise(data, along) for spec in series)
-
-    def minimise(self, data: Standardised, native: NativeSolver | None = None) -> Minimum:
+    def fit_to(self, data: Standardised, native: NativeSolver) -> "RegressionFit":
         """Run the adaptive ridge on data that are already standardised."""
-        return self.loss.minimise(data, partial(self._reweight, data), native or NativeSolver())
+        base, strength = {"al0": (0, 1), "aal0": (1, self.c), "none": (1, 0)}[self.penalty]
+        solver, allowed = self.loss.solver(data, native), self.allowed(data)
+        groups = np.append(0, 1 + data.sample.terms) if self.group_factors else None
+        loop = reweight(
+            data.X,
+            self.loss.inner_fit(data, solver),
+            Penalty(data.penalised, base, strength, self.q, self.gamma, self.delta, groups),
+            allowed=allowed,
+            start=self._start(data, allowed) if strength else None,
+            tol=max(self.tol, solver.precision),
+            max_iter=self.max_iter,
+        )
+        coef = _without_rounding(loop.coef, data)
+        as_solved = np.array_equal(coef, loop.iterates[-1])
+        resid = loop.last.resid if as_solved else data.y - data.X @ coef
+        coef[0] += (shift := self.loss.shift(resid, data.weights))
+        backend = Backend.of(solver.name)
+        return RegressionFit(self, data.sample, data.units, coef, resid - shift, loop, backend)
+
+    @classmethod
+    def trials(cls, series: Sequence[Self], sample: Sample, X: Matrix) -> Iterator[Trial]:
+        """Standardise once, and predict the rows ``X`` from each fit along a path."""
+        data, along = Standardised.of(sample, series[0].response_scale), Continuation()
+        for fit in (spec.fit_to(data, along) for spec in series):
+            coef, status = fit.predictor.coef, Status.OK if fit.converged else Status.NOT_CONVERGED
+            yield Trial(coef[0] + X @ coef[1:], status, int(fit.predictor.needed.sum()))
 
     def allowed(self, data: Standardised) -> Mask:
         """The columns that the fit may use."""
-        if self.variables is None:
-            return data.usable
-        named = data.sample.design.features.find("variables", self.variables)
-        return data.usable & (np.append(True, named) | ~data.penalised)
-
-    def groups(self, data: Standardised) -> Indices:
-        """A number for each column; those that share one stay or go together."""
-        if not self.group_factors:
-            return np.arange(data.X.shape[1])
-        return np.append(0, 1 + pd.factorize(np.array(data.sample.design.features.terms))[0])
+        return np.append(True, data.sample.offered(self.variables))
 
     def starting_slopes(self, names: Sequence[str]) -> Vector:
         """The slopes in ``start``, by name from a Series or else by position."""
@@ -167,20 +157,6 @@ class RegressionSpec(Spec):
             )
         return slopes[-p:]
 
-    def _reweight(self, data: Standardised, inner: InnerFit, precision: float) -> Reweighted:
-        base, strength = {"al0": (0, 1), "aal0": (1, self.c), "none": (1, 0)}[self.penalty]
-        groups = self.groups(data) if self.group_factors else None
-        allowed = self.allowed(data)
-        return reweight(
-            data.X,
-            inner,
-            Penalty(data.penalised, base, strength, self.q, self.gamma, self.delta, groups),
-            allowed=allowed,
-            start=self._start(data, allowed) if strength else None,
-            tol=max(self.tol, precision),
-            max_iter=self.max_iter,
-        )
-
     def _start(self, data: Standardised, allowed: Mask) -> Vector | None:
         if not isinstance(self.start, str):
             return data.units.from_data(self.starting_slopes(data.sample.design.features.names))
@@ -196,17 +172,24 @@ class RegressionFit:
     spec: RegressionSpec
     sample: Sample
     units: Units
-    minimum: Minimum
+    coef: Vector
+    resid: Vector
+    loop: Reweighted
+    backend: Backend
 
     @cached_property
     def predictor(self) -> LinearPredictor:
         """The equation in the data's units."""
-        return LinearPredictor(self.sample.design.features, self.units.to_data(self.minimum.coef))
+        return LinearPredictor(self.sample.design.features, self.units.to_data(self.coef))
 
     @property
     def converged(self) -> bool:
         """Whether the coefficients settled and every inner fit was certified."""
-        return self.minimum.loop.converged
+        return self.loop.converged
+
+    def objective(self, step: int) -> float:
+        """The paper's objective after one of the inner fits."""
+        return self.spec.loss.objective(self.loop.objective(step))
 
     @property
     def tube(self) -> float:
@@ -216,7 +199,16 @@ class RegressionFit:
     @property
     def support_vectors(self) -> Indices:
         """The numbers of the rows that determine the fit."""
-        return np.flatnonzero(self.sample.weights)[self.spec.loss.support_vectors(self.minimum)]
+        determine = self.spec.loss.support_vectors(self.resid, self.loop.last.dual)
+        return np.flatnonzero(self.sample.weights)[determine]
+
+
+def _without_rounding(coef: Vector, data: Standardised) -> Vector:
+    """A copy in which a slope that is only rounding error is 0, and so is not called selected."""
+    coef, noise = coef.copy(), ROUNDING * typical_size(data.y)
+    for j in np.flatnonzero((coef != 0) & (np.abs(coef) < noise)):
+        coef[j] *= abs(coef[j]) * np.abs(data.X[:, j]).max() > 10 * noise
+    return coef
 
 
 def _slopes(_: str, given: Any) -> Any:

@@ -1,7 +1,6 @@
 """A regression's sample on the scale that the solvers work on, and the way back."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -88,20 +87,10 @@ class Standardised:
         units = Units(columns, standard.center, y_center, y_unit, y_mean, y_sd)
         return cls(X, (y - y_center) / y_unit, weights, sample, units)
 
-    @cached_property
-    def robust_spread(self) -> float:
-        """The median absolute deviation of the standardised response."""
-        return robust_spread(self.y, self.weights) or 1.0
-
     @property
     def penalised(self) -> Mask:
         """The columns under the penalty, which the intercept never is."""
         return np.append(False, self.sample.penalised)
-
-    @property
-    def usable(self) -> Mask:
-        """The intercept and the columns that vary."""
-        return np.append(True, ~self.units.columns.constant)
 
 
 def check_response_scale(name: str, value: object) -> str | float | None:

@@ -12,9 +12,10 @@ from sparsesvr._fitting.classification.costs import ClassWeight
 from sparsesvr._fitting.classification.eta import DEFAULT_ETA, Eta, default_etas, read_eta
 from sparsesvr._fitting.classification.losses import ChanceConstraints
 from sparsesvr._fitting.classification.pairs import max_eta
+from sparsesvr._fitting.classification.spec import ClassifierSpec
+from sparsesvr._models.candidates import ClassifierCV
 from sparsesvr._models.classification.model import Classifier
 from sparsesvr._models.classification.results import ClassifierResults
-from sparsesvr._models.cross_validation import ClassifierCV
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
 from sparsesvr._tuning import grids
 
@@ -158,22 +159,9 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         spec = self._spec(
             loss, chosen, penalty=penalty, rule=rule, class_weight=class_weight, threshold=threshold
         )
-        try:
-            fit = spec.fit(self._sample)
-            # Just below the bound the planes are too large for the solver to finish.
-            doubtful = eta is None and max_iter is None and not fit.converged
-            if not doubtful or (bound := max_eta(self._sample, chosen)) > 1.05 * DEFAULT_ETA:
-                return self._report(fit)
-        except InfeasibleError as overlap:
-            if eta is not None or not (bound := overlap.max_eta):
-                raise
-        etas = read_eta(self.classes, "eta", bound / 2)
-        lowered = replace(loss, eta=etas, class_weight=spec.loss.class_weight)
-        return self._report(
-            replace(spec, loss=lowered).fit(self._sample),
-            f"eta was lowered from its default of {DEFAULT_ETA} to {bound / 2:.4g}, half of the "
-            "most that the classes' overlap allows",
-        )
+        if eta is None:
+            return self._within_overlap(spec, patient=max_iter is None)
+        return self._report(spec.fit(self._sample))
 
     def max_eta(self) -> float:
         """The bound below which every common ``eta`` is feasible with the linear kernel."""
@@ -226,23 +214,18 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         """
         fixed = {"degree": degree, "coef0": coef0, "landmarks": landmarks}
         kernels = grids.kernels(kernel, self._n_columns, gamma, seed=seed, **fixed)
-        linear, read = kernels[0].is_linear, partial(read_eta, self.classes)
+        linear = kernels[0].is_linear
         ridges = [0.1, 1.0, 10.0, 100.0] if linear else [0.1, 3.0]
         if penalty == "al0":
             # A variable's charge is weighed against a sum over the rows of two classes.
             rows = 2 * self._sample.weights.sum() / len(self.classes)
             ridges = [float(f"{rows * share:.2g}") for share in (1, 0.3, 0.1, 0.03, 0.01, 0.003)]
-        thetas = grids.values("theta", theta, ridges)
-
-        def losses() -> list[ChanceConstraints]:
-            usual = default_etas(self.max_eta(), linear) if eta is None else []
-            etas = sorted(grids.values("eta", eta, usual, read))
-            return [ChanceConstraints(theta=t, eta=e) for t in sorted(thetas)[::-1] for e in etas]
-
+        thetas = sorted(grids.values("theta", theta, ridges), reverse=True)
+        usual = default_etas(self.max_eta(), linear) if eta is None else []
+        etas = sorted(grids.values("eta", eta, usual, partial(read_eta, self.classes)))
         return self._cross_validate(
             kernels,
-            losses,
-            ChanceConstraints(eta=read("eta", DEFAULT_ETA), theta=1.0),
+            [ChanceConstraints(theta=ridge, eta=demand) for ridge in thetas for demand in etas],
             rule=rule,
             penalty=penalty,
             class_weight=class_weight,
@@ -253,6 +236,21 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
             n_jobs=n_jobs,
         )
 
-    def select(self, **options: Any) -> ConeNHSVMResults:
-        """The best fit in :meth:`cross_validate`, whose options it takes, at a tuned threshold."""
-        return self.cross_validate(**options).select("min")
+    def _within_overlap(self, spec: ClassifierSpec, patient: bool) -> ConeNHSVMResults:
+        """Fit at the default eta or, if the classes overlap too much for that, at a lower one."""
+        try:
+            fit = spec.fit(self._sample)
+            # Just below the bound the planes are too large for the solver to finish.
+            doubtful = patient and not fit.converged
+            if not doubtful or (bound := max_eta(self._sample, spec.kernel)) > 1.05 * DEFAULT_ETA:
+                return self._report(fit)
+        except InfeasibleError as overlap:
+            if not (bound := overlap.max_eta):
+                raise
+        assert isinstance(spec.loss, ChanceConstraints)
+        lowered = replace(spec.loss, eta=read_eta(self.classes, "eta", bound / 2))
+        return self._report(
+            replace(spec, loss=lowered).fit(self._sample),
+            f"eta was lowered from its default of {DEFAULT_ETA} to {bound / 2:.4g}, half of the "
+            "most that the classes' overlap allows",
+        )

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -26,15 +25,15 @@ from sparsesvr._fitting.classification.pairs import widest
 from sparsesvr._fitting.classification.spec import ClassifierFit, ClassifierSpec
 from sparsesvr._fitting.sample import ClassSample
 from sparsesvr._fitting.spec import Status
+from sparsesvr._models.candidates import ClassifierCV
 from sparsesvr._models.classification.results import ClassifierResults
-from sparsesvr._models.cross_validation import ClassifierCV
 from sparsesvr._models.model import Model
 from sparsesvr._predictor.decisions import least_margins
 from sparsesvr._solvers.kernels import Kernel
-from sparsesvr._tuning import metrics
 from sparsesvr._tuning.calibration import CalibratedSpec, tuned_thresholds
 from sparsesvr._tuning.cross_validation import cross_validate
 from sparsesvr._tuning.folds import Folds, assign_folds
+from sparsesvr._tuning.metrics import OF_CLASSIFIERS, Metric
 
 AnyResults = TypeVar("AnyResults", bound=ClassifierResults)
 _COSTLY_GB = 2
@@ -44,6 +43,7 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
     """A response of class labels and its predictors."""
 
     _results: type[AnyResults]
+    cross_validate: Callable[..., ClassifierCV[AnyResults]]
 
     @property
     def classes(self) -> list[Any]:
@@ -62,6 +62,10 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
         X, weights = sample.design.X[rows], sample.weights[rows]
         covariance = np.atleast_2d(np.cov(X.T, aweights=weights, bias=True))
         return pd.Series(weights @ X / weights.sum(), names), pd.DataFrame(covariance, names, names)
+
+    def select(self, **options: Any) -> AnyResults:
+        """The best fit in ``cross_validate``, whose options it takes, at a tuned threshold."""
+        return self.cross_validate(**options).select("min")
 
     def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> ClassSample:
         if design.offset is not None:
@@ -107,7 +111,7 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
                 "rows while still fitting to all."
             )
 
-    def _report(self, fit: ClassifierFit, tuning: str | None = None) -> AnyResults:
+    def _report(self, fit: ClassifierFit, *tuning: Any) -> AnyResults:
         """The results, after any warnings."""
         spec, loss = fit.spec, fit.spec.loss
         heeded = loss.weighs_classes or spec.rule == "probable" or spec.threshold or tuning
@@ -120,10 +124,10 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             warn(f"The fit did not converge: {state}. {loss.remedy}", ConvergenceWarning)
         if spec.selects and not fit.predictor.needed.any():
             warn("No variable was selected. Lower c1, or raise c2.", EmptyModelWarning)
-        return self._results(self, fit, tuning)
+        return self._results(self, fit, *tuning)
 
     def _refit(
-        self, metric: metrics.Metric, folds: Folds, spec: ClassifierSpec, tuning: str
+        self, metric: Metric, folds: Folds, spec: ClassifierSpec, tuning: str, table: pd.DataFrame
     ) -> AnyResults:
         """Fit the chosen candidate, and tune its thresholds unless they are settled."""
         fit = spec.fit(self._sample)
@@ -132,17 +136,16 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             thresholds, held_out = tuned_thresholds(fit, folds, costs)
             fit, y = fit.at(thresholds), self._sample.y[held_out.rows]
             if thresholds.any():
-                rate = metrics.OF_CLASSIFIERS["balanced" if metric.balanced else "error"]
+                rate = OF_CLASSIFIERS["balanced" if metric.balanced else "error"]
                 scores = least_margins(held_out.margins - thresholds[:, None])
                 error = rate.error(y, scores, held_out.weights * costs[y])
                 tuning += f"; moving the threshold then made the {rate.label} {error:.4g}"
-        return self._report(fit, tuning)
+        return self._report(fit, tuning, table)
 
     def _cross_validate(
         self,
         kernels: Sequence[Kernel],
-        losses: Callable[[], Sequence[MarginLoss]],
-        example: MarginLoss,
+        losses: Sequence[MarginLoss],
         *,
         rule: str | None,
         metric: str,
@@ -151,23 +154,20 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
         n_jobs: int | None,
         **shared: Any,
     ) -> ClassifierCV[AnyResults]:
-        """The default ``losses`` take work, so every option is first checked with an example."""
-        measure = metrics.OF_CLASSIFIERS[_checks.choice("metric", metric, metrics.OF_CLASSIFIERS)]
+        measure = OF_CLASSIFIERS[_checks.choice("metric", metric, OF_CLASSIFIERS)]
         if metric == "log_loss" and (rule := rule or "probable") != "probable":
             raise ValueError(f"metric='log_loss' needs rule='probable', not {rule!r}.")
-        spec = self._spec(example, kernels[0], rule=rule, **shared)
+        spec = self._spec(losses[0], kernels[0], rule=rule, **shared)
         measure = replace(measure, class_weight=spec.loss.class_weight)
-        assigned = assign_folds(self._sample, folds, seed, seed_used=True)
-        if metric == "auc":
-            self._require_every_class(assigned)
-        grid = [
-            replace(spec, kernel=kernel, loss=replace(loss, class_weight=measure.class_weight))
-            for kernel, loss in product(kernels, losses())
-        ]
-        candidates = cross_validate(self._sample, grid, measure, assigned, n_jobs)
+        assigned = assign_folds(self._sample, folds, seed, strata=self._sample.y)
+        self._require_spread(assigned, in_every_fold=metric == "auc")
+        losses = [replace(loss, class_weight=measure.class_weight) for loss in losses]
+        grid = [[replace(spec, kernel=kernel, loss=loss) for loss in losses] for kernel in kernels]
+        whole = self._sample if spec.selects else None
+        candidates = cross_validate(self._sample, grid, measure, assigned, n_jobs, whole)
         best_status = candidates.statuses.max(axis=0).min()
         if best_status == Status.INFEASIBLE:
-            grid[0].fit(self._sample)  # Its error, if it has one, says which eta would work.
+            spec.fit(self._sample)  # Its error, if it has one, says which eta would work.
             raise InfeasibleError("Every eta is infeasible in some fold. Give smaller values.")
         if best_status == Status.NOT_CONVERGED:
             raise ValueError(
@@ -175,9 +175,14 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             )
         return ClassifierCV(self, candidates, partial(self._refit, measure, assigned))
 
-    def _require_every_class(self, folds: Folds) -> None:
+    def _require_spread(self, folds: Folds, *, in_every_fold: bool) -> None:
         for label, rows in zip(self.classes, self._sample.members, strict=True):
-            if (count := len(np.unique(folds.ids[rows]))) <= folds.ids.max():
+            if (count := len(np.unique(folds.ids[rows]))) == 1:
+                raise ValueError(
+                    f"Every row of class {label!r} ({len(rows)} in all) is in one fold, so it "
+                    "could never be predicted. Merge or leave out that class, or give other folds."
+                )
+            if in_every_fold and count <= folds.ids.max():
                 raise ValueError(
                     f"metric='auc' needs every class in every fold, but {label!r} is in only "
                     f"{count}. Use fewer folds."

@@ -1,13 +1,12 @@
 """The soft-margin classifier: the paper's model (1), and its kernel form."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from sparsesvr._fitting.classification.costs import ClassWeight
 from sparsesvr._fitting.classification.losses import Hinge
+from sparsesvr._models.candidates import ClassifierCV
 from sparsesvr._models.classification.model import Classifier
 from sparsesvr._models.classification.results import ClassifierResults
-from sparsesvr._models.cross_validation import ClassifierCV
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
 from sparsesvr._tuning import grids
 
@@ -112,11 +111,9 @@ class NHSVM(Classifier[NHSVMResults]):
         kernels = grids.kernels(kernel, self._n_columns, gamma, seed=seed, **fixed)
         ridges = sorted(grids.values("c1", c1, _USUAL), reverse=True)
         costs = sorted(grids.values("c2", c2, _USUAL))
-        losses = [Hinge(c1=ridge, c2=cost) for ridge in ridges for cost in costs]
         return self._cross_validate(
             kernels,
-            lambda: losses,
-            losses[0],
+            [Hinge(c1=ridge, c2=cost) for ridge in ridges for cost in costs],
             rule=rule,
             penalty=penalty,
             class_weight=class_weight,
@@ -126,7 +123,3 @@ class NHSVM(Classifier[NHSVMResults]):
             seed=seed,
             n_jobs=n_jobs,
         )
-
-    def select(self, **options: Any) -> NHSVMResults:
-        """The best fit in :meth:`cross_validate`, whose options it takes, at a tuned threshold."""
-        return self.cross_validate(**options).select("min")

@@ -1,5 +1,6 @@
 """The kernel regression model: it holds the data, and fits and tunes on them."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.kernel_regression import KernelSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
-from sparsesvr._models.cross_validation import RegressionCV
+from sparsesvr._models.candidates import RegressionCV
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.model import Model
 from sparsesvr._models.regression.diagnostics import warn_of_unconverged
@@ -148,19 +149,15 @@ class KernelSVR(Model[Sample]):
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
         kernels = grids.kernels(kernel, self._n_columns, gamma, _GAMMAS, degree=degree, coef0=coef0)
         costs = sorted(grids.values("cost", cost, _COSTS))
-        grid = [
-            KernelSpec(
-                cost=value,
-                epsilon=epsilon,
-                kernel=each,
-                backend=backend,
-                response_scale=response_scale,
-                tol=tol,
-                max_iter=max_iter,
-            )
-            for each in kernels
-            for value in costs
-        ]
+        spec = partial(
+            KernelSpec,
+            epsilon=epsilon,
+            backend=backend,
+            response_scale=response_scale,
+            tol=tol,
+            max_iter=max_iter,
+        )
+        grid = [[spec(kernel=each, cost=value) for value in costs] for each in kernels]
         assigned = assign_folds(self._sample, folds, seed)
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
         warn_of_unconverged(candidates.statuses == Status.OK)
@@ -179,15 +176,15 @@ class KernelSVR(Model[Sample]):
             )
         return sample
 
-    def _fit(self, spec: KernelSpec, tuning: str | None = None) -> KernelSVRResults:
+    def _fit(self, spec: KernelSpec, *tuning: Any) -> KernelSVRResults:
         fit = spec.fit(self._sample)
         for message in fit.raised:
-            warn(f"{fit.backend} warned: {message}", RuntimeWarning)
+            warn(f"{fit.backend.name} warned: {message}", RuntimeWarning)
         if not fit.converged:
             remedy = "Scale the data, lower the cost, or raise max_iter or tol"
-            remedy = remedy if fit.backend == "native" else "Use backend='native'"
+            remedy = remedy if fit.backend.name == "native" else "Use backend='native'"
             warn(
-                f"The {fit.backend} solver stopped with a relative duality gap of "
+                f"The {fit.backend.name} solver stopped with a relative duality gap of "
                 f"{fit.solution.gap:.1e}, so the fit may be wrong. {remedy}.",
                 ConvergenceWarning,
             )
@@ -197,4 +194,4 @@ class KernelSVR(Model[Sample]):
                 "scale=True.",
                 EmptyModelWarning,
             )
-        return KernelSVRResults(self, fit, tuning)
+        return KernelSVRResults(self, fit, *tuning)

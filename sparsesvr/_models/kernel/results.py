@@ -52,16 +52,6 @@ class KernelSVRResults(TubeResults[KernelFit], FittedKernelSVR):
         """The native solver's steps on pairs of rows; 0 for R's packages, which do not tell."""
         return self._fit.solution.n_iter
 
-    @property
-    def backend(self) -> str:
-        """The solver that ran: "native", "e1071" or "kernlab"."""
-        return self._fit.backend
-
-    @property
-    def backend_version(self) -> str:
-        """Its version."""
-        return self._fit.backend_version
-
     def summary(self) -> "Summary":
         from sparsesvr._models.kernel.summary import summarise
 

@@ -26,7 +26,7 @@ def summarise(fit: KernelFit, model: str, tuning: str | None, resid: pd.Series) 
         "Support vectors": f"{len(fit.support_vectors):,} (tube half-width {fit.tube:.4g})",
         "Training error": describe_errors(sample, resid),
         "Converged": f"{'yes' if fit.converged else 'NO'}, duality gap {fit.solution.gap:.1e}",
-        "Backend": f"{fit.backend} {fit.backend_version}",
+        "Backend": " ".join(fit.backend),
     }
     note = "Training error flatters a kernel; cross_validate() estimates it for new rows."
     return Summary(f"{fit.spec.title} of {features.response}", facts, notes=[note])

@@ -12,7 +12,7 @@ from sparsesvr._solvers.medians import robust_spread
 
 def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
     """Warn if the fit did not converge, lost a variable to its units, or is empty."""
-    loop, backend = fit.minimum.loop, fit.minimum.backend
+    loop, backend = fit.loop, fit.backend.name
     if not loop.certified:
         remedy = (
             "Scale the data or lower the cost" if backend == "native" else "Use backend='native'"
@@ -33,7 +33,7 @@ def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
             f"{name!r} was dropped only because its coefficient is below delta={fit.spec.delta:g} "
             "in these units. Use scale=True, rescale it, or lower delta."
         )
-    elif not fit.minimum.coef[1:].any():
+    elif not fit.coef[1:].any():
         warn(f"No variable was selected. {_why_empty(fit, tuned)}", EmptyModelWarning)
 
 
@@ -64,8 +64,8 @@ def warn_of_disagreement(fit: AverageFit) -> None:
 
 def _lost_to_units(fit: RegressionFit) -> str | None:
     """A variable that collapsed at its first fit although it mattered to that fit."""
-    sample, units, first = fit.sample, fit.units, np.abs(fit.minimum.loop.iterates[0, 1:])
-    collapsed = (fit.minimum.coef[1:] == 0) & (first > 0) & (first <= fit.spec.delta)
+    sample, units, first = fit.sample, fit.units, np.abs(fit.loop.iterates[0, 1:])
+    collapsed = (fit.coef[1:] == 0) & (first > 0) & (first <= fit.spec.delta)
     if not (suspects := np.flatnonzero(collapsed)).size:
         return None
     used = sample.weights > 0

@@ -1,54 +1,38 @@
 """Fits along a grid, compared by information criteria."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sparsesvr._arrays import Vector
 from sparsesvr._design import INTERCEPT
+from sparsesvr._models.candidates import Tuned
 from sparsesvr._models.regression.results import RegressionResults
-from sparsesvr._models.results import chosen_from
 from sparsesvr._tuning.path import CRITERIA, Path
 
 
-class RegressionPath:
-    """Fits from the empty model to the full or saturated one, as ``fit_path`` returns them."""
+class RegressionPath(Tuned[Path, RegressionResults]):
+    """Fits from the empty model to the full or saturated one, as ``fit_path`` returns them.
 
-    def __init__(
-        self, model: Any, path: Path, refit: Callable[[Any, str], RegressionResults]
-    ) -> None:
-        self._model, self._path, self._refit = model, path, refit
+    Its ``table`` has a row for each fit, sparsest first. The columns are ``cost`` or ``lam``, ``c``
+    for AAL0, ``n_selected``, ``deviance``, ``bic``, ``ebic`` and ``converged``.
+    """
 
     def __repr__(self) -> str:
-        chosen = self.table.loc[[self.position(name) for name in CRITERIA]]
-        rows, specs = chosen.set_axis(list(CRITERIA)).drop(columns="converged"), self._path.specs
-        return f"{specs[0].title} path of {len(specs)} fits, best by:\n{rows}"
-
-    @property
-    def model(self) -> Any:
-        """The model, which holds the data."""
-        return self._model
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """One row for each fit, sparsest first.
-
-        The columns are ``cost`` or ``lam``, ``c`` for AAL0, ``n_selected``, ``deviance``, ``bic``,
-        ``ebic`` and ``converged``.
-        """
-        return self._path.table
+        chosen = self.table.iloc[[self.position(name) for name in CRITERIA], :-1]
+        heading = f"{self._candidates.specs[0].title} path of {len(self.table)} fits, best by:"
+        return f"{heading}\n{chosen.set_axis(list(CRITERIA))}"
 
     @property
     def params(self) -> pd.DataFrame:
         """The coefficients in the data's units, one row for each row of ``table``."""
-        return self._named(self._path.units.to_data)
+        return self._named(self._candidates.units.to_data)
 
     @property
     def scaled_params(self) -> pd.DataFrame:
         """The same on the standardised scale."""
-        return self._named(self._path.units.to_standard)
+        return self._named(self._candidates.units.to_standard)
 
     def position(self, criterion: str = "ebic") -> int:
         """Find the best row of ``table``.
@@ -62,7 +46,7 @@ class RegressionPath:
         -------
         int
         """
-        return self._path.position(criterion)
+        return self._candidates.position(criterion)
 
     def select(self, criterion: str = "ebic") -> RegressionResults:
         """Take the best fit.
@@ -76,11 +60,10 @@ class RegressionPath:
         -------
         RegressionResults
         """
-        best, specs = self.position(criterion), self._path.specs
+        best, specs = self.position(criterion), self._candidates.specs
         how = f"the least {criterion.upper()} of {len(specs)} fits on a path"
-        results = self._refit(specs[best], f"{self._path.describe(best)} has {how}")
-        return chosen_from(self.table, results)
+        return self._refit(specs[best], f"{self._candidates.describe(best)} has {how}", self.table)
 
     def _named(self, convert: Callable[[Vector], Vector]) -> pd.DataFrame:
-        names = [INTERCEPT, *self._path.sample.design.features.names]
-        return pd.DataFrame(np.array([convert(coef) for coef in self._path.coefs]), columns=names)
+        names = [INTERCEPT, *self._candidates.sample.design.features.names]
+        return pd.DataFrame(np.apply_along_axis(convert, 1, self._candidates.coefs), columns=names)

@@ -90,6 +90,16 @@ class TubeResults(NumericResults[TubeFit]):
         """The labels of the rows that determine the fit; under least squares, all do."""
         return self._fit.sample.design.y.index[self._fit.support_vectors]
 
+    @property
+    def backend(self) -> str:
+        """The solver that ran: "native", "e1071" or "kernlab"."""
+        return self._fit.backend.name
+
+    @property
+    def backend_version(self) -> str:
+        """Its version."""
+        return self._fit.backend.version
+
 
 class RegressionResults(TubeResults[RegressionFit], FittedRegression):
     """A fit of :class:`SparseSVR` or :class:`SparseOLS`.
@@ -101,17 +111,17 @@ class RegressionResults(TubeResults[RegressionFit], FittedRegression):
     @property
     def scaled_params(self) -> pd.Series:
         """Coefficients on the standardised scale, as R's ``coef(svm(...))`` gives them."""
-        return self._named(self._fit.units.to_standard(self._fit.minimum.coef))
+        return self._named(self._fit.units.to_standard(self._fit.coef))
 
     @property
     def objective(self) -> float:
         """The penalised loss that the fit minimises, on the scale that it was fitted on."""
-        return self._fit.spec.loss.objective(self._fit.minimum.loop, -1)
+        return self._fit.objective(-1)
 
     @property
     def n_iter(self) -> int:
         """The number of inner fits."""
-        return len(self._fit.minimum.loop.iterates)
+        return len(self._fit.loop.iterates)
 
     @property
     def history(self) -> pd.DataFrame:
@@ -120,11 +130,11 @@ class RegressionResults(TubeResults[RegressionFit], FittedRegression):
         The columns are ``objective``, ``change`` (the most that a standardised slope moved),
         ``n_selected`` and ``duality_gap`` (relative).
         """
-        loop, slopes = self._fit.minimum.loop, self.scaled_params_history.iloc[:, 1:]
+        loop, slopes = self._fit.loop, self.scaled_params_history.iloc[:, 1:]
         # A slope that collapses at one step is left out of the next.
-        remaining = np.vstack([loop.iterates[1:], self._fit.minimum.coef])[:, 1:]
+        remaining = np.vstack([loop.iterates[1:], self._fit.coef])[:, 1:]
         columns = {
-            "objective": [self._fit.spec.loss.objective(loop, step) for step in range(self.n_iter)],
+            "objective": [self._fit.objective(step) for step in range(self.n_iter)],
             "change": slopes.diff().abs().max(axis="columns"),
             "n_selected": np.count_nonzero((remaining != 0) & (loop.iterates[:, 1:] != 0), axis=1),
             "duality_gap": loop.gaps,
@@ -134,19 +144,9 @@ class RegressionResults(TubeResults[RegressionFit], FittedRegression):
     @property
     def scaled_params_history(self) -> pd.DataFrame:
         """The standardised coefficients after each inner fit."""
-        rows = [self._fit.units.to_standard(coef) for coef in self._fit.minimum.loop.iterates]
+        rows = [self._fit.units.to_standard(coef) for coef in self._fit.loop.iterates]
         index = pd.RangeIndex(1, len(rows) + 1, name="iteration")
         return pd.DataFrame(np.array(rows), index, self.params.index)
-
-    @property
-    def backend(self) -> str:
-        """The inner solver that ran: "native", "e1071" or "kernlab"."""
-        return self._fit.minimum.backend
-
-    @property
-    def backend_version(self) -> str:
-        """Its version."""
-        return self._fit.minimum.backend_version
 
     def summary(self) -> "Summary":
         from sparsesvr._models.regression.summary import summarise

@@ -21,7 +21,7 @@ def summarise(
     """What an R user looks for: the call, the rows, the coefficients and how well they fit."""
     names, selected = coefficients.index[1:], fit.predictor.needed
     features = fit.predictor.features
-    constant, n_iter = fit.units.columns.constant, len(fit.minimum.loop.iterates)
+    constant, n_iter = fit.units.columns.constant, len(fit.loop.iterates)
     tube = f"{len(fit.support_vectors):,} (tube half-width {fit.tube:.4g})"
     facts = {
         "Call": f"{model}.fit({_arguments(fit.spec)})",
@@ -35,7 +35,7 @@ def summarise(
         "Training error": describe_errors(fit.sample, resid),
         "Converged": f"{'yes' if fit.converged else 'NO'}, after {n_iter} "
         f"{'iteration' if n_iter == 1 else 'iterations'}",
-        "Backend": f"{fit.minimum.backend} {fit.minimum.backend_version}",
+        "Backend": " ".join(fit.backend),
     }
     return Summary(
         f"{fit.spec.title} of {features.response}",

@@ -16,7 +16,7 @@ from sparsesvr._fitting.regression.losses import Loss
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
-from sparsesvr._models.cross_validation import RegressionCV
+from sparsesvr._models.candidates import RegressionCV
 from sparsesvr._models.model import Model
 from sparsesvr._models.regression import cautions
 from sparsesvr._models.regression.average import AverageResults
@@ -27,7 +27,6 @@ from sparsesvr._models.regression.diagnostics import (
 )
 from sparsesvr._models.regression.path import RegressionPath
 from sparsesvr._models.regression.results import RegressionResults
-from sparsesvr._models.results import chosen_from
 from sparsesvr._tuning import grids, metrics, selection
 from sparsesvr._tuning.cross_validation import cross_validate
 from sparsesvr._tuning.folds import assign_folds, draw_subsets
@@ -144,8 +143,7 @@ class SparseModel(Model[Sample]):
             warn_unused({"n_jobs": "0 workers cannot run, so there is one"})
             n_jobs = 1
         sample = self._checked_sample(spec.leverage, as_evidence=True)
-        refit, account, table = selection.select(sample, spec, of_refit, n_jobs)
-        return chosen_from(table, self._fit(refit, account))
+        return self._fit(*selection.select(sample, spec, of_refit, n_jobs))
 
     def average(
         self,
@@ -209,7 +207,7 @@ class SparseModel(Model[Sample]):
         )
         fit = selection.average(self._checked_sample(leverage, as_evidence=True), spec, n_jobs)
         warn_of_disagreement(fit)
-        return AverageResults(self, fit, None)
+        return AverageResults(self, fit)
 
     def fit_path(
         self, *, n_grid: int | None = None, n_jobs: int | None = None, **options: Any
@@ -234,7 +232,7 @@ class SparseModel(Model[Sample]):
         RegressionPath
         """
         grid = self._grid(n_grid, _PATH_POINTS, **options)
-        path = fit_path(self._checked_sample(grid[0].leverage), grid, n_jobs)
+        path = fit_path(self._checked_sample(grid[0][0].leverage), grid, n_jobs)
         warn_of_unconverged(path.scores["converged"])
         return RegressionPath(self, path, self._fit)
 
@@ -275,9 +273,9 @@ class SparseModel(Model[Sample]):
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
         assigned = assign_folds(self._sample, folds, seed)
         grid = self._grid(n_grid, _CV_POINTS, **options)
-        self._checked_sample(grid[0].leverage)
-        screen = resist if grid[0].leverage == "resist" else None
-        candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs, screen)
+        whole = self._checked_sample(grid[0][0].leverage)
+        screen = resist if grid[0][0].leverage == "resist" else None
+        candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs, whole, screen)
         warn_of_unconverged(candidates.statuses == Status.OK)
         return RegressionCV(self, candidates, self._fit)
 
@@ -355,19 +353,19 @@ class SparseModel(Model[Sample]):
 
     def _grid(
         self, n_grid: int | None, usual: int, /, *, c: object = None, **options: Any
-    ) -> list[RegressionSpec]:
+    ) -> list[list[RegressionSpec]]:
         """Outliers inflate the response's standard deviation, so the unit here is its MAD."""
         along = options.pop(self._loss.parameter, None)
         spec = RegressionSpec.of(self._loss, **{"response_scale": "mad", **options})
         n_points = usual if n_grid is None else _checks.whole("n_grid", n_grid, minimum=2)
         grid = grids.regressions(self._sample_for(spec.leverage), spec, along, c, n_points)
-        warn_unused({name: why for each in grid for name, why in each.unused.items()})
+        warn_unused({name: why for each, *_ in grid for name, why in each.unused.items()})
         if along is not None and n_grid is not None:
             warn_unused({"n_grid": f"the values of {self._loss.parameter} are given"})
         return grid
 
-    def _fit(self, spec: RegressionSpec, tuning: str | None = None) -> RegressionResults:
+    def _fit(self, spec: RegressionSpec, *tuning: Any) -> RegressionResults:
         # A tuning verb has warned of the data already.
         fit = spec.fit((self._sample_for if tuning else self._checked_sample)(spec.leverage))
-        warn_of_faults(fit, tuned=tuning is not None)
-        return RegressionResults(self, fit, tuning)
+        warn_of_faults(fit, tuned=bool(tuning))
+        return RegressionResults(self, fit, *tuning)

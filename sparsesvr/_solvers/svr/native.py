@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
-from importlib.metadata import version
 
 import numpy as np
 
@@ -23,7 +21,6 @@ _ROUGH, _NEAR, _CLOSE = 1e-3, 1e-4, 1e-8
 _PATIENCE = 10
 # With no more rows than this, making a band costs more than it saves.
 _FEW_ROWS = 400
-_version = cache(version)
 
 
 class NativeSolver:
@@ -32,11 +29,6 @@ class NativeSolver:
     tol = 1e-8
     name = "native"
     precision = 0.0
-
-    @property
-    def version(self) -> str:
-        """The version of sparsesvr."""
-        return _version("sparsesvr")
 
     def solve(self, problem: SVRProblem, start: LinearSolution | None = None) -> LinearSolution:
         """The certified solution, or else the nearest to it that was found.

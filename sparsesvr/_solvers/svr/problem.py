@@ -161,10 +161,6 @@ class SVRSolver(Protocol):
         """What ``backend=`` calls it."""
 
     @property
-    def version(self) -> str:
-        """The version of the package that does the work."""
-
-    @property
     def precision(self) -> float:
         """The noise to expect in its coefficients, on the standardised scale."""
 

@@ -1,39 +1,43 @@
-"""Held-out error along a grid, as every model's ``cross_validate`` returns it."""
+"""Candidates as users get them: the base of a path, and every model's cross-validation."""
 
 from collections.abc import Callable
-from typing import Any, Generic
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from sparsesvr._exceptions import InfeasibleError
 from sparsesvr._fitting.spec import Status
-from sparsesvr._models.results import AnyResults, chosen_from
+from sparsesvr._models.results import AnyResults
+from sparsesvr._tuning.candidates import Candidates
 from sparsesvr._tuning.cross_validation import RULES, CrossValidated
 
+AnyCandidates = TypeVar("AnyCandidates", bound=Candidates)
 
-class CrossValidation(Generic[AnyResults]):
-    """Candidates, with the way to refit one: ``refit(spec, tuning)``."""
 
-    def __init__(
-        self, model: Any, candidates: CrossValidated, refit: Callable[[Any, str], AnyResults]
-    ) -> None:
-        self._model, self._candidates, self._refit = model, candidates, refit
+@dataclass(frozen=True, eq=False, repr=False)
+class Tuned(Generic[AnyCandidates, AnyResults]):
+    """Candidates, with the way to refit one: ``refit(spec, tuning, tuning_table)``."""
 
-    def __repr__(self) -> str:
-        chosen = self.table.iloc[[self.position(rule) for rule in RULES], :-1].set_axis(list(RULES))
-        heading = f"{self._candidates.specs[0].title}, {self._candidates.metric.label}"
-        return f"{heading}\n{self._method}\n\n{chosen.to_string(float_format='{:.4g}'.format)}"
-
-    @property
-    def model(self) -> Any:
-        """The model, which holds the data."""
-        return self._model
+    #: The model, which holds the data.
+    model: Any
+    _candidates: AnyCandidates
+    _refit: Callable[[Any, str, pd.DataFrame], AnyResults]
 
     @property
     def table(self) -> pd.DataFrame:
         """Each candidate's settings and scores; the last column says whether it converged."""
         return self._candidates.table
+
+
+class CrossValidation(Tuned[CrossValidated, AnyResults]):
+    """Held-out error along a grid."""
+
+    def __repr__(self) -> str:
+        chosen = self.table.iloc[[self.position(rule) for rule in RULES], :-1].set_axis(list(RULES))
+        heading = f"{self._candidates.specs[0].title}, {self._candidates.metric.label}"
+        return f"{heading}\n{self._method}\n\n{chosen.to_string(float_format='{:.4g}'.format)}"
 
     @property
     def folds(self) -> pd.Series:
@@ -74,21 +78,20 @@ class CrossValidation(Generic[AnyResults]):
         -------
         RegressionResults, KernelSVRResults, ConeNHSVMResults or NHSVMResults
         """
-        candidates = self._candidates
-        open_to_choice = candidates.scores["error"].notna().to_numpy(copy=True)
+        candidates, infeasible = self._candidates, list[int]()
         while True:
-            best = candidates.position(rule, open_to_choice)
+            best = candidates.position(rule, infeasible)
             error, se = candidates.scores["error"][best], candidates.scores["se"][best]
             tuning = (
                 f"{self._method}; the {rule} rule chose {candidates.describe(best)}, with a "
                 f"cross-validated {candidates.metric.label} of {error:.4g} (SE {se:.2g})"
             )
             try:
-                return chosen_from(self.table, self._refit(candidates.specs[best], tuning))
+                return self._refit(candidates.specs[best], tuning, self.table)
             except InfeasibleError:
                 # All the rows together can overlap where those of each fold did not.
-                open_to_choice[best] = False
-                if not open_to_choice.any():
+                infeasible.append(best)
+                if len(infeasible) == candidates.scores["error"].count():
                     raise
 
     @property
@@ -142,7 +145,7 @@ class ClassifierCV(CrossValidation[AnyResults]):
         table = super().table.assign(status=np.take(words, self._candidates.statuses.max(axis=0)))
         if "eta" not in table:
             return table
-        names = [f"eta[{label}]" for label in self._model.classes]
+        names = [f"eta[{label}]" for label in self.model.classes]
         etas = pd.DataFrame(table["eta"].tolist(), columns=names)
         if (etas.nunique(axis="columns") == 1).all():
             return table.assign(eta=etas.iloc[:, 0])
