@@ -68,6 +68,7 @@ def test_no_module_reads_the_private_fields_of_another():
         nodes = list(ast.walk(tree))
         fields = [n for n in nodes if isinstance(n, ast.Attribute) and re.match("_[a-z]", n.attr)]
         own = {n.attr for n in fields if isinstance(n.ctx, ast.Store)}
+        own |= {ast.unparse(n.target) for n in nodes if isinstance(n, ast.AnnAssign)}
         own |= {n.name for n in nodes if isinstance(n, ast.FunctionDef)} | {"_replace", "_asdict"}
         foreign = (n for n in fields if ast.unparse(n.value) not in {"self", "cls", "super()"})
         found += [f"{module}: {ast.unparse(n)}" for n in foreign if n.attr not in own]
