@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparsesvr._arrays import Indices, Matrix, Vector, blocks
+from sparsesvr._arrays import Indices, Matrix, Vector, blocks, layout
 from sparsesvr._design import Scaling
 from sparsesvr._solvers.kernels import Kernel
 
@@ -25,7 +25,7 @@ class Basis:
 
     def __call__(self, X: Matrix) -> Matrix:
         """The basis at these rows."""
-        columns = np.empty((len(X), self.width))
+        columns = np.empty((len(X), self.width), order=layout(len(X), self.width))
         columns[:, 0] = 1.0
         self._fill(columns[:, 1:], X)
         return columns

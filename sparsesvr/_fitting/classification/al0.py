@@ -18,7 +18,7 @@ def select_variables(loss: MarginLoss, pair: Pair) -> Pair:
     that the ridge comes to charge each variable alike. A round that fails ends the loop at the
     last set that had planes; if that is the first, all are kept, for the caller to say why.
     """
-    spreads, kept = pair.spreads, np.arange(pair.basis.width)
+    spreads, kept = pair.moments.spreads(), np.arange(pair.basis.width)
     scales, solved = np.ones(len(kept)), kept
     for _ in range(_MAX_ROUNDS):
         solution = next(loss.solve_each([loss], pair.narrowed(kept, scales)))

@@ -17,7 +17,8 @@ def encode(y: pd.Series, weights: Vector) -> tuple[pd.Series, Indices]:
 
     A class that has only weight 0 is no class, and its rows have the code -1.
     """
-    codes = pd.factorize(y, sort=True)[0]
+    # Without the hint, which a Series ignores, the hash table has room for a class in every row.
+    codes = pd.factorize(y.values, sort=True, size_hint=MAX_CLASSES)[0]  # type: ignore[arg-type]
     counts = np.bincount(codes, weights)
     example = np.empty(len(counts), dtype=np.intp)
     example[codes] = np.arange(len(y))

@@ -168,7 +168,7 @@ class Hinge(MarginLoss):
                 np.take(costs, pair.classes), list(map(len, pair.members))
             )
         for c1, same in groupby(losses, lambda loss: loss.c1):
-            problem = SoftMargin(pair.moments, pair.signed_rows(), weights, c1)
+            problem = SoftMargin(pair.moments, pair.margins, weights, c1)
             yield from (problem.solve(loss.c2) for loss in same)
 
     def describe_solver(self, solutions: Sequence[Solution]) -> str:

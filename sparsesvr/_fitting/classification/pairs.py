@@ -13,7 +13,6 @@ from sparsesvr._arrays import Indices, Matrix, Vector
 from sparsesvr._fitting.sample import ClassSample
 from sparsesvr._predictor.basis import Basis, KernelBasis
 from sparsesvr._predictor.planes import Boundary
-from sparsesvr._solvers.dense import triangle
 from sparsesvr._solvers.kernels import Kernel
 from sparsesvr._solvers.nhsvm import ClassPair, Moments
 
@@ -59,43 +58,36 @@ class Pair:
         """The classes' means and covariances in the basis."""
         return ClassPair(*(Moments.of(self._blocks(rows)) for rows in self.members))
 
-    @cached_property
-    def class_moments(self) -> list[Moments]:
-        """The same, one class at a time."""
-        pair = self.moments
-        each = zip(pair.blocks, (1, -1), pair.counts, strict=True)
-        return [Moments(sign * pair.G[block], count) for block, sign, count in each]
-
-    @cached_property
-    def spreads(self) -> Vector:
-        """How much each column varies within the two classes and between them."""
-        first, second = (moments.root for moments in self.class_moments)
-        return np.linalg.norm(np.vstack([first[1:], second[1:], first[0] - second[0]]), axis=0)
-
     def narrowed(self, kept: Indices, multiplier: Vector) -> "Pair":
         """The pair with only some columns of its basis, the intercept's first, times these."""
         return _Narrowed(self.sample, self.kernel, self.classes, self.basis, multiplier, self, kept)
 
-    def signed_rows(self) -> Matrix:
-        """The basis at the first class's rows, above minus that at the second's."""
-        signed = self._columns(np.concatenate(self.members))
-        signed[len(self.members[0]) :] *= -1
-        return signed
+    def margins(self, planes: Matrix) -> Matrix:
+        """Each plane's value at the first class's rows, and then minus that at the second's."""
+        rows = np.concatenate(self.members)
+        margins = np.empty((len(planes), len(rows)))
+        for block in self._slices(rows):
+            np.matmul(planes, self._columns(rows[block]).T, out=margins[:, block])
+        margins[:, len(self.members[0]) :] *= -1
+        return margins
 
     def boundary(self, planes: Matrix) -> Boundary:
         """A solver's planes as a predictor holds them."""
         return Boundary(self.classes, self.basis, planes * self.multiplier)
 
     def _columns(self, rows: Indices) -> Matrix:
-        columns = self.basis(self.sample.design.X[rows])
+        columns = self.basis(_take_rows(self.sample.design.X, rows))
         if (self.multiplier != 1).any():
             columns *= self.multiplier
         return columns
 
     def _blocks(self, rows: Indices) -> Iterator[tuple[Matrix, Vector]]:
-        # Each block is factorised with a triangle of the earlier ones, which it should dwarf.
-        for block in self.basis.blocks(len(rows), at_least=4 * self.basis.width):
+        for block in self._slices(rows):
             yield self._columns(rows[block]), self.sample.weights[rows[block]]
+
+    def _slices(self, rows: Indices) -> Iterator[slice]:
+        # Each block is factorised with a triangle of the earlier ones, which it should dwarf.
+        return self.basis.blocks(len(rows), at_least=4 * self.basis.width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,13 +100,7 @@ class _Narrowed(Pair):
     @cached_property
     def moments(self) -> ClassPair:
         """The classes' means and covariances in these columns."""
-        narrowed = []
-        for moments in self.whole.class_moments:
-            root = moments.root[:, self.kept] * self.multiplier
-            if len(root) > 1 + len(self.kept):
-                root = np.vstack([root[0], triangle(root[1:].T.copy())])
-            narrowed.append(Moments(root, moments.count))
-        return ClassPair(*narrowed)
+        return self.whole.moments.narrowed(self.kept, self.multiplier)
 
     def boundary(self, planes: Matrix) -> Boundary:
         """A solver's planes, with 0 for the other columns."""
@@ -123,7 +109,7 @@ class _Narrowed(Pair):
         return Boundary(self.classes, self.basis, widened)
 
     def _columns(self, rows: Indices) -> Matrix:
-        return self.basis(self.sample.design.X[rows])[:, self.kept] * self.multiplier
+        return self.whole._columns(rows)[:, self.kept] * self.multiplier
 
 
 def pairs(sample: ClassSample, kernel: Kernel) -> Iterator[Pair]:
@@ -149,6 +135,11 @@ def widest(sample: ClassSample, kernel: Kernel) -> int:
 def max_eta(sample: ClassSample, kernel: Kernel) -> float:
     """The bound below which every common ``eta`` is feasible."""
     return min(pair.moments.max_eta() for pair in pairs(sample, kernel))
+
+
+def _take_rows(X: Matrix, rows: Indices) -> Matrix:
+    """A copy of some rows, in the order that the matrix is stored in."""
+    return X.T.take(rows, axis=1, mode="clip").T if X.flags.f_contiguous else X[rows]
 
 
 def _centres(rows: Indices, weights: Vector, size: int, seed: int) -> tuple[Indices, Vector]:

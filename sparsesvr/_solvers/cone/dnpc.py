@@ -12,7 +12,7 @@ every step shortens the plain distance to each solution. See the book's chapter 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from sparsesvr._arrays import Indices, Matrix, Vector
 from sparsesvr._solvers.compiled import compiled
 from sparsesvr._solvers.cone.anderson import extrapolate
 from sparsesvr._solvers.cone.cones import CircularCone, project_onto_cone
-from sparsesvr._solvers.dense import backward, combine, forward, norm, shifted_factor, times
+from sparsesvr._solvers.dense import backward, combine, factorise, forward, norm, times
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +56,8 @@ class Run(NamedTuple):
         Where each cone starts and stops.
     iterate : ndarray of shape (4, size)
         ``p``, ``W u``, the projection (which lies in the cones) and ``e``.
-    steps, residuals : ndarray of shape (memory + 1, size)
-        What Anderson's extrapolation remembers.
+    memory : ndarray of shape (2, steps + 1, size)
+        What Anderson's extrapolation remembers of so many steps.
     """
 
     factor: Matrix
@@ -65,72 +65,63 @@ class Run(NamedTuple):
     q: Vector
     blocks: Indices
     iterate: Matrix
-    steps: Matrix
-    residuals: Matrix
+    memory: Matrix
 
     @classmethod
-    def of(cls, program: ConeProgram, memory: int = 0) -> Self:
+    def of(cls, program: ConeProgram, memory: int = 0) -> "Run":
         """A run from ``u = 0``."""
-        W = program.W
-        T, q = W[: len(program.c)], np.concatenate([program.c, -program.d]) / W
-        A = np.ascontiguousarray(program.A / T)
+        W, A = program.W, np.ascontiguousarray(program.A)
+        units, q = 1 / W[: len(program.c)], np.concatenate([program.c, -program.d]) / W
         blocks = np.array([(cone.block.start, cone.block.stop) for cone in program.cones])
-        return cls(*begin(A.T @ A + program.Q / T / T[:, None], A, q, blocks, q, memory))
+        iterate, remembered = np.tile(q, (4, 1)), np.empty((2, memory + 1, len(q)))
+        run = cls(A.T @ A + program.Q, A * units, q, blocks, iterate, remembered)
+        begin(run, run.factor, units)
+        return run
 
 
 @compiled
-def begin(
-    curvature: Matrix, A: Matrix, q: Vector, blocks: Indices, p: Vector, memory: int | np.intp
-) -> tuple[Matrix, Matrix, Vector, Indices, Matrix, Matrix, Matrix]:
-    """The fields of a run from ``p``, where ``curvature`` is ``Q + A'A``."""
-    factor = shifted_factor(curvature, np.intp(0), len(curvature), 1.0)
-    iterate, size = np.empty((4, len(q))), (memory + 1, len(q))
-    _move_to(p, factor, A, q, blocks, iterate)
-    return factor, A, q, blocks, iterate, np.zeros(size), np.zeros(size)
+def begin(run: Run, curvature: Matrix, units: Vector) -> None:
+    """Factorise, and start from the run's ``p``.
+
+    ``curvature`` is ``Q + A'A`` before the variables are stretched by ``1 / units``.
+    """
+    factor = run.factor
+    for i in range(len(factor)):
+        for j in range(len(factor)):
+            factor[i, j] = curvature[i, j] * units[i] * units[j]
+        factor[i, i] += 1
+    if not factorise(factor, len(factor)):
+        raise np.linalg.LinAlgError("The Newton system is not positive definite.")
+    _move_to(run, run.iterate[0])
 
 
 @compiled
-def advance(
-    factor: Matrix,
-    A: Matrix,
-    q: Vector,
-    blocks: Indices,
-    iterate: Matrix,
-    steps: Matrix,
-    residuals: Matrix,
-    relaxation: float,
-    done: int,
-    until: int,
-) -> float:
+def advance(run: Run, relaxation: float, done: int, until: int) -> float:
     """Take a run on from step ``done`` to step ``until``, and return the length of ``e``.
 
     That length proves little, and an infeasible program never makes it small, so the caller must
     know when to stop. ``relaxation`` is r, between 0 and 2. If the run has a memory, Anderson's
     extrapolation replaces a step whenever it does not raise the residual.
     """
-    step, residual = np.empty(len(q)), norm(iterate[3])
+    p, e, step = run.iterate[0], run.iterate[3], np.empty(len(run.q))
     for count in range(done, until):
-        for i in range(len(q)):
-            step[i] = iterate[0, i] - relaxation * iterate[3, i]
-        leap = extrapolate(steps, residuals, count, step, iterate[3])
+        for i in range(len(p)):
+            step[i] = p[i] - relaxation * e[i]
+        leap = extrapolate(run.memory, count, step, e)
         if len(leap):
-            trial = _move_to(leap, factor, A, q, blocks, iterate)
-            if trial <= residual:
-                residual = trial
+            residual = norm(e)
+            if _move_to(run, leap) <= residual:
                 continue
             # Forget the steps that led to a bad point.
-            for k in range(len(steps) - 1):
-                for i in range(len(q)):
-                    steps[k, i] = residuals[k, i] = 0.0
-        residual = _move_to(step, factor, A, q, blocks, iterate)
-    return residual
+            run.memory[:, :-1] = 0.0
+        _move_to(run, step)
+    return norm(e)
 
 
 @compiled
-def _move_to(
-    p: Vector, factor: Matrix, A: Matrix, q: Vector, blocks: Indices, iterate: Matrix
-) -> float:
+def _move_to(run: Run, p: Vector) -> float:
     """Fill in the iterate at ``p``: solve ``(I + M) W u = p - q``, for ``x`` first."""
+    factor, A, q, blocks, iterate, _ = run
     Wu, projected, e, n = iterate[1], iterate[2], iterate[3], len(factor)
     for i in range(len(p)):
         iterate[0, i], Wu[i] = p[i], p[i] - q[i]

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from sparsesvr._solvers.nhsvm.forms import DualForm, Form, PaperForm, Progress
-from sparsesvr._solvers.nhsvm.problem import ChanceProblem, Solution
+from sparsesvr._solvers.nhsvm.forms import DualForm, PaperForm
+from sparsesvr._solvers.nhsvm.problem import ChanceProblem, Progress, Solution
 from sparsesvr._solvers.nhsvm.proximity import ByGram
 
-FORMS: dict[str, type[Form]] = {"dnpc": DualForm, "dnpc-plain": PaperForm}
+FORMS: dict[str, type[DualForm | PaperForm]] = {"dnpc": DualForm, "dnpc-plain": PaperForm}
 # Feasible planes settle the question, and most runs have them before the exact test is due.
 _FEASIBILITY_TEST_AT = 60
 _FALSE_HOPES = 4
@@ -38,7 +38,9 @@ def solve_chance(
     return solution
 
 
-def _iterate(problem: ChanceProblem, form: Form, tol: float, max_iter: int) -> Solution:
+def _iterate(
+    problem: ChanceProblem, form: DualForm | PaperForm, tol: float, max_iter: int
+) -> Solution:
     history: list[Progress] = []
     count = false_hopes = 0
     while True:
@@ -46,11 +48,9 @@ def _iterate(problem: ChanceProblem, form: Form, tol: float, max_iter: int) -> S
         count, residual, gap = history[-1]
         if gap <= tol or count in (_FEASIBILITY_TEST_AT, max_iter):
             false_hopes += gap <= tol
-            found = problem.certify(*form.candidate(), tol)
-            if math.isinf(found.gap):
+            planes, objective, gap = form.certify()
+            if math.isinf(gap):
                 problem.require_feasible()
-            history[-1] = count, residual, found.gap
-            if found.converged or count == max_iter or false_hopes > _FALSE_HOPES:
-                return Solution(
-                    found.planes, found.objective, found.gap, found.converged, (*history,)
-                )
+            history[-1] = count, residual, gap
+            if gap <= tol or count == max_iter or false_hopes > _FALSE_HOPES:
+                return Solution(planes, objective, gap, gap <= tol, tuple(history))

@@ -2,76 +2,66 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from sparsesvr._arrays import Matrix, Vector
+from sparsesvr._arrays import Indices, Matrix, Vector
 from sparsesvr._solvers.compiled import compiled
 from sparsesvr._solvers.cone import Ellipsoids
-from sparsesvr._solvers.dense import combine, dot, triangle
+from sparsesvr._solvers.dense import triangle
 
 
-@dataclass(frozen=True, eq=False)
-class Moments:
-    """A class of ``count`` rows ``H``, whose first column is the 1 of the intercept.
+class Moments(NamedTuple):
+    """A class of ``total`` rows ``H``, whose first column is the 1 of the intercept.
 
-    ``root`` is the mean row above a square root of the covariance (with divisor ``count``), so that
-    ``H'H = count * root' root``. A singular covariance needs no special care in this form.
+    ``root`` is the mean row above a square root of the covariance (with divisor ``total``), so that
+    ``H'H = total * root' root``. A singular covariance needs no special care in this form.
     """
 
     root: Matrix
-    count: float
+    total: float
 
     @classmethod
     def of(cls, blocks: Iterable[tuple[Matrix, Vector]]) -> Self:
         """One pass over blocks of rows with their weights, holding one block at a time."""
-        rows = np.empty((0, 0))
+        root, total = np.empty((0, 0)), 0.0
         for block, weights in blocks:
-            block, roots = np.ascontiguousarray(block), np.sqrt(weights)
-            if len(rows) + len(block) > block.shape[1]:
-                rows = _triangle_with(rows, block, roots)
+            if total or len(block) > block.shape[1]:
+                root, total = _merged(root, total, np.ascontiguousarray(block.T), weights)
             else:
-                rows = (
-                    np.vstack([rows, block * roots[:, None]])
-                    if len(rows)
-                    else block * roots[:, None]
-                )
-        root = np.empty((1 + len(rows), rows.shape[1]))
-        return cls(root, _centre(rows, root))
+                root, total = _centred(block, weights)
+        return cls(root, total)
 
 
 @compiled
-def _triangle_with(rows: Matrix, block: Matrix, roots: Vector) -> Matrix:
-    """A triangle with the cross-products of ``rows`` and of the weighted block together."""
-    columns = np.empty((block.shape[1], len(rows) + len(block)))
+def _merged(root: Matrix, total: float, columns: Matrix, weights: Vector) -> tuple[Matrix, float]:
+    """With more rows. Over its corner, the triangular factor of all the rows is their root."""
+    stacked, roots = np.empty((len(columns), len(root) + len(weights))), np.empty(len(weights))
+    for i in range(len(weights)):
+        roots[i] = math.sqrt(weights[i])
     for j in range(len(columns)):
-        for i in range(len(rows)):
-            columns[j, i] = rows[i, j]
-        below = columns[j, len(rows) :]
-        for i in range(len(block)):
-            below[i] = block[i, j] * roots[i]
-    return triangle(columns)
+        for i in range(len(root)):
+            stacked[j, i] = root[i, j] * math.sqrt(total)
+        below = stacked[j, len(root) :]
+        for i in range(len(weights)):
+            below[i] = columns[j, i] * roots[i]
+    R = triangle(stacked)
+    corner = R[0, 0]
+    for i in range(len(R)):
+        for j in range(i, len(columns)):
+            R[i, j] /= corner
+    return R, corner * corner
 
 
-@compiled
-def _centre(rows: Matrix, root: Matrix) -> float:
-    """Fill in the root and return the count, from rows with the class's cross-products."""
-    n, p = rows.shape
-    ones = np.empty(n)
-    for i in range(n):
-        ones[i] = rows[i, 0]
-    count, total = dot(ones, ones), combine(ones, rows)
-    for j in range(p):
-        root[0, j] = total[j] / count
-    mean, factor = root[0], 1 / math.sqrt(count)
-    for i in range(n):
-        row, centred = rows[i], root[1 + i]
-        for j in range(p):
-            centred[j] = (row[j] - ones[i] * mean[j]) * factor
-    return count
+def _centred(rows: Matrix, weights: Vector) -> tuple[Matrix, float]:
+    """Rows that are no more than their columns would gain nothing from a factorisation."""
+    total, root = float(weights.sum()), np.empty((1 + len(rows), rows.shape[1]))
+    root[0] = weights @ rows / total
+    np.subtract(rows, root[0], out=root[1:])
+    root[1:] *= np.sqrt(weights / total)[:, None]
+    return root, total
 
 
 class ClassPair:
@@ -87,12 +77,7 @@ class ClassPair:
         self.G[: self.split] = first.root
         np.negative(second.root, out=self.G[self.split :])
         self.blocks = slice(0, self.split), slice(self.split, len(self.G))
-        self.counts = float(first.count), float(second.count)
-
-    @cached_property
-    def heads(self) -> Vector:
-        """1 at the first row of each block, and 0 elsewhere."""
-        return np.bincount([0, self.split], [1.0, 1.0], len(self.G))
+        self.counts = first.total, second.total
 
     @cached_property
     def gram(self) -> Matrix:
@@ -104,6 +89,21 @@ class ClassPair:
         """The classes' covariance ellipsoids."""
         first, second = (self.G[block, 1:] for block in self.blocks)
         return Ellipsoids((first[0], -second[0]), (first[1:], second[1:]))
+
+    def spreads(self) -> Vector:
+        """How much each column varies within the two classes and between them."""
+        first, second = (self.G[block] for block in self.blocks)
+        return np.linalg.norm(np.vstack([first[1:], second[1:], first[0] + second[0]]), axis=0)
+
+    def narrowed(self, kept: Indices, multiplier: Vector) -> "ClassPair":
+        """The classes in only some columns, the intercept's first, times these."""
+        classes = []
+        for block, sign, count in zip(self.blocks, (1, -1), self.counts, strict=True):
+            root = self.G[block, kept] * (sign * multiplier)
+            if len(root) > 1 + len(kept):
+                root = np.vstack([root[0], triangle(root[1:].T.copy())])
+            classes.append(Moments(root, count))
+        return ClassPair(*classes)
 
     def max_eta(self) -> float:
         """The common ``eta`` at which the ellipsoids touch."""

@@ -1,19 +1,23 @@
 """The chance-constrained problem, and the two bounds that certify a solution."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from sparsesvr._arrays import Matrix, Vector
 from sparsesvr._exceptions import InfeasibleError
 from sparsesvr._solvers.compiled import compiled
-from sparsesvr._solvers.dense import norm, times
+from sparsesvr._solvers.dense import dot, norm, times
 from sparsesvr._solvers.nhsvm.proximity import Proximity
 
+# An iteration, its residual and its gap.
+Progress: TypeAlias = tuple[int, float, float]
+# Planes, their objective and its gap.
+Certified: TypeAlias = tuple[Matrix, float, float]
 
-@dataclass(frozen=True, eq=False)
-class Solution:
+
+class Solution(NamedTuple):
     """Two planes, and how near to optimal they are proved to be.
 
     Attributes
@@ -34,7 +38,7 @@ class Solution:
     objective: float
     gap: float
     converged: bool
-    history: tuple[tuple[int, float, float], ...] = ()
+    history: tuple[Progress, ...] = ()
 
 
 class ChanceProblem:
@@ -49,20 +53,11 @@ class ChanceProblem:
         self.proximity, self.pair, self.eta = proximity, proximity.pair, eta
         self.kappa = math.sqrt(eta[0] / (1 - eta[0])), math.sqrt(eta[1] / (1 - eta[1]))
 
-    @property
-    def cones(self) -> tuple[tuple[slice, float], ...]:
-        """Each class's rows of ``G``, with its kappa."""
-        return tuple(zip(self.pair.blocks, self.kappa, strict=True))
-
-    def certify(self, planes: Matrix, z: Vector, tol: float) -> Solution:
-        """Scale the planes to be exactly feasible, and measure them against the multipliers."""
-        pair, planes, z = self.pair, planes.copy(), z.copy()
-        feasible = _make_feasible(pair.G, pair.split, *self.kappa, planes, z)
-        objective = self.proximity.value(planes)
-        if not feasible:
-            return Solution(planes, objective, math.inf, converged=False)
-        gap = relative_gap(objective, z.item(0) + z.item(pair.split), self.proximity.curvature(z))
-        return Solution(planes, objective, gap, gap <= tol)
+    def certify(self, planes: Matrix, z: Vector) -> Certified:
+        """Make the planes exactly feasible, in place, and measure them by a ``z`` in the cones."""
+        pair, theta, of_z = self.pair, self.proximity.theta, self.proximity.planes(z)
+        bounds = _certify(pair.G, pair.split, pair.counts, theta, self.kappa, planes, z, of_z)
+        return planes, *bounds
 
     def require_feasible(self) -> None:
         """Raise InfeasibleError if the class ellipsoids meet."""
@@ -71,24 +66,51 @@ class ChanceProblem:
 
 
 @compiled
-def _make_feasible(
-    G: Matrix, split: int, kappa1: float, kappa2: float, planes: Matrix, z: Vector
-) -> bool:
-    """Raise the heads of ``z`` into its cones, and scale the planes to a worst margin of 1."""
+def _certify(
+    G: Matrix,
+    split: int,
+    counts: tuple[float, float],
+    theta: float,
+    kappa: tuple[float, float],
+    planes: Matrix,
+    z: Vector,
+    of_z: Matrix,
+) -> tuple[float, float]:
+    worst = least_excess(_margins(G, planes), split, kappa)
+    if not worst > 0:
+        return _objective(G, split, counts, theta, planes), math.inf
+    for j in range(G.shape[1]):
+        planes[0, j] /= worst
+        planes[1, j] /= worst
+    objective = _objective(G, split, counts, theta, planes)
+    # z' hessian z as the maximum of a quadratic, where rounding enters only squared.
+    curvature = 2 * (dot(z, _margins(G, of_z)) - _objective(G, split, counts, theta, of_z))
+    return objective, relative_gap(objective, z[0] + z[split], curvature)
+
+
+@compiled
+def _objective(
+    G: Matrix, split: int, counts: tuple[float, float], theta: float, planes: Matrix
+) -> float:
+    first, second = times(G[:split], planes[0]), times(G[split:], planes[1])
+    ridge = theta * (dot(planes[0], planes[0]) + dot(planes[1], planes[1]))
+    return (counts[0] * dot(first, first) + counts[1] * dot(second, second) + ridge) / 2
+
+
+@compiled
+def _margins(G: Matrix, planes: Matrix) -> Vector:
     difference = np.empty(G.shape[1])
     for j in range(len(difference)):
         difference[j] = planes[0, j] - planes[1, j]
-    margins = times(G, difference)
-    first = margins[0] - kappa1 * norm(margins[1:split])
-    second = margins[split] - kappa2 * norm(margins[split + 1 :])
-    if not (first > 0 and second > 0):
-        return False
-    for j in range(len(difference)):
-        planes[0, j] /= min(first, second)
-        planes[1, j] /= min(first, second)
-    z[0] = max(z[0], norm(z[1:split]) / kappa1)
-    z[split] = max(z[split], norm(z[split + 1 :]) / kappa2)
-    return True
+    return times(G, difference)
+
+
+@compiled
+def least_excess(margins: Vector, split: int, kappa: tuple[float, float]) -> float:
+    """The lesser of the two classes' ``mean - kappa * sd`` of the margin, or NaN if either is."""
+    first = margins[0] - kappa[0] * norm(margins[1:split])
+    second = margins[split] - kappa[1] * norm(margins[split + 1 :])
+    return np.minimum(first, second)
 
 
 @compiled

@@ -16,7 +16,7 @@ from sparsesvr._solvers.compiled import compiled
 from sparsesvr._solvers.dense import (
     backward,
     column_products,
-    dot,
+    combine,
     forward,
     forward_columns,
     shifted_factor,
@@ -36,16 +36,6 @@ class Proximity(ABC):
     def __init__(self, pair: ClassPair, theta: float) -> None:
         self.pair, self.theta = pair, float(theta)
 
-    def value(self, planes: Matrix) -> float:
-        """The objective at two planes, from its definition."""
-        pair = self.pair
-        return _value(pair.G, pair.split, *pair.counts, self.theta, np.ascontiguousarray(planes))
-
-    def curvature(self, z: Vector) -> float:
-        """``z' hessian z`` as the maximum of a quadratic, where rounding enters only squared."""
-        planes = self.planes(z)
-        return 2 * (z.dot(self.pair.G).dot(planes[0] - planes[1]) - self.value(planes))
-
     @property
     @abstractmethod
     def hessian(self) -> Matrix:
@@ -61,20 +51,16 @@ class ByGram(Proximity):
 
     def __init__(self, pair: ClassPair, theta: float) -> None:
         super().__init__(pair, theta)
-        gram, split, (first, second) = pair.gram, pair.split, pair.counts
-        self._factors = (
-            shifted_factor(gram, 0, split, theta / first),
-            shifted_factor(gram, split, len(gram), theta / second),
-        )
+        self._hessian, self._factors = _woodbury(pair.gram, pair.split, pair.counts, self.theta)
 
-    @cached_property
+    @property
     def hessian(self) -> Matrix:
         """``G (P1^-1 + P2^-1) G'``."""
-        return _woodbury_hessian(self.pair.gram, *self._factors, self.theta)
+        return self._hessian
 
     def planes(self, z: Vector) -> Matrix:
         """The two planes, one in each row, that the multipliers stand for."""
-        return _woodbury_planes(self.pair.gram, *self._factors, self.theta, z).dot(self.pair.G)
+        return _woodbury_planes(self.pair.G, self.pair.gram, *self._factors, self.theta, z)
 
     @cached_property
     def careful(self) -> Proximity:
@@ -95,7 +81,7 @@ class ByQR(Proximity):
         super().__init__(pair, theta)
         # The penalty keeps both planes within the span of the rows.
         self._basis = np.linalg.qr(pair.G.T)[0] if pair.G.shape[1] > len(pair.G) else None
-        self._G = self.in_span(pair.G)
+        self._G = pair.G if self._basis is None else pair.G @ self._basis
         self.inverses = [
             self._inverse_factor(self._G[block], count)
             for block, count in zip(pair.blocks, pair.counts, strict=True)
@@ -107,9 +93,9 @@ class ByQR(Proximity):
         np.fill_diagonal(columns[:, len(root) :], math.sqrt(self.theta))
         return dtrtri(triangle(columns).T, lower=True, overwrite_c=True)[0].T
 
-    def in_span(self, rows: Matrix) -> Matrix:
-        """Rows in the coordinates of ``inverses``."""
-        return rows if self._basis is None else rows @ self._basis
+    def widened(self, planes: Matrix) -> Matrix:
+        """Planes in the coordinates of ``inverses``, with all their columns again."""
+        return planes if self._basis is None else planes @ self._basis.T
 
     @cached_property
     def hessian(self) -> Matrix:
@@ -122,45 +108,39 @@ class ByQR(Proximity):
         return self.of_slope(z @ self._G)
 
     def of_slope(self, slope: Vector) -> Matrix:
-        """The planes ``P1^-1 slope`` and ``-P2^-1 slope``, for a slope that is ``in_span``."""
-        planes = _SIGNS * [inverse @ (slope @ inverse) for inverse in self.inverses]
-        return planes if self._basis is None else planes @ self._basis.T
+        """The planes ``P1^-1 slope`` and ``-P2^-1 slope``, for a slope in those coordinates."""
+        return self.widened(_SIGNS * [inverse @ (slope @ inverse) for inverse in self.inverses])
 
 
 @compiled
-def _value(
-    G: Matrix, split: int, count1: float, count2: float, theta: float, planes: Matrix
-) -> float:
-    first, second = times(G[:split], planes[0]), times(G[split:], planes[1])
-    ridge = theta * (dot(planes[0], planes[0]) + dot(planes[1], planes[1]))
-    return (count1 * dot(first, first) + count2 * dot(second, second) + ridge) / 2
-
-
-@compiled
-def _woodbury_hessian(gram: Matrix, first: Matrix, second: Matrix, theta: float) -> Matrix:
-    """``(2 gram - E'E) / theta``, where E is each class's rows of ``gram``, solved forward."""
+def _woodbury(
+    gram: Matrix, split: int, counts: tuple[float, float], theta: float
+) -> tuple[Matrix, tuple[Matrix, Matrix]]:
+    """``(2 gram - E'E) / theta``, and the factors by which E is ``gram`` solved forward."""
+    first = shifted_factor(gram, np.intp(0), split, theta / counts[0])
+    second = shifted_factor(gram, split, len(gram), theta / counts[1])
     explained = gram.copy()
-    forward_columns(first, explained[: len(first)])
-    forward_columns(second, explained[len(first) :])
+    forward_columns(first, explained[:split])
+    forward_columns(second, explained[split:])
     hessian = column_products(explained, np.ones(len(gram)))
     for i in range(len(gram)):
         for j in range(i, len(gram)):
             hessian[i, j] = hessian[j, i] = (2 * gram[i, j] - hessian[i, j]) / theta
-    return hessian
+    return hessian, (first, second)
 
 
 @compiled
 def _woodbury_planes(
-    gram: Matrix, first: Matrix, second: Matrix, theta: float, z: Vector
+    G: Matrix, gram: Matrix, first: Matrix, second: Matrix, theta: float, z: Vector
 ) -> Matrix:
-    """Each plane as a combination of the rows of ``G``."""
-    explained, split, mixtures = times(gram, z), len(first), np.empty((2, len(z)))
-    backward(first, forward(first, explained[:split]))
-    backward(second, forward(second, explained[split:]))
-    for i in range(len(z)):
-        mixtures[0, i] = (z[i] - (explained[i] if i < split else 0.0)) / theta
-        mixtures[1, i] = ((0.0 if i < split else explained[i]) - z[i]) / theta
-    return mixtures
+    """Each plane is ``G'z`` less what its own class's rows explain of that, over ``theta``."""
+    explained, split, planes = times(gram, z), len(first), np.empty((2, G.shape[1]))
+    own1 = combine(backward(first, forward(first, explained[:split])), G[:split])
+    own2 = combine(backward(second, forward(second, explained[split:])), G[split:])
+    slope = combine(z, G)
+    for j in range(len(slope)):
+        planes[0, j], planes[1, j] = (slope[j] - own1[j]) / theta, (own2[j] - slope[j]) / theta
+    return planes
 
 
 def proximity(pair: ClassPair, theta: float) -> Proximity:

@@ -4,6 +4,8 @@ The hinges see only the difference of the planes. In whitened coordinates the ch
 a given difference cost ``|coef|^2 / 2``, which leaves an ordinary support vector machine.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from sparsesvr._arrays import Matrix, Vector
@@ -17,14 +19,16 @@ from sparsesvr._solvers.svr import NativeSolver, SVRProblem
 class SoftMargin:
     """The problem for one ``c1``, factorised once for any number of ``c2``.
 
-    ``signed_rows`` are the rows of the first class and minus those of the second.
+    ``margins`` gives each of some planes' margins at every row, which ``weights`` counts.
     """
 
-    def __init__(self, pair: ClassPair, signed_rows: Matrix, weights: Vector, c1: float) -> None:
+    def __init__(
+        self, pair: ClassPair, margins: Callable[[Matrix], Matrix], weights: Vector, c1: float
+    ) -> None:
         self._proximity, self._weights = ByQR(pair, c1), weights
         # With T'T = P1^-1 + P2^-1, the difference T' coef of the planes costs |coef|^2 / 2.
         self._T = triangle(np.hstack(self._proximity.inverses))
-        self._X = (self._T @ self._proximity.in_span(signed_rows).T).T
+        self._X = margins(self._proximity.widened(self._T)).T
 
     def solve(self, c2: float) -> Solution:
         """The certified planes. The hinge ``max(1 - margin, 0)`` is the loss beyond that edge."""

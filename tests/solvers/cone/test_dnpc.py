@@ -12,7 +12,7 @@ from two_classes import blobs, clarabel
 from sparsesvr._solvers.cone import CircularCone, ConeProgram, Run, advance
 from sparsesvr._solvers.cone.cones import project_onto_cone
 from sparsesvr._solvers.nhsvm import ChanceProblem, ClassPair, Moments, proximity
-from sparsesvr._solvers.nhsvm.forms import PaperForm
+from sparsesvr._solvers.nhsvm.forms import paper_program as program_of
 
 
 def random_program(seed, n_equations=3):
@@ -27,7 +27,7 @@ def paper_program():
     y, X = blobs(shift=1.0)
     H = np.column_stack([np.ones(len(y)), X])
     pair = ClassPair(*(Moments.of([(H[y == k], np.ones(sum(y == k)))]) for k in (0, 1)))
-    return PaperForm(ChanceProblem(proximity(pair, 1.0), (0.2, 0.4))).program
+    return program_of(ChanceProblem(proximity(pair, 1.0), (0.2, 0.4)))
 
 
 def by_clarabel(program):
@@ -48,7 +48,7 @@ def M_and_q(program):
 def dnpc(program, relaxation, memory=0):
     run = Run.of(program, memory)
     for done in count():
-        residual = advance(*run, relaxation, done, done + 1)
+        residual = advance(run, relaxation, done, done + 1)
         yield SimpleNamespace(Wu=run.iterate[1].copy(), residual=residual)
 
 
