@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 
 import sparsesvr as ss
 from benchmarks._data import REGRESSIONS, two_classes
@@ -31,6 +32,12 @@ def regression(name, **options):
     return lambda: ss.SparseSVR(y, X).fit(**options)
 
 
+def regression_of_table(name):
+    y, X = REGRESSIONS[name]()
+    table = pd.DataFrame(X).add_prefix("x")
+    return lambda: ss.SparseSVR(y, table).fit()
+
+
 def paper_task(name, kernel, **options):
     model = ss.ConeNHSVM(*classification_tasks()[name])
     return partial(model.fit, **classification_options(name, kernel), **options)
@@ -44,6 +51,7 @@ def classifier(model, n_rows, n_columns, **options):
 WORK = {
     **{f"AL0, {name}": partial(regression, name) for name in REGRESSIONS},
     "AL0, 100 x 2,500, cost 10": partial(regression, "100 x 2,500", cost=10),
+    "AL0, 100 x 2,500, a DataFrame": partial(regression_of_table, "100 x 2,500"),
     **{
         f"Plain SVR, {name}": partial(regression, name, penalty="none")
         for name in ("White wine", "Power plant", "100,000 x 20")

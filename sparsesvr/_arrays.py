@@ -17,6 +17,21 @@ def layout(n_rows: int, n_columns: int) -> Literal["C", "F"]:
     return "F" if n_rows >= n_columns else "C"
 
 
+def laid_out(X: Matrix) -> Matrix:
+    """A copy in that order, made in pieces so that turning it round stays within the cache."""
+    copy = np.empty(X.shape, order=layout(*X.shape))
+    source, target = (X, copy) if copy.flags.f_contiguous else (X.T, copy.T)
+    for piece in blocks(len(source), 1, cells=1024):
+        target[piece] = source[piece]
+    return copy
+
+
+def all_finite(X: Matrix) -> bool:
+    """Whether no number is infinite or missing. A finite sum shows it without a mask."""
+    with np.errstate(all="ignore"):
+        return bool(np.isfinite(X.sum()) or np.isfinite(X).all())
+
+
 def take_columns(X: Matrix, chosen: Mask) -> Matrix:
     """A copy of some columns, in the order that the matrix is stored in."""
     if X.flags.f_contiguous:

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector, all_finite
 from sparsesvr._design import coding, limits, rows, tables, values
 from sparsesvr._design.features import Features, total_offset
 from sparsesvr._design.formula import Term, parse
@@ -111,7 +111,7 @@ class Design:
         response = tables.as_column(y, "y", frame.index, indexed)
         response = response.rename("y" if response.name is None else str(response.name))
         if named:
-            require_columns(frame, list(frame.columns))
+            require_columns(frame, frame.columns.tolist())
             if response.name in frame.columns and response.equals(frame[response.name]):
                 raise ValueError(f"X contains the response, {response.name!r}. Drop it from X.")
         counts = rows.read_weights(weights, frame.index, indexed)
@@ -140,7 +140,7 @@ class Design:
         if not tables.has_names(table := tables.to_pandas(data)):
             raise ValueError(f"data must be a DataFrame or a dict, not {type(data).__name__}.")
         frame, indexed = tables.as_frame(table, "data"), table is data
-        candidates = list(frame.columns)
+        candidates = frame.columns.tolist()
         if isinstance(weights, str):
             require_columns(frame, [weights])
             candidates.remove(weights)
@@ -211,14 +211,16 @@ class Design:
         written = [*(variable for term in recipe.terms or () for variable in term), *recipe.offsets]
         trained = {variable: variable.trained(frame) for variable in dict.fromkeys(written)}
         evaluated = evaluate(trained.values(), frame)
-        gaps = pd.DataFrame({v.label: ~present for v, (_, present) in evaluated.items()})
-        kept = rows.complete(response, gaps if evaluated else frame.isna(), weights, missing)
+        gaps = {variable.label: ~present for variable, (_, present) in evaluated.items()}
+        if recipe.terms is None and not all_finite(X := tables.to_matrix(frame)):
+            gaps = dict(zip(frame.columns, np.isnan(X).T, strict=True))
+        kept = rows.complete(response, gaps, weights, missing)
         if recipe.swept:
             _refuse_identifiers(frame, recipe.swept, kept)
         y, weights, coded = response[kept].copy(), weights[kept], None
         training = {v: given[kept[present]] for v, (given, present) in evaluated.items()}
         if recipe.terms is None:
-            X = tables.to_matrix(frame if kept.all() else frame[kept])
+            X = X if kept.all() else X.T.compress(kept, axis=1).T
         else:
             terms = [tuple(trained[variable] for variable in term) for term in recipe.terms]
             coded = coding.code_terms(terms, training, weights, recipe.contrasts, recipe.intercept)
@@ -309,9 +311,9 @@ def _expanded(features: Features, frame: pd.DataFrame, kept: Mask) -> dict[str, 
 
 def _refuse_identifiers(frame: pd.DataFrame, swept: Iterable[str], kept: Mask) -> None:
     """Check the columns that the user did not ask for by name."""
-    numeric = {name for name, dtype in frame.dtypes.items() if dtype.kind in "fiu"}
+    dtypes = dict(zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True))
     for name in swept:
-        if name not in numeric or values.may_name_identifier(name):
+        if dtypes[name].kind not in "fiu" or values.may_name_identifier(name):
             given = values.read(frame[name][kept], name)
             if values.is_text(given):
                 values.refuse_disguised(given, name)

@@ -1,5 +1,6 @@
 """Finding a model's columns in new data: by their labels where they have any."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import pandas as pd
@@ -45,11 +46,12 @@ def columns(
 
 def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
     """Refuse data that lack one of these columns, or have it twice."""
-    if absent := [name for name in dict.fromkeys(names) if name not in data.columns]:
+    counts = Counter(data.columns.tolist())
+    if absent := [name for name in dict.fromkeys(names) if name not in counts]:
         listed = ", ".join(map(repr, absent[:5])) + (", ..." if len(absent) > 5 else "")
         hint = _checks.hint(absent[0], data.columns.difference(pd.Index(names)))
         raise MissingColumnError(f"The data have no column {listed}.{hint}")
-    if twice := sorted(set(data.columns[data.columns.duplicated()]).intersection(names)):
+    if len(counts) < data.shape[1] and (twice := sorted(n for n in names if counts[n] > 1)):
         raise ValueError(f"The data have duplicate columns named {twice[0]!r}. Rename one.")
 
 

@@ -1,5 +1,7 @@
 """Which rows a model uses, and how much each counts."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -23,15 +25,14 @@ def read_weights(weights: object, rows: pd.Index, indexed: bool) -> Vector:
     return counts
 
 
-def complete(response: pd.Series, gaps: pd.DataFrame, weights: Vector, missing: str) -> Mask:
+def complete(response: pd.Series, gaps: Mapping[str, Mask], weights: Vector, missing: str) -> Mask:
     """The rows with no missing value, which must be enough; ``gaps`` marks the predictors'."""
     _checks.choice("missing", missing, MISSING)
-    absent = [response.isna().to_numpy(), gaps.to_numpy(dtype=bool), np.isnan(weights)]
-    kept = ~(absent[0] | absent[1].any(axis=1) | absent[2])
-    cause = ""
+    absent = np.array([response.isna().to_numpy(), *gaps.values(), np.isnan(weights)])
+    kept, cause = ~absent.any(axis=0), ""
     if not kept.all():
-        counts = np.column_stack(absent).sum(axis=0)
-        worst = [response.name, *gaps.columns, "weights"][counts.argmax()]
+        counts = absent.sum(axis=1)
+        worst = [response.name, *gaps, "weights"][counts.argmax()]
         cause = f" {worst!r} is missing in {counts.max():,} of {len(kept):,} rows."
         if missing == "raise":
             raise ValueError(f"{cause.strip()} Pass missing='drop' to leave such rows out.")

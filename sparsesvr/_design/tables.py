@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sparsesvr._arrays import Mask, Matrix, Vector, layout, take_columns
+from sparsesvr._arrays import Mask, Matrix, Vector, all_finite, laid_out, take_columns
 from sparsesvr._design import values
 from sparsesvr._design.limits import MAX_CELLS, check_cells
 
@@ -79,9 +79,7 @@ def clean_numbers(y: Any, X: Any) -> tuple[Vector, Matrix] | None:
         return None
     if X.ndim != 2 or y.shape != X.shape[:1] or len(y) < 2 or not 0 < X.size <= MAX_CELLS:
         return None
-    if not (np.isfinite(y).all() and np.isfinite(X).all()):
-        return None
-    return y.copy(), X.copy(layout(*X.shape))
+    return (y.copy(), laid_out(X)) if np.isfinite(y).all() and all_finite(X) else None
 
 
 def clean_columns(X: Any, needed: Mask) -> Matrix | None:
@@ -90,7 +88,7 @@ def clean_columns(X: Any, needed: Mask) -> Matrix | None:
         return None
     check_cells(len(X), int(needed.sum()))
     columns = take_columns(X, needed)
-    return columns if np.isfinite(columns).all() else None
+    return columns if all_finite(columns) else None
 
 
 def as_frame(table: Any, argument: str) -> pd.DataFrame:
@@ -101,7 +99,8 @@ def as_frame(table: Any, argument: str) -> pd.DataFrame:
     elif isinstance(table, pd.Series):
         table = table.to_frame("x1" if table.name is None else table.name)
     if isinstance(table, pd.DataFrame):
-        return table.set_axis([str(name) for name in table.columns], axis="columns")
+        names = pd.Index(list(map(str, table.columns.tolist())), dtype=object)
+        return table.set_axis(names, axis="columns")
     if sparse.issparse(table):
         check_cells(*table.shape)
         table = table.toarray()
@@ -157,7 +156,7 @@ def align(column: pd.Series, rows: pd.Index) -> pd.Series | None:
 
 def all_numeric(frame: pd.DataFrame) -> bool:
     """Whether every column holds real numbers, so that there is nothing to code."""
-    return all(dtype.kind in "fiu" for dtype in set(frame.dtypes))
+    return all(dtype.kind in "fiu" for dtype in set(frame.dtypes.tolist()))
 
 
 def to_matrix(frame: pd.DataFrame) -> Matrix:
@@ -165,12 +164,12 @@ def to_matrix(frame: pd.DataFrame) -> Matrix:
     check_cells(*frame.shape)
     if not all_numeric(frame):
         return np.array([values.numbers_of(frame[name], name) for name in frame.columns]).T
-    return np.array(frame.to_numpy(dtype=float, na_value=np.nan), order="F")
+    return laid_out(frame.to_numpy(dtype=float, na_value=np.nan))
 
 
 def require_finite(X: Matrix, names: Sequence[str], rows: pd.Index) -> None:
     """Refuse infinite or undefined values, naming the first."""
-    if not np.isfinite(X).all():
+    if not all_finite(X):
         row, column = np.argwhere(~np.isfinite(X))[0]
         kind = "undefined" if np.isnan(X[row, column]) else "infinite"
         raise ValueError(

@@ -40,4 +40,5 @@ def robust_spread(values: Vector, weights: Vector) -> float:
 
 def tube_center(resid: Vector, weights: Vector, epsilon: float) -> float:
     """The best shift of the tube; where an interval is best, its midpoint, as libsvm takes."""
-    return median(np.concatenate([resid - epsilon, resid + epsilon]), np.tile(weights, 2))
+    edges = np.concatenate([resid - epsilon, resid + epsilon])
+    return median(edges, np.concatenate([weights, weights]))

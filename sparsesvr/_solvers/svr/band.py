@@ -33,18 +33,19 @@ class Band:
         self.problem = SVRProblem(X, y, cost, whole.epsilon, whole.ridge, one_sided)
 
     @classmethod
-    def around(cls, whole: SVRProblem, coef: Vector, size: int) -> Self:
-        """The band of about ``size`` rows that these coefficients put nearest to an edge."""
-        resid = whole.y - whole.X.dot(coef)
+    def around(cls, whole: SVRProblem, resid: Vector, size: int) -> Self:
+        """The band of about ``size`` rows that these residuals put nearest to an edge."""
         excess = whole.excess(resid)
         distance = np.abs(excess)
-        width = np.partition(distance, size).item(size)
+        # A few hundred of the band's rows show its width well enough.
+        stride = 1 + size // 1000
+        width = np.partition(distance[::stride], size // stride).item(size // stride)
         rows, one_sided = (distance <= width).nonzero()[0], whole.one_sided or width < whole.epsilon
         return cls(whole, _sides(excess, resid), rows, resid, one_sided)
 
     def with_violators(self, coef: Vector, at_most: int) -> Self | None:
         """The band with the rows that these coefficients put on another side, unless too many."""
-        resid = self._whole.y - self._whole.X.dot(coef)
+        resid = self._whole.resid(coef)
         violators = (_sides(self._whole.excess(resid), resid) != self._sides).nonzero()[0]
         if len(violators) > at_most:
             return None

@@ -35,11 +35,10 @@ class NativeSolver:
 
         ``start`` solved the same rows with another ridge or cost.
         """
-        point = Point(start.coef, start.dual) if start else None
         failed = []
         # An overflow or 0 / 0 ends as a gap that fails its test, which is how it gets reported.
         with np.errstate(all="ignore"):
-            for attempt in self._attempts(problem, point):
+            for attempt in self._attempts(problem, start):
                 if (solution := problem.certify(*attempt, self.tol)).converged:
                     return self._shortest(problem, solution)
                 failed.append(solution)
@@ -57,9 +56,9 @@ class NativeSolver:
         shortest = problem.certify(coef, solution.dual, self.tol)
         return shortest if shortest.converged else solution
 
-    def _attempts(self, problem: SVRProblem, start: Point | None) -> Iterator[Point]:
+    def _attempts(self, problem: SVRProblem, last: LinearSolution | None) -> Iterator[Point]:
         """Answers to try, the quickest first and the surest last."""
-        n_rows, n_columns = problem.X.shape
+        (n_rows, n_columns), start = problem.X.shape, last and Point(last.coef, last.dual)
         if problem.wide:
             yield from self._wide(problem, start)
             return
@@ -67,10 +66,10 @@ class NativeSolver:
         band_size = int(10 * n_columns + 1.5 * math.sqrt(n_rows * n_columns))
         # Portnoy and Koenker's balance between a sample's size and the band that it needs.
         sample_size = int((n_rows * n_columns) ** (2 / 3))
-        if start and n_rows > max(3 * band_size, _FEW_ROWS):
-            yield from self._near_edges(problem, start, band_size)
+        if last and n_rows > max(3 * band_size, _FEW_ROWS):
+            yield from self._near_edges(problem, *last[:3], band_size)
         elif n_rows > 4 * sample_size > 4_000:
-            yield from self._near_edges(problem, _rough(problem, sample_size), band_size)
+            yield from self._near_edges(problem, *_rough(problem, sample_size), band_size)
         yield self._direct(problem, start)
         for cautious in (False, True):
             yield self._from_inside(problem, None, cautious, checked=True)
@@ -103,7 +102,9 @@ class NativeSolver:
         """
         close: list[LinearSolution] = []
         for point in central_path(problem, start, _CLOSE, cautious=cautious):
-            exact = active_set(problem, _rounded(problem, point), _max_pivots(problem))
+            exact = active_set(
+                problem, _rounded(problem, point, problem.resid(point.coef)), _max_pivots(problem)
+            )
             if exact and (not checked or problem.certify(*exact, self.tol).converged):
                 return exact
             # Ties can put too many rows on the edges to pivot; the path itself then has to do.
@@ -113,10 +114,12 @@ class NativeSolver:
                 break
         return Point(close[0].coef, close[0].dual)
 
-    def _near_edges(self, problem: SVRProblem, start: Point, size: int) -> Iterator[Point]:
+    def _near_edges(
+        self, problem: SVRProblem, coef: Vector, dual: Vector, resid: Vector, size: int
+    ) -> Iterator[Point]:
         """Solve on a band; take in the rows that changed side, or widen the band if many did."""
         while size < len(problem.y) / 2:
-            band, latest = Band.around(problem, start.coef, size), start
+            band, latest = Band.around(problem, resid, size), Point(coef, dual)
             for _ in range(3):
                 latest = band.extend(self._direct(band.problem, band.restrict(latest)))
                 yield latest
@@ -147,20 +150,21 @@ def _as_if_orthogonal(problem: SVRProblem, diagonal: float) -> Point:
     return Point(coef, np.copysign(size, resid))
 
 
-def _rounded(problem: SVRProblem, point: Point) -> Point:
+def _rounded(problem: SVRProblem, point: Point, resid: Vector) -> Point:
     """Fix each multiplier that is nearer to a bound than its row is to an edge."""
-    distance = np.abs(problem.excess(problem.y - problem.X.dot(point.coef))) / problem.unit
+    distance = np.abs(problem.excess(resid)) / problem.unit
     bound = np.rint(share := point.dual / problem.cost)
     fixed = np.abs(share - bound) <= distance
     return Point(point.coef, np.where(fixed, bound * problem.cost, point.dual))
 
 
-def _rough(problem: SVRProblem, size: int) -> Point:
-    """A start from a few interior-point steps on a sample of the rows, and a few on its band."""
+def _rough(problem: SVRProblem, size: int) -> tuple[Vector, Vector, Vector]:
+    """A point and its residuals, from a few interior-point steps on a sample and on its band."""
     n_rows = len(problem.y)
     rows = np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))
     X, cost = problem.X[rows], problem.cost[rows] * n_rows / size
     sample = replace(problem, X=X, y=problem.y[rows], cost=cost)
     coef = next(central_path(sample, None, _ROUGH)).coef
-    band = Band.around(problem, coef, 2 * size)
-    return _rounded(problem, band.extend(next(central_path(band.problem, coef, _NEAR))))
+    band = Band.around(problem, problem.resid(coef), 2 * size)
+    near = band.extend(next(central_path(band.problem, coef, _NEAR)))
+    return *_rounded(problem, near, resid := problem.resid(near.coef)), resid

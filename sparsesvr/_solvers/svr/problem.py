@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from sparsesvr._arrays import Indices, Matrix, Vector
-from sparsesvr._solvers.compiled import compiled
+from sparsesvr._arrays import Indices, Matrix, Vector, blocks
+from sparsesvr._solvers.compiled import compiled, compiled_sum
 from sparsesvr._solvers.dense import combine, times
 from sparsesvr._solvers.solution import LinearSolution
 
@@ -82,6 +82,10 @@ class SVRProblem:
         """Whether the penalised columns outnumber the rows."""
         return int(np.count_nonzero(self.ridge)) > len(self.y)
 
+    def resid(self, coef: Vector) -> Vector:
+        """The residuals at these coefficients."""
+        return self.y - self.X.dot(coef)
+
     def excess(self, resid: Vector) -> Vector:
         """How far each row lies beyond the nearer edge of the tube."""
         return (resid if self.one_sided else np.abs(resid)) - self.epsilon
@@ -96,14 +100,16 @@ class SVRProblem:
         if not gap <= tol:
             # Excuse what rounding explains. Collinear unpenalised columns can cancel at any size,
             # so their coefficients excuse nothing.
-            terms = np.abs(self.X) * (ROUNDING / 10)
-            in_resid = ROUNDING * (np.abs(self.y) + self.unit)
-            in_resid += terms.dot(np.abs(coef) * (self.ridge > 0))
-            resid, objective, gap = _gap(*problem, coef, dual, in_resid, np.abs(dual).dot(terms))
+            in_resid, in_slope = ROUNDING * (np.abs(self.y) + self.unit), np.zeros(len(coef))
+            for rows in blocks(*self.X.shape):
+                terms = np.abs(self.X[rows]) * (ROUNDING / 10)
+                in_resid[rows] += terms.dot(np.abs(coef) * (self.ridge > 0))
+                in_slope += np.abs(dual[rows]).dot(terms)
+            resid, objective, gap = _gap(*problem, coef, dual, in_resid, in_slope)
         return LinearSolution(coef, dual, resid, objective, gap, gap <= tol)
 
 
-@compiled
+@compiled_sum
 def _gap(
     X: Matrix,
     by_rows: bool,
