@@ -1,5 +1,6 @@
 """The one way in which a hot loop is compiled. Nothing loads numba until such a loop is called."""
 
+import gc
 import hashlib
 import inspect
 import os
@@ -115,15 +116,22 @@ def _numba() -> Any:
     import numba
     from numba.core import event
 
-    class Announcer(event.Listener):
+    collecting: list[bool] = []
+
+    class Listener(event.Listener):
+        """Says that compiling has begun, and pauses the collector, which takes a fifth of it."""
+
         def on_start(self, started: Any) -> None:
             if started.data["dispatcher"].py_func in _OURS:
                 _announce()
+                collecting.append(gc.isenabled())
+                gc.disable()
 
         def on_end(self, ended: Any) -> None:
-            pass
+            if ended.data["dispatcher"].py_func in _OURS and collecting.pop():
+                gc.enable()
 
-    event.register("numba:compile", Announcer())  # type: ignore[no-untyped-call]
+    event.register("numba:compile", Listener())  # type: ignore[no-untyped-call]
     return numba
 
 

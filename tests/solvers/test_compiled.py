@@ -49,6 +49,13 @@ def test_sessions_that_start_together_fill_the_cache_until_a_callee_changes(fold
     assert said.count("compiling") == 1
 
 
+@pytest.mark.parametrize("collecting", [True, False])
+def test_compiling_leaves_the_garbage_collector_as_it_was(folder, collecting):
+    code = f"import gc, outer; {collecting} or gc.disable(); outer.caller(); print(gc.isenabled())"
+    printed = subprocess.check_output([sys.executable, "-B", "-c", code], cwd=folder, text=True)
+    assert printed == f"{collecting}\n"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache as Linux does")
 def test_a_session_runs_where_nothing_can_be_written(folder):
     # A file in a folder's place stops even the superuser.
