@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparsesvr._arrays import Indices, Matrix, Vector, blocks, layout
+from sparsesvr._arrays import Indices, Matrix, Vector, blocks
 from sparsesvr._design import Scaling
 from sparsesvr._solvers.kernels import Kernel
 
@@ -24,10 +24,10 @@ class Basis:
         return 1 + len(self.scaling.center)
 
     def __call__(self, X: Matrix) -> Matrix:
-        """The basis at these rows."""
-        columns = np.empty((len(X), self.width), order=layout(len(X), self.width))
+        """The basis at these rows, stored in the same order."""
+        columns = np.empty_like(X, float, shape=(len(X), self.width))
         columns[:, 0] = 1.0
-        self._fill(columns[:, 1:], X)
+        self.scaling.apply(X, out=columns[:, 1:])
         return columns
 
     def blocks(self, n_rows: int, at_least: int = 1) -> Iterator[slice]:
@@ -44,9 +44,6 @@ class Basis:
     def lengths(self, planes: Matrix) -> Vector:
         """The length of each plane's normal vector."""
         return np.linalg.norm(planes[..., 1:], axis=-1)
-
-    def _fill(self, out: Matrix, X: Matrix) -> None:
-        self.scaling.apply(X, out=out)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +67,14 @@ class KernelBasis(Basis):
         """The number of columns."""
         return 1 + len(self.rows)
 
+    def __call__(self, X: Matrix) -> Matrix:
+        """The basis at these rows."""
+        columns = np.empty((len(X), self.width))
+        columns[:, 0] = 1.0
+        if columns[:, 1:].size:
+            columns[:, 1:] = self.kernel(self.scaling.apply(X), self.scaling.apply(self.centres))
+        return columns
+
     def lengths(self, planes: Matrix) -> Vector:
         """The length ``sqrt(s'Ks)`` of each plane's normal vector in the kernel's own space."""
         at_centres = self.values(self.centres, planes) - planes[..., :1]
@@ -80,7 +85,3 @@ class KernelBasis(Basis):
                 "this one is not. Use rule='sign'."
             )
         return np.sqrt(squares)
-
-    def _fill(self, out: Matrix, X: Matrix) -> None:
-        if out.size:
-            out[:] = self.kernel(self.scaling.apply(X), self.scaling.apply(self.centres))

@@ -54,6 +54,17 @@ def test_kernel_prediction_never_holds_the_whole_kernel():
     assert_allclose(values[::997], fit.decision_function(new[::997]))
 
 
+@pytest.mark.parametrize("model", [ss.ConeNHSVM, ss.NHSVM])
+def test_a_table_read_in_many_blocks_gets_the_planes_of_its_distinct_rows_counted(model):
+    rng = np.random.default_rng(0)
+    y, counts = np.arange(150) % 3, rng.integers(100, 300, 150)
+    X = rng.normal(size=(150, 30)) + y[:, None] / 2
+    rows = rng.permutation(np.repeat(np.arange(150), counts))
+    long, counted = model(y[rows], X[rows]).fit(), model(y, X, weights=counts).fit()
+    assert long.objective == pytest.approx(counted.objective, rel=1e-6)
+    assert_allclose(long.planes, counted.planes, atol=1e-6)
+
+
 def test_landmarks_are_repeatable_and_exact_when_they_are_all_the_rows():
     model = ss.ConeNHSVM(*blobs())
     first, again, other = (model.fit(kernel="radial", landmarks=9, seed=s) for s in (1, 1, 2))

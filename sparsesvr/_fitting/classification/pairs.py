@@ -138,8 +138,10 @@ def max_eta(sample: ClassSample, kernel: Kernel) -> float:
 
 
 def _take_rows(X: Matrix, rows: Indices) -> Matrix:
-    """A copy of some rows, in the order that the matrix is stored in."""
-    return X.T.take(rows, axis=1, mode="clip").T if X.flags.f_contiguous else X[rows]
+    """A copy of some rows, stored along its longer side if the matrix is."""
+    if X.flags.f_contiguous and len(rows) > X.shape[1]:
+        return X.T.take(rows, axis=1, mode="clip").T
+    return X[rows]
 
 
 def _centres(rows: Indices, weights: Vector, size: int, seed: int) -> tuple[Indices, Vector]:

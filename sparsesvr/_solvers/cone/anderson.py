@@ -33,7 +33,4 @@ def extrapolate(memory: Matrix, count: int, step: Vector, e: Vector) -> Vector:
         normal[k, k] += _DAMPING * trace
     if not (used and factorise(normal, used)):
         return np.empty(0)
-    leap = combine(backward(normal, forward(normal, mixture)), steps[:used])
-    for i in range(len(step)):
-        leap[i] = step[i] - leap[i]
-    return leap
+    return step - combine(backward(normal, forward(normal, mixture)), steps[:used])

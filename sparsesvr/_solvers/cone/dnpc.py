@@ -103,10 +103,9 @@ def advance(run: Run, relaxation: float, done: int, until: int) -> float:
     know when to stop. ``relaxation`` is r, between 0 and 2. If the run has a memory, Anderson's
     extrapolation replaces a step whenever it does not raise the residual.
     """
-    p, e, step = run.iterate[0], run.iterate[3], np.empty(len(run.q))
+    p, e = run.iterate[0], run.iterate[3]
     for count in range(done, until):
-        for i in range(len(p)):
-            step[i] = p[i] - relaxation * e[i]
+        step = p - relaxation * e
         leap = extrapolate(run.memory, count, step, e)
         if len(leap):
             residual = norm(e)

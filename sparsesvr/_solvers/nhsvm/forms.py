@@ -114,13 +114,7 @@ class DualForm:
 @compiled
 def _image(hessian: Matrix, units: Vector, z: Vector) -> Vector:
     """``Q z``, where ``Q`` is the Hessian in these units."""
-    scaled = np.empty(len(z))
-    for i in range(len(z)):
-        scaled[i] = units[i] * z[i]
-    image = times(hessian, scaled)
-    for i in range(len(z)):
-        image[i] *= units[i]
-    return image
+    return units * times(hessian, units * z)
 
 
 @compiled
@@ -131,17 +125,13 @@ def _first_units(hessian: Matrix, split: int, kappa: tuple[float, float], units:
         units[i] = 1.0 if i == 0 or i == split else kappa[0] if i < split else kappa[1]
         least += hessian[i, i] * units[i] * units[i] / _MAX_CURVATURE
     between_means = hessian[0, 0] + 2 * hessian[0, split] + hessian[split, split]
-    unit = math.sqrt(_FIRST_CURVATURE / max(between_means, _FIRST_CURVATURE * least))
-    for i in range(len(units)):
-        units[i] *= unit
+    units *= math.sqrt(_FIRST_CURVATURE / max(between_means, _FIRST_CURVATURE * least))
 
 
 @compiled
 def _first_guess(hessian: Matrix, split: int, units: Vector, p: Vector) -> None:
     """The means weigh alike, and each tail leans halfway against the spread that this leaves."""
-    z = np.empty(len(p))
-    for i in range(len(z)):
-        z[i] = hessian[0, i] + hessian[split, i]
+    z = hessian[0] + hessian[split]
     first, second = norm(z[1:split]) or 1.0, norm(z[split + 1 :]) or 1.0
     for i in range(len(z)):
         z[i] /= -2 * (first if i < split else second)
@@ -168,7 +158,7 @@ def _iterate_dual(
 ) -> list[Progress]:
     """The progress at each step, up to the first gap within ``tol``."""
     n, p, x, z = len(units), iterate[0], iterate[1], iterate[2]
-    c, margins, blocks = np.zeros(n), np.empty(n), np.empty((2, 2), np.intp)
+    c, blocks = np.zeros(n), np.empty((2, 2), np.intp)
     blocks[0, 0], blocks[0, 1], blocks[1, 0], blocks[1, 1] = 0, split, split, n
     run, progress = Run(factor, np.empty((0, n)), c, blocks, iterate, memory), []
     if done == 0:
@@ -180,8 +170,7 @@ def _iterate_dual(
     for count in range(done, until):
         residual = advance(run, 1.5, count - started, count - started + 1)
         # The margins are Q x, which the Newton system has already given.
-        for i in range(n):
-            margins[i] = p[i] - x[i] - c[i]
+        margins = p - x - c
         worst, gap = least_excess(margins, split, (1.0, 1.0)) / units[0], math.inf
         if worst > 0:
             objective = dot(x, margins) / (2 * worst * worst)

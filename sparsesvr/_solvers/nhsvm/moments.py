@@ -29,30 +29,27 @@ class Moments(NamedTuple):
         root, total = np.empty((0, 0)), 0.0
         for block, weights in blocks:
             if total or len(block) > block.shape[1]:
-                root, total = _merged(root, total, np.ascontiguousarray(block.T), weights)
+                root, total = _merged(root, total, block, weights)
             else:
                 root, total = _centred(block, weights)
         return cls(root, total)
 
 
 @compiled
-def _merged(root: Matrix, total: float, columns: Matrix, weights: Vector) -> tuple[Matrix, float]:
-    """With more rows. Over its corner, the triangular factor of all the rows is their root."""
-    stacked, roots = np.empty((len(columns), len(root) + len(weights))), np.empty(len(weights))
-    for i in range(len(weights)):
-        roots[i] = math.sqrt(weights[i])
-    for j in range(len(columns)):
+def _merged(root: Matrix, total: float, rows: Matrix, weights: Vector) -> tuple[Matrix, float]:
+    """With more rows. Over its corner, the triangular factor of all the rows is their root.
+
+    Predictors come stored by columns and a kernel by rows. Compiling for each spares a copy.
+    """
+    stacked, roots = np.empty((rows.shape[1], len(root) + len(rows))), np.sqrt(weights)
+    for j in range(len(stacked)):
         for i in range(len(root)):
             stacked[j, i] = root[i, j] * math.sqrt(total)
         below = stacked[j, len(root) :]
-        for i in range(len(weights)):
-            below[i] = columns[j, i] * roots[i]
+        for i in range(len(rows)):
+            below[i] = rows[i, j] * roots[i]
     R = triangle(stacked)
-    corner = R[0, 0]
-    for i in range(len(R)):
-        for j in range(i, len(columns)):
-            R[i, j] /= corner
-    return R, corner * corner
+    return R / R[0, 0], R[0, 0] * R[0, 0]
 
 
 def _centred(rows: Matrix, weights: Vector) -> tuple[Matrix, float]:

@@ -76,15 +76,14 @@ def _certify(
     z: Vector,
     of_z: Matrix,
 ) -> tuple[float, float]:
-    worst = least_excess(_margins(G, planes), split, kappa)
+    worst = least_excess(times(G, planes[0] - planes[1]), split, kappa)
     if not worst > 0:
         return _objective(G, split, counts, theta, planes), math.inf
-    for j in range(G.shape[1]):
-        planes[0, j] /= worst
-        planes[1, j] /= worst
+    planes /= worst
     objective = _objective(G, split, counts, theta, planes)
     # z' hessian z as the maximum of a quadratic, where rounding enters only squared.
-    curvature = 2 * (dot(z, _margins(G, of_z)) - _objective(G, split, counts, theta, of_z))
+    margins = times(G, of_z[0] - of_z[1])
+    curvature = 2 * (dot(z, margins) - _objective(G, split, counts, theta, of_z))
     return objective, relative_gap(objective, z[0] + z[split], curvature)
 
 
@@ -95,14 +94,6 @@ def _objective(
     first, second = times(G[:split], planes[0]), times(G[split:], planes[1])
     ridge = theta * (dot(planes[0], planes[0]) + dot(planes[1], planes[1]))
     return (counts[0] * dot(first, first) + counts[1] * dot(second, second) + ridge) / 2
-
-
-@compiled
-def _margins(G: Matrix, planes: Matrix) -> Vector:
-    difference = np.empty(G.shape[1])
-    for j in range(len(difference)):
-        difference[j] = planes[0, j] - planes[1, j]
-    return times(G, difference)
 
 
 @compiled
