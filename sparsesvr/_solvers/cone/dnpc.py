@@ -124,12 +124,12 @@ def _move_to(run: Run, p: Vector) -> float:
     Wu, projected, e, n = iterate[1], iterate[2], iterate[3], len(factor)
     for i in range(len(p)):
         iterate[0, i], Wu[i] = p[i], p[i] - q[i]
-    from_multipliers = combine(Wu[n:], A)
-    for i in range(n):
-        Wu[i] += from_multipliers[i]
-    from_variables = times(A, backward(factor, forward(factor, Wu[:n])))
-    for i in range(len(A)):
-        Wu[n + i] -= from_variables[i]
+    x, multipliers = Wu[:n], Wu[n:]
+    if len(A):
+        x += combine(multipliers, A)
+    backward(factor, forward(factor, x))
+    if len(A):
+        multipliers -= times(A, x)
     for i in range(len(p)):
         projected[i] = 2 * Wu[i] - p[i]
     for k in range(len(blocks)):

@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg.blas import ddot
 from scipy.linalg.lapack import dtrtri
 
 from sparsesvr._arrays import Matrix, Vector
@@ -145,5 +146,5 @@ def _woodbury_planes(
 
 def proximity(pair: ClassPair, theta: float) -> Proximity:
     """The quicker factorisation where it is accurate enough."""
-    condition = max(pair.counts) * np.vdot(pair.G, pair.G) / theta
+    condition = max(pair.counts) * ddot(pair.G.ravel(), pair.G.ravel()) / theta
     return (ByGram if condition < _MAX_CONDITION else ByQR)(pair, theta)
