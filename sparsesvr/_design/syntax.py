@@ -196,7 +196,11 @@ class _Parser:
         if _NUMBER.fullmatch(token):
             return Constant(float(digits := token.removesuffix("L")), digits)
         if _STRING.fullmatch(token):
-            return Constant(_ESCAPE.sub(self._unescaped, token[1:-1]))
+            text = token[1:-1]
+            # R refuses adjacent strings, but formulas here may rely on their being joined.
+            while _STRING.fullmatch(self._stack[-1]):
+                text += self._stack.pop()[1:-1]
+            return Constant(_ESCAPE.sub(self._unescaped, text))
         if token in _LOGICALS:
             return Constant(_LOGICALS[token], token)
         if not _NAME.fullmatch(token):

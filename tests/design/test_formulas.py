@@ -254,6 +254,12 @@ def test_spellings_from_python_are_read_and_keep_their_names(tiny):
     ]
 
 
+def test_adjacent_strings_are_joined_as_in_python(tiny):
+    data = tiny.assign(site=tiny["site"].astype(str) + "x")
+    X = Design.from_formula("""y ~ I(site == 'a' "x")""", data).X
+    assert_array_equal(X[:, -1], tiny["site"] == "a")
+
+
 @pytest.mark.parametrize("name", ["NA", "Inf", "pi", "T"])
 def test_a_column_hides_the_constant_of_its_name(name, tiny):
     X = Design.from_formula(f"y ~ {name} + I(2 * {name})", tiny.rename(columns={"age": name})).X
