@@ -23,6 +23,8 @@ _MOST_CONTAMINATION = 0.35
 _EXTRA_PARAMETER = 2.0
 # With fewer rows than this, a model can fit most of them exactly and call the others gross.
 _ROWS_A_SLOPE = 10
+# A residual so far out is gross in any fit, and its square must not overflow.
+_FARTHEST = 1e100
 _MAX_STEPS, _TOLERANCE = 100, 1e-2
 
 
@@ -79,7 +81,7 @@ class Likelihood:
 
     def fit(self, resid: Vector, n_slopes: int) -> Noise:
         """The most likely noise for the residuals of a fit."""
-        squares = resid * resid + self.blur
+        squares = np.square(resid.clip(-_FARTHEST, _FARTHEST)) + self.blur
         student = self._student(squares, median(squares, self.weights))
         if student.df > 4 or n_slopes * _ROWS_A_SLOPE > self.n:
             return student

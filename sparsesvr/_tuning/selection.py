@@ -45,7 +45,7 @@ def select(
         coef = plain_fit(X := data.X[:, chosen], data.y, data.weights, robust=loss.robust)
     # The ridge is to be no more than a prior as wide as the largest slope, or as the response.
     noise = max(robust_spread(data.y - X @ coef, data.weights), 1e-6)
-    suited = loss.for_noise(noise, prior_variance=max(1.0, *coef**2))
+    suited = loss.for_noise(noise, prior_sd=max(1.0, *np.abs(coef)))
     options = {name: float(f"{value:.2g}") for name, value in suited.items()}
     refit = RegressionSpec.of(
         loss,

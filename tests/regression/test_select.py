@@ -110,6 +110,24 @@ def test_an_exact_relation_is_recovered_whatever_the_units(family, scale):
     assert_allclose(fit.params[fit.params != 0], [7, 5000, -0.01], rtol=1e-4)
 
 
+@pytest.mark.parametrize("tune", [ss.SparseSVR.select, lambda m: m.fit_path(n_grid=8).select()])
+def test_a_response_whose_square_overflows_is_one_more_outlier(tune):
+    draw = ss.datasets.simulate("I", seed=0)
+    near, far = (
+        tune(ss.SparseSVR(draw.y.mask(draw.y.index == 0, v), draw.X)) for v in (1e3, 1e200)
+    )
+    assert far.selected == near.selected
+    assert far.selected[:2] == draw.selected
+    assert_allclose(far.params, near.params, atol=0.02)
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_least_squares_follows_such_a_response():
+    draw = ss.datasets.simulate("I", seed=0)
+    fit = ss.SparseOLS(draw.y.mask(draw.y.index == 0, 1e200), draw.X).select()
+    assert fit.fittedvalues.mean() == pytest.approx(1e200 / len(draw.y))
+
+
 def test_a_response_with_few_values_does_not_favour_the_constant():
     draw = ss.datasets.simulate("I", n=300, seed=0)
     assert ss.SparseSVR((draw.y / 3).round(), draw.X).select().selected == draw.selected

@@ -41,7 +41,7 @@ class Loss(Options, ABC):
 
     @classmethod
     @abstractmethod
-    def for_noise(cls, spread: float, prior_variance: float) -> dict[str, float]:
+    def for_noise(cls, spread: float, prior_sd: float) -> dict[str, float]:
         """The options under which a plain fit's ridge is a normal prior, given the noise."""
 
     @abstractmethod
@@ -82,9 +82,9 @@ class EpsilonInsensitive(Loss):
         _checks.choice("backend", self.backend, BACKENDS)
 
     @classmethod
-    def for_noise(cls, spread: float, prior_variance: float) -> dict[str, float]:
+    def for_noise(cls, spread: float, prior_sd: float) -> dict[str, float]:
         """A tube that holds about 40% of the rows is far more efficient than none."""
-        return {"cost": prior_variance / spread, "epsilon": spread / 2}
+        return {"cost": prior_sd * (prior_sd / spread), "epsilon": spread / 2}
 
     def inner_fit(self, data: Standardised, solver: SVRSolver) -> InnerFit:
         """The backend's SVR."""
@@ -120,9 +120,9 @@ class Squared(Loss):
         self._check(_checks.positive, "lam")
 
     @classmethod
-    def for_noise(cls, spread: float, prior_variance: float) -> dict[str, float]:
+    def for_noise(cls, spread: float, prior_sd: float) -> dict[str, float]:
         """The ratio of the two variances."""
-        return {"lam": spread**2 / prior_variance}
+        return {"lam": (spread / prior_sd) ** 2}
 
     def inner_fit(self, data: Standardised, solver: SVRSolver) -> InnerFit:
         """Ridge regression."""
