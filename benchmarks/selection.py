@@ -18,7 +18,7 @@ from benchmarks._data import real, simulated
 from benchmarks._measure import print_machine, print_table, timed, verdict
 from benchmarks.release import process_using, released_source
 
-# No draw from these seeds was looked at while the method was being developed.
+# The prior's constants were chosen on other seeds.
 SEEDS, MORE_SEEDS = range(2_027_000, 2_027_030), range(2_026_000, 2_026_050)
 RESEEDED = SEEDS[:2]
 # A quarter of the least default, to keep the benchmark short. It can only add to the errors.
@@ -40,7 +40,7 @@ def design(seed, snr, sizes=(1,) * 8, n=150, p=200, rho=0.35, noise="normal"):
     return X, X @ beta + NOISES[noise](rng, X), beta, S
 
 
-# The prior was tuned on other draws of the first seven, and checked on one like the eighth.
+# The prior was tuned on other draws of all but the last four.
 REGIMES = {
     "SNR 0.5": partial(design, snr=0.5),
     "SNR 1.2": partial(design, snr=1.2),
@@ -53,7 +53,18 @@ REGIMES = {
         design, snr=10, sizes=[4] * 5 + [1] * 2, n=100, p=50
     ),
     "100 x 20, all 20 matter, SNR 1": partial(design, snr=1, sizes=np.ones(20), n=100, p=20),
+    "60 x 12, all 12 matter, of size 0.85^j, SNR 1.5": partial(
+        design, snr=1.5, sizes=0.85 ** np.arange(12), n=60, p=12
+    ),
+    "200 x 40, 20 matter, SNR 1": partial(design, snr=1, sizes=np.ones(20), n=200, p=40),
     "Noise that grows with x1, SNR 2": partial(design, snr=2, noise="uneven"),
+    "70 x 15, 4 matter, SNR 1": partial(design, snr=1, sizes=np.ones(4), n=70, p=15),
+    "150 x 25, all 25 matter, of size 1/j, SNR 1": partial(
+        design, snr=1, sizes=1 / np.arange(1, 26), n=150, p=25
+    ),
+    "80 x 30, all 30 matter, correlation 0.6, SNR 2": partial(
+        design, snr=2, sizes=np.ones(30), n=80, p=30, rho=0.6
+    ),
 }
 F1_TARGETS = {"SNR 1.2": 0.78, "SNR 1.2, t(2) noise": 0.6}
 
@@ -110,12 +121,13 @@ def regimes():
             | {"Target": f"{limit:.3f}: {verdict(mean['average()'] <= limit)}"}
         )
         coverage, gap = mean["covered"] / mean["selected"], draws["gap"].max()
+        error = (draws["covered"] - coverage * draws["selected"]).sem() / mean["selected"]
         selection.append(
             cell
             | {"F1": judged(mean["F1 select()"], mean["F1 select()"] >= F1_TARGETS.get(name, 0), 2)}
             | {"F1, abess": f"{mean['F1 abess']:.2f}"}
             | {"False share": judged(mean["false"], mean["false"] <= 0.12)}
-            | {"Coverage": judged(coverage, coverage >= 0.92)}
+            | {"Coverage": judged(coverage, coverage >= 0.92), "Its s.e.": f"{error:.3f}"}
             | {"Seeds differ by": judged(gap, gap <= 0.06)}
         )
     print_table(
@@ -125,7 +137,8 @@ def regimes():
         "effects of random sign and place. SNR is the signal's variance over the noise's; t(2) "
         "noise is scaled by 0.8. The peers use 5-fold cross-validation. The target for `average()` "
         "is 1.05 times the better peer, but 0.01 more than it at SNR 4 and 0.7 times it under t(2) "
-        "noise. The prior was tuned on other draws of the first seven regimes. For speed, "
+        "noise. The prior was tuned on other draws of all but the last four regimes, of the third "
+        "table's designs, and of tables with 10 to 300 rows and 5 to 50 columns. For speed, "
         f"`average()` has `n_draws={N_DRAWS}` here and on the real data.",
         risks,
     )

@@ -49,6 +49,17 @@ def test_prediction_intervals_cover_new_rows_under_heavy_tails():
     assert 0.86 <= draw.y[400:].between(band["lower"], band["upper"]).mean() <= 0.94
 
 
+def test_where_every_variable_matters_it_is_near_the_ridge_that_knows_their_size():
+    errors = []
+    for rng in map(np.random.default_rng, range(12)):
+        X, beta = rng.normal(size=(100, 20)), rng.choice([-1, 1], 20) / np.sqrt(20)
+        y = X @ beta + rng.normal(size=100)
+        ridge = np.linalg.solve(X.T @ X + 20 * np.eye(20), X.T @ y)
+        errors.append([ss.SparseOLS(y, X).average().params.to_numpy()[1:] - beta, ridge - beta])
+    ours, best = np.square(errors).sum(axis=(0, 2))
+    assert ours < 1.35 * best
+
+
 def test_the_seed_decides_the_draws_and_the_workers_do_not(average):
     again, other = average.model.average(n_jobs=2), average.model.average(seed=1)
     assert_frame_equal(again.draws, average.draws, check_exact=True)

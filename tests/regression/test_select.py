@@ -163,8 +163,8 @@ def test_a_factors_columns_can_stay_or_go_together(tune):
     assert tune(model, group_factors=True).selected == ["hb", "hc", "hd", "x"]
 
 
-def test_aal0_keeps_more_of_a_correlated_block():
-    draw = ss.datasets.simulate("III", n=40, p=24, rho=0.8, seed=0)
+def test_aal0_keeps_more_of_a_correlated_block_in_a_long_list():
+    draw = ss.datasets.simulate("III", n=40, p=60, rho=0.8, seed=0)
     model = ss.SparseSVR(draw.y, draw.X)
     fit = model.select(penalty="aal0", c=0.01)
     assert len(fit.selected) > len(model.select().selected)

@@ -12,7 +12,7 @@ from sparsesvr._solvers.averaging.cholesky import Factor, Rows
 from sparsesvr._solvers.averaging.errors import COMPARED_AT
 from sparsesvr._solvers.averaging.problem import Problem
 from sparsesvr._solvers.averaging.screening import screen
-from sparsesvr._solvers.averaging.weights import draw_errors
+from sparsesvr._solvers.averaging.weights import settle_errors
 from sparsesvr._solvers.dense import row_products
 
 # Each start's most columns, as a share of the rows, and the shrinkage that picks them.
@@ -51,7 +51,10 @@ class Sampler:
         m, n = problem.columns.shape
         # A Gram matrix repays its cost if it is small or serves many sweeps.
         tall = m <= 50 or n >= 5 * m if problem.prior.robust else m <= max(n, 1000)
-        self._gram = row_products(problem.columns, problem.counts) if tall else np.empty((0, 0))
+        self._gram = np.empty((m, m) if tall else (0, 0))
+        # Under heavy tails the sweeps form it themselves, from each draw of the rows' weights.
+        if tall and not problem.prior.robust:
+            self._gram = row_products(problem.columns, problem.counts)
         # The rows' weights are dear to draw when rows are many, and then serve several sweeps.
         self._sweeps_a_weighting = min(max(n // 250, 1), 20) if tall and problem.prior.robust else 1
 
@@ -83,7 +86,8 @@ class Sampler:
         """The chain after so many more sweeps, and every ``thin``-th of their draws."""
         problem, stride = self._problem, self._sweeps_a_weighting
         (m, n), room = problem.columns.shape, problem.capacity
-        rows = Rows(problem.columns, problem.counts.copy(), self._gram, np.empty(n))
+        scores = np.empty(len(self._gram) or n)
+        rows = Rows(problem.columns, problem.counts.copy(), self._gram, np.empty(n), scores)
         factor = Factor(
             np.empty((room, room)), np.empty(room), np.empty(room, np.intp), np.empty(room)
         )
@@ -99,6 +103,7 @@ class Sampler:
             state = sweep.run(
                 rows,
                 problem.counts,
+                problem.counts.sum(),
                 problem.prior,
                 self._swaps,
                 factor,
@@ -126,8 +131,6 @@ class Sampler:
         kind, n = len(prior.errors) // 3, counts.sum()
         width = np.quantile(np.abs(resid), 2 * COMPARED_AT - 1) / prior.errors[kind, 3]
         variance = max(float(width), 1e-3) ** 2
-        for _ in range(20 * prior.robust):
-            variance, kind = draw_errors(
-                resid, counts, n, prior.errors, prior.noise_scale, variance, kind, rng
-            )
-        return variance, kind
+        if not prior.robust:
+            return variance, kind
+        return settle_errors(resid, counts, n, prior.errors, prior.noise_scale, variance, kind, rng)

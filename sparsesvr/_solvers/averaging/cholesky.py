@@ -17,12 +17,16 @@ _JITTER = 1e-13
 
 
 class Rows(NamedTuple):
-    """Weighted data. ``columns`` is X transposed, with y last; ``gram`` may be left empty."""
+    """Weighted data, and two vectors to work in.
+
+    ``columns`` is X transposed, with y last; ``gram`` may be left empty.
+    """
 
     columns: Matrix
     weights: Vector
     gram: Matrix
     weighted: Vector
+    scores: Vector
 
 
 class Factor(NamedTuple):
@@ -46,7 +50,7 @@ def dot(columns: Matrix, j: int | np.intp, vector: Vector) -> float:
 @compiled
 def append(rows: Rows, factor: Factor, size: int, j: int, ridge: float) -> None:
     """Put column j after the first ``size``."""
-    columns, weights, gram, weighted = rows
+    columns, weights, gram, weighted, _ = rows
     R, z, order, cross = factor
     order[size] = j
     if len(gram):
@@ -99,7 +103,7 @@ def move_last(factor: Factor, size: int, j: int) -> None:
 
 @compiled
 def solve(R: Matrix, size: int, right: Vector, coef: Vector) -> None:
-    """``coef = inverse(R) right``."""
+    """``coef = inverse(R) right``. The two may be one array."""
     for i in range(size - 1, -1, -1):
         total = right[i]
         for k in range(np.uint64(i + 1), np.uint64(size)):

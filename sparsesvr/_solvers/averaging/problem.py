@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.special import betaln, logsumexp
 
 from sparsesvr._arrays import Indices, Matrix, Vector, blocks
 from sparsesvr._solvers.averaging.errors import NORMAL, as_table, robust_errors
@@ -30,8 +31,8 @@ class Prior(NamedTuple):
     ----------
     bounds : ndarray of int
         Group g is the columns from ``bounds[g]`` to ``bounds[g + 1]``. Earlier ones are always in.
-    sparsity : float
-        The share of groups that are in is Beta(1, sparsity).
+    odds : ndarray
+        That a group is in, given that 0, 1, 2, ... of the others are.
     slab_scale, slab_df : float
         A slope that is in is normal about mu or -mu. Its variance, tau squared, is ``slab_scale``
         over a chi-squared on ``slab_df``.
@@ -46,7 +47,7 @@ class Prior(NamedTuple):
     """
 
     bounds: Indices
-    sparsity: float
+    odds: Vector
     slab_scale: float
     slab_df: float
     typical_variance: float
@@ -57,10 +58,9 @@ class Prior(NamedTuple):
     @classmethod
     def of(cls, bounds: Indices, *, robust: bool, tied: float) -> Self:
         """The prior for these groups, where a share of the responses are ``tied`` at one value."""
-        p = len(bounds) - 1
         return cls(
             bounds,
-            sparsity=max(math.sqrt(p), min(p / 2, 12.0)),
+            odds=_odds(len(bounds) - 1),
             slab_scale=0.025,
             slab_df=2.0,
             typical_variance=0.1,
@@ -185,6 +185,15 @@ class Problem:
         np.fill_diagonal(chances, 0)
         totals = np.maximum(chances.sum(axis=1), 0.5)
         return (chances / np.maximum.outer(totals, totals)).cumsum(axis=1)
+
+
+def _odds(p: int) -> Vector:
+    """Of p groups none are in, or few, or if the list is short perhaps most."""
+    k, c = np.arange(p + 1), max(math.sqrt(p), min(p / 2, 12), 1)
+    # The log of the chance of one set of k groups, if their share is 0, Beta(1, c) or Beta(2, 1).
+    none = np.where(k == 0, 0, -np.inf)
+    few, most = (betaln(a + k, b + p - k) - betaln(a, b) for a, b in [(1, c), (2, 1)])
+    return np.exp(np.diff(logsumexp([none - math.log(4), few, most - p / 7], axis=0)))
 
 
 def _spread(values: Vector, counts: Vector, robust: bool) -> float:

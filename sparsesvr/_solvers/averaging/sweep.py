@@ -63,6 +63,7 @@ class Trace(NamedTuple):
 def run(
     rows: Rows,
     counts: Vector,
+    n: float,
     prior: Prior,
     swaps: Matrix,
     factor: Factor,
@@ -76,11 +77,7 @@ def run(
 ) -> State:
     """Fill ``trace``, and leave ``included``, ``signs`` and ``resid`` as the last sweep did."""
     variance, slab, typical, kind = state
-    bounds, order, n = prior.bounds, factor.order, 0.0
-    for count in counts:
-        n += count
-    coef, shifted = np.empty(len(order)), np.empty(len(order))
-    scores = np.empty(len(rows.gram) or len(resid))
+    bounds, order, coef = prior.bounds, factor.order, factor.work
     for sweep in range(len(trace.sigma)):
         if prior.robust and sweep % sweeps_a_weighting == 0:
             variance, kind = draw_errors(
@@ -89,7 +86,7 @@ def run(
             draw_weights(resid, counts, prior.errors[kind], variance, rows.weights, rng)
             if len(rows.gram):
                 gram = row_products(rows.columns, rows.weights)
-                rows = Rows(rows.columns, rows.weights, gram, rows.weighted)
+                rows = Rows(rows.columns, rows.weights, gram, rows.weighted, rows.scores)
 
         given, size = Given(variance, variance / slab, typical, signs), bounds[0]
         for j in range(size):
@@ -99,44 +96,53 @@ def run(
                 size = _enter(
                     rows, factor, size, bounds[group], bounds[group + 1], given, _OLD, rng
                 )
-        size = _scan(
-            rows,
-            factor,
-            size,
-            bounds,
-            included,
-            prior.sparsity,
-            given,
-            scores,
-            trace.inclusion,
-            rng,
-        )
+        size = _scan(rows, factor, size, bounds, included, prior.odds, given, trace.inclusion, rng)
         size = _swap(rows, factor, size, bounds, included, swaps, given, rng)
 
         solve(factor.R, size, factor.z, coef)
-        # The weighted sum of squares at the draw follows from the factor, with no pass over rows.
-        squares = _response_square(rows)
         for i in range(size):
             trace.mean[order[i]] += coef[i]
-            shift = math.sqrt(variance) * rng.standard_normal()
-            shifted[i] = factor.z[i] + shift
-            squares += shift**2 - factor.z[i] ** 2
-        solve(factor.R, size, shifted, coef)
+        squares = _response_square(rows) + _draw_coefficients(factor, size, bounds[0], given, rng)
+        variance = _draw_variance(squares, n, prior.noise_scale, variance, rng)
+        slab, typical = _draw_slab(coef, order, size, signs, prior, slab, typical, rng)
         for i in range(size):
             trace.coef[sweep, order[i]] = coef[i]
-            if order[i] >= bounds[0]:
-                squares -= given.ridge * coef[i] * (coef[i] - 2 * signs[order[i]] * typical)
-        squares = max(squares, 0.0) + n * LEAST_VARIANCE
-        # A half-Cauchy sigma is an inverse chi-squared variance whose scale is itself random.
-        scale = 2 * rng.standard_gamma(1.0) / (1 / variance + 1 / prior.noise_scale**2)
-        variance = (scale + squares) / (2 * rng.standard_gamma((1 + n) / 2))
-        slab, typical = _draw_slab(coef, order, size, signs, prior, slab, typical, rng)
         trace.sigma[sweep], trace.kind[sweep] = math.sqrt(variance), kind
         if prior.robust and (
             (sweep + 1) % sweeps_a_weighting == 0 or sweep + 1 == len(trace.sigma)
         ):
             fill_residuals(rows.columns, order, size, coef, resid)
     return State(variance, slab, typical, kind)
+
+
+@compiled
+def _draw_coefficients(
+    factor: Factor, size: int, n_always: int, given: Given, rng: Generator
+) -> float:
+    """Leave a draw in ``factor.work``, and return what it adds to the response's sum of squares.
+
+    That follows from the factor, with no pass over the rows.
+    """
+    R, z, order, coef = factor
+    change = 0.0
+    for i in range(size):
+        shift = math.sqrt(given.variance) * rng.standard_normal()
+        coef[i] = z[i] + shift
+        change += shift**2 - z[i] ** 2
+    solve(R, size, coef, coef)
+    for i in range(n_always, size):
+        change -= given.ridge * coef[i] * (coef[i] - 2 * given.signs[order[i]] * given.typical)
+    return change
+
+
+@compiled
+def _draw_variance(
+    squares: float, n: float, noise_scale: float, variance: float, rng: Generator
+) -> float:
+    """A half-Cauchy sigma is an inverse chi-squared variance whose scale is itself random."""
+    squares = max(squares, 0.0) + n * LEAST_VARIANCE
+    scale = 2 * rng.standard_gamma(1.0) / (1 / variance + 1 / noise_scale**2)
+    return (scale + squares) / (2 * rng.standard_gamma((1 + n) / 2))
 
 
 @compiled
@@ -186,9 +192,8 @@ def _scan(
     size: int,
     bounds: Indices,
     included: Mask,
-    sparsity: float,
+    odds: Vector,
     given: Given,
-    scores: Vector,
     inclusion: Vector,
     rng: Generator,
 ) -> int:
@@ -197,7 +202,7 @@ def _scan(
     Most excluded columns have no chance, so each is tried only with a probability ``attention``,
     which does not depend on whether it is in. Dividing its odds by that keeps the draw exact.
     """
-    columns, weights, gram, _ = rows
+    columns, weights, gram, _, scores = rows
     variance, ridge, typical, signs = given
     n_groups, n_in, stale = len(included), 0, True
     for group in range(n_groups):
@@ -208,7 +213,7 @@ def _scan(
     for group in range(n_groups):
         first, end, was_in = bounds[group], bounds[group + 1], included[group]
         n_others = n_in - was_in
-        prior_odds = (1 + n_others) / (sparsity + n_groups - 1 - n_others)
+        prior_odds = odds[n_others]
         if was_in:
             for j in range(first, end):
                 move_last(factor, size, j)
@@ -219,7 +224,7 @@ def _scan(
             continue
         else:
             if stale:
-                _fill_scores(rows, factor, size, scores)
+                _fill_scores(rows, factor, size)
                 stale = False
             score = scores[first] if len(gram) else dot(columns, first, scores)
         attention = 1.0
@@ -245,14 +250,14 @@ def _scan(
 
 
 @compiled
-def _fill_scores(rows: Rows, factor: Factor, size: int, scores: Vector) -> None:
+def _fill_scores(rows: Rows, factor: Factor, size: int) -> None:
     """``X' W r`` at the ridge fit if there is a Gram matrix, and otherwise ``W r``."""
     solve(factor.R, size, factor.z, factor.work)
     source = rows.gram if len(rows.gram) else rows.columns
-    fill_residuals(source, factor.order, size, factor.work, scores)
+    fill_residuals(source, factor.order, size, factor.work, rows.scores)
     if not len(rows.gram):
-        for i in range(len(scores)):
-            scores[i] *= rows.weights[i]
+        for i in range(len(rows.scores)):
+            rows.scores[i] *= rows.weights[i]
 
 
 @compiled

@@ -51,6 +51,23 @@ def draw_errors(
 
 
 @compiled
+def settle_errors(
+    resid: Vector,
+    counts: Vector,
+    n: float,
+    table: Matrix,
+    prior_scale: float,
+    variance: float,
+    kind: int,
+    rng: Generator,
+) -> tuple[float, int]:
+    """Enough steps to forget where they began."""
+    for _ in range(20):
+        variance, kind = draw_errors(resid, counts, n, table, prior_scale, variance, kind, rng)
+    return variance, kind
+
+
+@compiled
 def draw_weights(
     resid: Vector, counts: Vector, errors: Vector, variance: float, weights: Vector, rng: Generator
 ) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from scipy.special import betaln, logsumexp
+from scipy.special import comb, logsumexp
 
 from sparsesvr._solvers.averaging.posterior import Effort, sample
 from sparsesvr._solvers.averaging.problem import ALWAYS, Problem
@@ -21,12 +21,16 @@ def problem_of(X, y, groups, counts=None, *, robust):
     return Problem.of(X, y, counts, np.array([ALWAYS, *groups]), robust=robust)
 
 
-def enumerate_sets(problem):
-    """Inclusion and mean under normal errors: every set and sign, and quadrature over the rest."""
-    prior, root = problem.prior, np.sqrt(problem.counts)
-    X, y, fixed = (problem.columns[:-1] * root).T, problem.columns[-1] * root, prior.bounds[0]
-    away = np.eye(len(y)) - X[:, :fixed] @ np.linalg.pinv(X[:, :fixed])
-    X, y, n, p = away @ X[:, fixed:], away @ y, problem.counts.sum() - fixed, problem.n_groups
+def chances_of_sizes(problem):
+    """The prior on the number of groups that are in, as the book states it."""
+    p, k = problem.n_groups, np.arange(problem.n_groups + 1)
+    few = stats.betabinom.pmf(k, p, 1, max(np.sqrt(p), min(p / 2, 12)))
+    chances = (k == 0) / 4 + few + np.exp(-p / 7) * stats.betabinom.pmf(k, p, 2, 1)
+    return chances / chances.sum()
+
+
+def quadrature(prior):
+    """A grid of sigma, tau squared and mu, and the log of the prior's mass at each point."""
     sigma, slab, mu = np.ix_(
         np.geomspace(0.1, 3, 40), np.geomspace(5e-4, 50, 24), np.linspace(-1.5, 1.5, 61)
     )
@@ -36,6 +40,16 @@ def enumerate_sets(problem):
         + stats.norm.logpdf(mu, scale=np.sqrt(prior.typical_variance))
         + np.log(sigma * slab)
     )
+    return sigma, slab, mu, log_prior
+
+
+def enumerate_sets(problem):
+    """Inclusion and mean under normal errors: every set and sign, and quadrature over the rest."""
+    prior, root = problem.prior, np.sqrt(problem.counts)
+    X, y, fixed = (problem.columns[:-1] * root).T, problem.columns[-1] * root, prior.bounds[0]
+    away = np.eye(len(y)) - X[:, :fixed] @ np.linalg.pinv(X[:, :fixed])
+    X, y, n, p = away @ X[:, fixed:], away @ y, problem.counts.sum() - fixed, problem.n_groups
+    (sigma, slab, mu, log_prior), sizes = quadrature(prior), chances_of_sizes(problem)
     logs, sets, means = [], [], []
     for signs in map(np.array, product([0, 1, -1], repeat=X.shape[1])):
         groups = np.add.reduceat(np.abs(signs), prior.bounds[:-1] - fixed) / np.diff(prior.bounds)
@@ -48,7 +62,7 @@ def enumerate_sets(problem):
         log -= (n - len(d)) * np.log(sigma) + (y @ y - np.sum((U.T @ y) ** 2)) / (2 * sigma**2)
         slopes = mu[..., None] * signs + (slab[..., None] * d * along / variances) @ Vt
         means.append(np.tensordot(np.exp(log - logsumexp(log)), slopes, 3))
-        size = betaln(1 + groups.sum(), prior.sparsity + p - groups.sum())
+        size = np.log(sizes[int(groups.sum())] / comb(p, groups.sum()))
         logs.append(logsumexp(log) + size - np.abs(signs).sum() * np.log(2))
         sets.append(np.abs(signs))
     chances = np.exp(logs - logsumexp(logs))
@@ -72,6 +86,28 @@ def test_under_normal_errors_it_matches_the_sum_over_all_sets(groups, weighted):
     assert_allclose(posterior.mean[problem.source[-len(mean) :]], mean, atol=0.015)
 
 
+def test_it_weighs_a_sparse_model_against_a_dense_one_exactly():
+    n, p, rng = 100, 20, np.random.default_rng(0)
+    basis = np.linalg.qr(np.column_stack([np.ones(n), rng.normal(size=(n, p + 1))]))[0]
+    X, y = basis[:, 1:-1], basis[:, 1:] @ [*np.linspace(0, 3.2, p), np.sqrt(n - p)]
+    problem = problem_of(X, y, range(p), robust=False)
+    sigma, slab, mu, log_prior = quadrature(problem.prior)
+    # Orthogonal columns have separate Bayes factors, so the sum over sets is a polynomial's terms.
+    terms = np.zeros((p + 1, *log_prior.shape))
+    terms[0] = np.exp(log_prior - (n - 1) * np.log(sigma) - n / (2 * sigma**2))
+    for slope in problem.columns[1:-1] @ problem.columns[-1] / n:
+        width = np.sqrt(sigma**2 / n + slab)
+        density = (stats.norm.pdf(slope, mu, width) + stats.norm.pdf(slope, -mu, width)) / 2
+        terms[1:] += terms[:-1] * density / stats.norm.pdf(slope, 0, sigma / np.sqrt(n))
+    exact = terms.sum(axis=(1, 2, 3)) * chances_of_sizes(problem) / comb(p, np.arange(p + 1))
+    exact /= exact.sum()
+    assert min(exact[:8].sum(), exact[15:].sum()) > 0.15
+    posterior = sample(problem, LONG, seed=0)
+    sizes = np.count_nonzero(posterior.draws.toarray()[:, 1:], axis=1)
+    assert_allclose(np.bincount(sizes).cumsum() / len(sizes), exact.cumsum(), atol=0.04)
+    assert posterior.inclusion[1:].mean() == pytest.approx(exact @ np.arange(p + 1) / p, abs=0.015)
+
+
 def test_a_count_is_the_same_as_repeating_the_row():
     rng = np.random.default_rng(0)
     X, counts = rng.normal(size=(30, 6)), rng.integers(1, 4, 30)
@@ -89,7 +125,8 @@ def test_a_count_is_the_same_as_repeating_the_row():
 def draw_from_prior(problem, rng):
     """The problem with a response drawn from its own model, and the values that drew it."""
     prior, X = problem.prior, problem.columns[:-1].T
-    included = rng.random(problem.n_groups) < rng.beta(1, prior.sparsity)
+    size = rng.choice(problem.n_groups + 1, p=chances_of_sizes(problem))
+    included = rng.permutation(problem.n_groups) < size
     included = np.append(False, included.repeat(np.diff(prior.bounds)))
     mu, m = rng.normal(0, np.sqrt(prior.typical_variance)), len(included)
     tau = np.sqrt(prior.slab_scale / rng.chisquare(prior.slab_df))
