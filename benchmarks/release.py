@@ -118,7 +118,7 @@ def memory(name):
 def compare(name, then, now):
     """Taking turns cancels the machine's drift. The first round loads what each side needs."""
     rounds = [(then(seconds, name), now(seconds, name))]
-    while len(rounds) < 3 or (len(rounds) < 16 and np.sum(rounds[1:]) < 3):
+    while len(rounds) < 6 or (len(rounds) < 32 and np.sum(rounds[1:]) < 10):
         rounds.append((then(seconds, name), now(seconds, name)))
     old, new = np.transpose(rounds[1:])
     ratio, target = np.median(old / new), TARGETS.get(name, 1)

@@ -40,7 +40,7 @@ def design(seed, snr, sizes=(1,) * 8, n=150, p=200, rho=0.35, noise="normal"):
     return X, X @ beta + NOISES[noise](rng, X), beta, S
 
 
-# The prior was tuned on other draws of all but the last four.
+# The prior was tuned on other draws of all but the last three.
 REGIMES = {
     "SNR 0.5": partial(design, snr=0.5),
     "SNR 1.2": partial(design, snr=1.2),
@@ -57,11 +57,11 @@ REGIMES = {
         design, snr=1.5, sizes=0.85 ** np.arange(12), n=60, p=12
     ),
     "200 x 40, 20 matter, SNR 1": partial(design, snr=1, sizes=np.ones(20), n=200, p=40),
-    "Noise that grows with x1, SNR 2": partial(design, snr=2, noise="uneven"),
-    "70 x 15, 4 matter, SNR 1": partial(design, snr=1, sizes=np.ones(4), n=70, p=15),
     "150 x 25, all 25 matter, of size 1/j, SNR 1": partial(
         design, snr=1, sizes=1 / np.arange(1, 26), n=150, p=25
     ),
+    "Noise that grows with x1, SNR 2": partial(design, snr=2, noise="uneven"),
+    "70 x 15, 4 matter, SNR 1": partial(design, snr=1, sizes=np.ones(4), n=70, p=15),
     "80 x 30, all 30 matter, correlation 0.6, SNR 2": partial(
         design, snr=2, sizes=np.ones(30), n=80, p=30, rho=0.6
     ),
@@ -137,7 +137,7 @@ def regimes():
         "effects of random sign and place. SNR is the signal's variance over the noise's; t(2) "
         "noise is scaled by 0.8. The peers use 5-fold cross-validation. The target for `average()` "
         "is 1.05 times the better peer, but 0.01 more than it at SNR 4 and 0.7 times it under t(2) "
-        "noise. The prior was tuned on other draws of all but the last four regimes, of the third "
+        "noise. The prior was tuned on other draws of all but the last three regimes, of the third "
         "table's designs, and of tables with 10 to 300 rows and 5 to 50 columns. For speed, "
         f"`average()` has `n_draws={N_DRAWS}` here and on the real data.",
         risks,

@@ -48,8 +48,11 @@ def dot(columns: Matrix, j: int | np.intp, vector: Vector) -> float:
 
 
 @compiled
-def append(rows: Rows, factor: Factor, size: int, j: int, ridge: float) -> None:
-    """Put column j after the first ``size``."""
+def border(rows: Rows, factor: Factor, size: int, j: int) -> tuple[float, float]:
+    """Put column j after the first ``size``, but for its pivot.
+
+    Returns the square of what they leave of it, and the product of that with the response.
+    """
     columns, weights, gram, weighted, _ = rows
     R, z, order, cross = factor
     order[size] = j
@@ -71,8 +74,14 @@ def append(rows: Rows, factor: Factor, size: int, j: int, ridge: float) -> None:
         # An unsigned index cannot count from the end, which lets the loop be vectorised.
         for k in range(np.uint64(i + 1), np.uint64(size)):
             cross[k] -= entry * R[i, k]
-    R[size, size] = math.sqrt(max(square, _JITTER * cross[size]) + ridge)
-    z[size] = with_y / R[size, size]
+    return max(square, _JITTER * cross[size]), with_y
+
+
+@compiled
+def set_pivot(factor: Factor, size: int, square: float, with_y: float) -> None:
+    """Finish a bordered column, given those two numbers with its prior's part added."""
+    factor.R[size, size] = math.sqrt(square)
+    factor.z[size] = with_y / factor.R[size, size]
 
 
 @compiled

@@ -34,8 +34,10 @@ class Prior(NamedTuple):
     odds : ndarray
         That a group is in, given that 0, 1, 2, ... of the others are.
     slab_scale, slab_df : float
-        A slope that is in is normal about mu or -mu. Its variance, tau squared, is ``slab_scale``
-        over a chi-squared on ``slab_df``.
+        A typical slope that is in is normal about mu or -mu. Its variance, tau squared, is
+        ``slab_scale`` over a chi-squared on ``slab_df``.
+    wide_share, wide_variance : float
+        This share of the slopes that are in are instead normal about 0, with so many times that.
     typical_variance : float
         Mu, the typical size of a slope, is normal about 0 with this variance.
     noise_scale : float
@@ -50,6 +52,8 @@ class Prior(NamedTuple):
     odds: Vector
     slab_scale: float
     slab_df: float
+    wide_share: float
+    wide_variance: float
     typical_variance: float
     noise_scale: float
     robust: bool
@@ -61,8 +65,10 @@ class Prior(NamedTuple):
         return cls(
             bounds,
             odds=_odds(len(bounds) - 1),
-            slab_scale=0.025,
+            slab_scale=0.01,
             slab_df=2.0,
+            wide_share=0.25,
+            wide_variance=16.0,
             typical_variance=0.1,
             noise_scale=0.5,
             robust=robust,
@@ -193,7 +199,7 @@ def _odds(p: int) -> Vector:
     # The log of the chance of one set of k groups, if their share is 0, Beta(1, c) or Beta(2, 1).
     none = np.where(k == 0, 0, -np.inf)
     few, most = (betaln(a + k, b + p - k) - betaln(a, b) for a, b in [(1, c), (2, 1)])
-    return np.exp(np.diff(logsumexp([none - math.log(4), few, most - p / 7], axis=0)))
+    return np.exp(np.diff(logsumexp([none - math.log(4), few, most - p / 8], axis=0)))
 
 
 def _spread(values: Vector, counts: Vector, robust: bool) -> float:

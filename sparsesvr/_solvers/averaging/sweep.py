@@ -10,21 +10,30 @@ from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._solvers.averaging.cholesky import (
     Factor,
     Rows,
-    append,
+    border,
     dot,
     fill_residuals,
     move_last,
+    set_pivot,
     solve,
 )
 from sparsesvr._solvers.averaging.problem import Prior
+from sparsesvr._solvers.averaging.slab import (
+    Given,
+    draw_sign,
+    draw_slab,
+    log_evidence,
+    prior_part,
+    sign_evidence,
+)
 from sparsesvr._solvers.averaging.weights import LEAST_VARIANCE, draw_errors, draw_weights
 from sparsesvr._solvers.compiled import compiled
 from sparsesvr._solvers.dense import row_products
 
 # The precision of a coefficient that is not penalised, beside a response of unit spread.
 _FLAT = 1e-8
-# An excluded column is tried this many times as often as its score alone would let it in,
-_EAGERNESS = 4.0
+# An excluded column is tried this many times as often as its score and best sign would let it in,
+_EAGERNESS = 8.0
 # and a sweep tries about this many others, since a score understates a collinear column.
 _BLIND_TRIES = 20.0
 # A function is compiled anew for each of Python's own True and False.
@@ -38,15 +47,6 @@ class State(NamedTuple):
     slab: float
     typical: float
     kind: int
-
-
-class Given(NamedTuple):
-    """What the sets are compared at: sigma squared, its ratio to tau squared, mu, and the signs."""
-
-    variance: float
-    ridge: float
-    typical: float
-    signs: Vector
 
 
 class Trace(NamedTuple):
@@ -88,9 +88,13 @@ def run(
                 gram = row_products(rows.columns, rows.weights)
                 rows = Rows(rows.columns, rows.weights, gram, rows.weighted, rows.scores)
 
-        given, size = Given(variance, variance / slab, typical, signs), bounds[0]
+        given = Given(
+            variance, variance / slab, typical, prior.wide_share, prior.wide_variance, signs
+        )
+        size = bounds[0]
         for j in range(size):
-            append(rows, factor, j, j, variance * _FLAT)
+            square, score = border(rows, factor, j, j)
+            set_pivot(factor, j, square + variance * _FLAT, score)
         for group in range(len(included)):
             if included[group]:
                 size = _enter(
@@ -104,7 +108,7 @@ def run(
             trace.mean[order[i]] += coef[i]
         squares = _response_square(rows) + _draw_coefficients(factor, size, bounds[0], given, rng)
         variance = _draw_variance(squares, n, prior.noise_scale, variance, rng)
-        slab, typical = _draw_slab(coef, order, size, signs, prior, slab, typical, rng)
+        slab, typical = draw_slab(coef, order, size, signs, prior, slab, typical, rng)
         for i in range(size):
             trace.coef[sweep, order[i]] = coef[i]
         trace.sigma[sweep], trace.kind[sweep] = math.sqrt(variance), kind
@@ -131,7 +135,8 @@ def _draw_coefficients(
         change += shift**2 - z[i] ** 2
     solve(R, size, coef, coef)
     for i in range(n_always, size):
-        change -= given.ridge * coef[i] * (coef[i] - 2 * given.signs[order[i]] * given.typical)
+        ridge, shift = prior_part(given, order[i])
+        change -= coef[i] * (ridge * coef[i] - 2 * shift)
     return change
 
 
@@ -156,36 +161,6 @@ def _response_square(rows: Rows) -> float:
 
 
 @compiled
-def _draw_slab(
-    coef: Vector,
-    order: Indices,
-    size: int,
-    signs: Vector,
-    prior: Prior,
-    slab: float,
-    typical: float,
-    rng: Generator,
-) -> tuple[float, float]:
-    """Draw the signs, then mu, then tau squared, given the slopes."""
-    count, total, squares = size - prior.bounds[0], 0.0, 0.0
-    for i in range(prior.bounds[0], size):
-        signs[order[i]] = _draw_sign(coef[i] * typical / slab, rng)
-        total += signs[order[i]] * coef[i]
-        squares += coef[i] ** 2
-    precision = count / slab + 1 / prior.typical_variance
-    typical = total / slab / precision + rng.standard_normal() / math.sqrt(precision)
-    squares += typical * (count * typical - 2 * total)
-    chi_squared = 2 * rng.standard_gamma((prior.slab_df + count) / 2)
-    return (prior.slab_scale + squares) / chi_squared, typical
-
-
-@compiled
-def _draw_sign(tilt: float, rng: Generator) -> float:
-    """1 or -1, with chances in proportion to ``exp(sign * tilt)``."""
-    return 1.0 if rng.random() * (1 + math.exp(-2 * tilt)) < 1 else -1.0
-
-
-@compiled
 def _scan(
     rows: Rows,
     factor: Factor,
@@ -203,13 +178,11 @@ def _scan(
     which does not depend on whether it is in. Dividing its odds by that keeps the draw exact.
     """
     columns, weights, gram, _, scores = rows
-    variance, ridge, typical, signs = given
     n_groups, n_in, stale = len(included), 0, True
     for group in range(n_groups):
         n_in += included[group]
     # The columns are standardised, so all have about the intercept's weighted square.
-    square = ridge + (gram[0, 0] if len(gram) else dot(columns, np.intp(0), weights))
-    occam = _EAGERNESS * math.sqrt(ridge / square) * math.exp(-ridge * typical**2 / (2 * variance))
+    square = gram[0, 0] if len(gram) else dot(columns, np.intp(0), weights)
     for group in range(n_groups):
         first, end, was_in = bounds[group], bounds[group + 1], included[group]
         n_others = n_in - was_in
@@ -217,9 +190,7 @@ def _scan(
         if was_in:
             for j in range(first, end):
                 move_last(factor, size, j)
-            score = (
-                factor.z[size - 1] * factor.R[size - 1, size - 1] - ridge * typical * signs[first]
-            )
+            score = _own_part(factor, size - 1, given)[1]
         elif size + end - first > len(factor.z):
             continue
         else:
@@ -229,11 +200,8 @@ def _scan(
             score = scores[first] if len(gram) else dot(columns, first, scores)
         attention = 1.0
         if end - first == 1:
-            guess = (
-                prior_odds
-                * occam
-                * math.exp((abs(score) + ridge * abs(typical)) ** 2 / (2 * variance * square))
-            )
+            plus, minus, wide = sign_evidence(square, score, given)
+            guess = _EAGERNESS * prior_odds * math.exp(max(max(plus, minus), wide))
             attention = min(1.0, guess + _BLIND_TRIES / n_groups)
         if not was_in:
             if rng.random() >= attention:
@@ -315,24 +283,27 @@ def _enter(
 ) -> int:
     """Append columns, each shrunk toward its sign times mu. ``new`` ones draw their signs."""
     for j in range(first, end):
-        append(rows, factor, size, j, given.ridge)
-        shift = given.ridge * given.typical / factor.R[size, size]
+        square, score = border(rows, factor, size, j)
         if new:
-            given.signs[j] = _draw_sign(factor.z[size] * shift / given.variance, rng)
-        factor.z[size] += given.signs[j] * shift
+            given.signs[j] = draw_sign(sign_evidence(square, score, given), rng)
+        ridge, shift = prior_part(given, j)
+        set_pivot(factor, size, square + ridge, score + shift)
         size += 1
     return size
 
 
 @compiled
+def _own_part(factor: Factor, i: int, given: Given) -> tuple[float, float]:
+    """What ``border`` returned for the column in place i."""
+    ridge, shift = prior_part(given, factor.order[i])
+    return max(factor.R[i, i] ** 2 - ridge, 0.0), factor.z[i] * factor.R[i, i] - shift
+
+
+@compiled
 def _evidence(factor: Factor, size: int, width: int, given: Given) -> float:
-    """The log Bayes factor for the last ``width`` columns, each summed over its two signs."""
-    variance, ridge, typical, signs = given
+    """The log Bayes factor for the last ``width`` columns, each summed over its signs."""
     total = 0.0
     for i in range(size - width, size):
-        shift = ridge * typical / factor.R[i, i]
-        z = abs(factor.z[i] - signs[factor.order[i]] * shift)
-        total += ((z + abs(shift)) ** 2 - ridge * typical**2) / (2 * variance)
-        both_signs = (1 + math.exp(-2 * z * abs(shift) / variance)) / 2
-        total += math.log(both_signs * math.sqrt(ridge) / factor.R[i, i])
+        square, score = _own_part(factor, i, given)
+        total += log_evidence(sign_evidence(square, score, given))
     return total

@@ -25,14 +25,18 @@ def chances_of_sizes(problem):
     """The prior on the number of groups that are in, as the book states it."""
     p, k = problem.n_groups, np.arange(problem.n_groups + 1)
     few = stats.betabinom.pmf(k, p, 1, max(np.sqrt(p), min(p / 2, 12)))
-    chances = (k == 0) / 4 + few + np.exp(-p / 7) * stats.betabinom.pmf(k, p, 2, 1)
+    chances = (k == 0) / 4 + few + np.exp(-p / 8) * stats.betabinom.pmf(k, p, 2, 1)
     return chances / chances.sum()
+
+
+# A slope that is in: its mean in units of mu, its standard deviation in units of tau, its chance.
+SLAB = [(1, 1, 3 / 8), (-1, 1, 3 / 8), (0, 4, 1 / 4)]
 
 
 def quadrature(prior):
     """A grid of sigma, tau squared and mu, and the log of the prior's mass at each point."""
     sigma, slab, mu = np.ix_(
-        np.geomspace(0.1, 3, 40), np.geomspace(5e-4, 50, 24), np.linspace(-1.5, 1.5, 61)
+        np.geomspace(0.1, 3, 40), np.geomspace(2e-4, 20, 24), np.linspace(-1.5, 1.5, 61)
     )
     log_prior = (
         stats.halfcauchy.logpdf(sigma, scale=prior.noise_scale)
@@ -51,20 +55,20 @@ def enumerate_sets(problem):
     X, y, n, p = away @ X[:, fixed:], away @ y, problem.counts.sum() - fixed, problem.n_groups
     (sigma, slab, mu, log_prior), sizes = quadrature(prior), chances_of_sizes(problem)
     logs, sets, means = [], [], []
-    for signs in map(np.array, product([0, 1, -1], repeat=X.shape[1])):
-        groups = np.add.reduceat(np.abs(signs), prior.bounds[:-1] - fixed) / np.diff(prior.bounds)
+    for signs, widths, shares in map(np.transpose, product([(0, 0, 1), *SLAB], repeat=X.shape[1])):
+        groups = np.add.reduceat(np.sign(widths), prior.bounds[:-1] - fixed) / np.diff(prior.bounds)
         if not np.isin(groups, [0, 1]).all():
             continue
-        U, d, Vt = np.linalg.svd(X * np.abs(signs), full_matrices=False)
+        U, d, Vt = np.linalg.svd(X * widths, full_matrices=False)
         along = U.T @ y - mu[..., None] * d * (Vt @ signs)
         variances = sigma[..., None] ** 2 + slab[..., None] * d**2
         log = log_prior - (np.log(variances) + along**2 / variances).sum(axis=-1) / 2
         log -= (n - len(d)) * np.log(sigma) + (y @ y - np.sum((U.T @ y) ** 2)) / (2 * sigma**2)
-        slopes = mu[..., None] * signs + (slab[..., None] * d * along / variances) @ Vt
+        slopes = mu[..., None] * signs + (slab[..., None] * d * along / variances) @ Vt * widths
         means.append(np.tensordot(np.exp(log - logsumexp(log)), slopes, 3))
         size = np.log(sizes[int(groups.sum())] / comb(p, groups.sum()))
-        logs.append(logsumexp(log) + size - np.abs(signs).sum() * np.log(2))
-        sets.append(np.abs(signs))
+        logs.append(logsumexp(log) + size + np.log(shares).sum())
+        sets.append(np.sign(widths))
     chances = np.exp(logs - logsumexp(logs))
     return chances @ sets, chances @ means * problem.spread * problem.signs[fixed:]
 
@@ -96,8 +100,10 @@ def test_it_weighs_a_sparse_model_against_a_dense_one_exactly():
     terms = np.zeros((p + 1, *log_prior.shape))
     terms[0] = np.exp(log_prior - (n - 1) * np.log(sigma) - n / (2 * sigma**2))
     for slope in problem.columns[1:-1] @ problem.columns[-1] / n:
-        width = np.sqrt(sigma**2 / n + slab)
-        density = (stats.norm.pdf(slope, mu, width) + stats.norm.pdf(slope, -mu, width)) / 2
+        density = sum(
+            share * stats.norm.pdf(slope, sign * mu, np.sqrt(sigma**2 / n + slab * width**2))
+            for sign, width, share in SLAB
+        )
         terms[1:] += terms[:-1] * density / stats.norm.pdf(slope, 0, sigma / np.sqrt(n))
     exact = terms.sum(axis=(1, 2, 3)) * chances_of_sizes(problem) / comb(p, np.arange(p + 1))
     exact /= exact.sum()
@@ -130,7 +136,8 @@ def draw_from_prior(problem, rng):
     included = np.append(False, included.repeat(np.diff(prior.bounds)))
     mu, m = rng.normal(0, np.sqrt(prior.typical_variance)), len(included)
     tau = np.sqrt(prior.slab_scale / rng.chisquare(prior.slab_df))
-    coef = included * rng.normal(mu * rng.choice([-1, 1], m), tau)
+    signs, widths, _ = rng.choice(SLAB, m, p=[share for *_, share in SLAB]).T
+    coef = included * rng.normal(mu * signs, tau * widths)
     sigma, kind = prior.noise_scale * abs(rng.standard_cauchy()), rng.integers(len(prior.errors))
     (share, scale, df, _), n = prior.errors[kind], len(X)
     errors = np.where(rng.random(n) < share, scale * rng.standard_t(df, n), rng.normal(size=n))
