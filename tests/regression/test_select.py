@@ -93,6 +93,21 @@ def test_many_near_copies_of_a_variable_do_not_hide_it():
     assert fit.params.iloc[1:21].sum() == pytest.approx(2, abs=0.3)
 
 
+@pytest.mark.parametrize("gap", [0, 0.05])
+def test_a_large_effect_is_not_split_between_twins(gap):
+    for X, e in normal_draws(150, 6, 5):
+        X[:, 5] = X[:, 0] + gap * X[:, 5]
+        selected = ss.SparseSVR(X[:, :3] @ [3, 1, 0.5] + e, X).select().selected
+        assert ("x1" in selected) != ("x6" in selected)
+
+
+def test_twins_both_stay_when_their_difference_matters():
+    for X, e in normal_draws(150, 6, 5):
+        X[:, 5] = X[:, 0] + 0.2 * X[:, 5]
+        selected = ss.SparseSVR(3 * (X[:, 0] - X[:, 5]) + X[:, 1] + e, X).select().selected
+        assert {"x1", "x2", "x6"} <= set(selected)
+
+
 def test_it_is_repeatable_and_says_what_it_did():
     draw = ss.datasets.simulate("II", noise="cauchy", seed=0)
     fit, again = (ss.SparseSVR(draw.y, draw.X).select() for _ in range(2))

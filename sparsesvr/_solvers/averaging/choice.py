@@ -8,6 +8,7 @@ from sparsesvr._arrays import Indices, Mask
 from sparsesvr._solvers.averaging.posterior import Posterior
 
 _LEAST_CORRELATION = 0.5
+_TWINS = 0.95
 # A group with this probability needs no cluster, and a cluster with it needs no more members.
 _SURE = 0.95
 _NEGLIGIBLE = 0.01
@@ -52,7 +53,8 @@ def clusters(posterior: Posterior) -> list[Cluster]:
         while covered.mean() < _SURE:
             gains = present[~covered][:, near].sum(axis=0) / len(present)
             # A stand-in is in more often when the others are out. A mere neighbour is not.
-            gains[gains < 1.2 * present[:, near].mean(axis=0) * (1 - covered.mean())] = 0
+            usual = present[:, near].mean(axis=0)
+            gains[gains < np.minimum(1.2 * usual, (1 + usual) / 2) * (1 - covered.mean())] = 0
             if gains.max() < 0.1 * inclusion[leader]:
                 break
             members.append(near[gains.argmax()])
@@ -72,6 +74,10 @@ def choose(posterior: Posterior) -> Mask:
     for cluster in clusters(posterior):
         for rank, columns in enumerate(cluster.members):
             chosen[columns] = rank < cluster.size
+    # The prior likes to split a large effect between twins. A second must be needed for the fit.
+    for twins in posterior.problem.duplicates(_TWINS):
+        ranked = twins[np.argsort(-posterior.inclusion[twins], kind="stable")]
+        chosen[ranked[chosen[ranked]][1:]] = False
     return _complete(posterior, chosen)
 
 

@@ -65,11 +65,11 @@ class Prior(NamedTuple):
         return cls(
             bounds,
             odds=_odds(len(bounds) - 1),
-            slab_scale=0.01,
+            slab_scale=0.005,
             slab_df=2.0,
             wide_share=0.25,
-            wide_variance=16.0,
-            typical_variance=0.1,
+            wide_variance=36.0,
+            typical_variance=0.05,
             noise_scale=0.5,
             robust=robust,
             errors=as_table(robust_errors(tied) if robust else (NORMAL,)),
@@ -178,10 +178,10 @@ class Problem:
             return np.maximum.reduceat(np.maximum.reduceat(sizes, firsts), firsts, axis=1)
         return sizes
 
-    def duplicates(self) -> list[Indices]:
-        """Sets of optional columns that are the same but for their units."""
+    def duplicates(self, correlation: float = _IDENTICAL) -> list[Indices]:
+        """Sets of optional columns that are the same but for their units, or are so correlated."""
         single = np.flatnonzero(np.diff(self.prior.bounds)[: len(self.correlations)] == 1)
-        same = self.correlations[np.ix_(single, single)] > _IDENTICAL
+        same = self.correlations[np.ix_(single, single)] > correlation
         columns = self.source[self.prior.bounds[single]]
         return [columns[row] for j, row in enumerate(same) if row.argmax() == j and row.sum() > 1]
 
