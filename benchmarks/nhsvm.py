@@ -98,6 +98,7 @@ def at_size(model, n_rows, n_columns, **options):
 def main():
     print_machine("numba", "clarabel", "ecos")
     models = {name: ss.ConeNHSVM(*task) for name, task in classification_tasks().items()}
+    models["seeds"].fit(solver="dnpc-plain")  # It may have to compile, which is not to be timed.
     linear, plain_linear = zip(*(compare(*item, "linear") for item in models.items()), strict=True)
     print_table(
         "The linear model (8) under the paper's parameters. Every solver starts from the "

@@ -40,7 +40,7 @@ def design(seed, snr, sizes=(1,) * 8, n=150, p=200, rho=0.35, noise="normal"):
     return X, X @ beta + NOISES[noise](rng, X), beta, S
 
 
-# The prior was tuned on other draws of all but the last three.
+# The prior was tuned on other draws of all but the last two.
 REGIMES = {
     "SNR 0.5": partial(design, snr=0.5),
     "SNR 1.2": partial(design, snr=1.2),
@@ -64,6 +64,10 @@ REGIMES = {
     "70 x 15, 4 matter, SNR 1": partial(design, snr=1, sizes=np.ones(4), n=70, p=15),
     "80 x 30, all 30 matter, correlation 0.6, SNR 2": partial(
         design, snr=2, sizes=np.ones(30), n=80, p=30, rho=0.6
+    ),
+    "50 x 100, 3 matter, SNR 3": partial(design, snr=3, sizes=np.ones(3), n=50, p=100),
+    "300 x 100, 20 matter, of size 1/sqrt(j), correlation 0.5, SNR 1": partial(
+        design, snr=1, sizes=np.arange(1, 21) ** -0.5, n=300, p=100, rho=0.5
     ),
 }
 F1_TARGETS = {"SNR 1.2": 0.78, "SNR 1.2, t(2) noise": 0.6}
@@ -137,7 +141,7 @@ def regimes():
         "effects of random sign and place. SNR is the signal's variance over the noise's; t(2) "
         "noise is scaled by 0.8. The peers use 5-fold cross-validation. The target for `average()` "
         "is 1.05 times the better peer, but 0.01 more than it at SNR 4 and 0.7 times it under t(2) "
-        "noise. The prior was tuned on other draws of all but the last three regimes, of the third "
+        "noise. The prior was tuned on other draws of all but the last two regimes, of the third "
         "table's designs, and of tables with 10 to 300 rows and 5 to 50 columns. For speed, "
         f"`average()` has `n_draws={N_DRAWS}` here and on the real data.",
         risks,
