@@ -65,10 +65,10 @@ class Prior(NamedTuple):
         return cls(
             bounds,
             odds=_odds(len(bounds) - 1),
-            slab_scale=0.005,
+            slab_scale=0.01,
             slab_df=2.0,
             wide_share=0.25,
-            wide_variance=36.0,
+            wide_variance=16.0,
             typical_variance=0.05,
             noise_scale=0.5,
             robust=robust,

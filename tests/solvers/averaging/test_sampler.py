@@ -30,7 +30,7 @@ def chances_of_sizes(problem):
 
 
 # A slope that is in: its mean in units of mu, its standard deviation in units of tau, its chance.
-SLAB = [(1, 1, 3 / 8), (-1, 1, 3 / 8), (0, 6, 1 / 4)]
+SLAB = [(1, 1, 3 / 8), (-1, 1, 3 / 8), (0, 4, 1 / 4)]
 
 
 def quadrature(prior):
