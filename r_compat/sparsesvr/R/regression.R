@@ -17,7 +17,8 @@ regression_values <- function(fit, x) UseMethod("regression_values")
 
 regression_values.sparsesvr <- function(fit, x) {
   slopes <- fit$coefficients[-1][needed_columns(fit)]
-  stats::setNames(fit$coefficients[[1]] + as.vector(x %*% slopes), rownames(x))
+  # With %*%, a row's last digit would depend on whether another row has a missing value.
+  stats::setNames(fit$coefficients[[1]] + colSums(t(x) * slopes), rownames(x))
 }
 
 predict.sparsesvr <- function(object, newdata, ..., newx, type = "response", unseen = "raise") {
