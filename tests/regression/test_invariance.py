@@ -55,9 +55,5 @@ def test_whole_weights_are_repeated_rows(fit, seed):
     counts = rng.integers(0, 4, 60)
     rows = np.repeat(np.arange(60), counts)
     weighted, repeated = fit(y, X, weights=counts), fit(y.iloc[rows], X.iloc[rows])
-    if changed := set(weighted.selected) ^ set(repeated.selected):
-        # Only select() draws, and it must name whatever other draws could change.
-        assert changed <= set(weighted.tuning.split("Close calls")[1].split())
-    else:
-        assert_same(weighted, repeated)
-        assert_allclose(weighted.scaled_params, repeated.scaled_params, atol=1e-5)
+    assert_same(weighted, repeated)
+    assert_allclose(weighted.scaled_params, repeated.scaled_params, atol=1e-5)
