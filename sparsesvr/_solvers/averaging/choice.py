@@ -50,11 +50,12 @@ def clusters(posterior: Posterior) -> list[Cluster]:
         if not free[leader] or len(near) < 2:
             continue
         members, covered = [leader], present[:, leader].copy()
+        # A stand-in is in more often when the others are out. A mere neighbour is not.
+        usual = present[:, near].mean(axis=0)
+        least = np.minimum(1.2 * usual, (1 + usual) / 2)
         while covered.mean() < _SURE:
             gains = present[~covered][:, near].sum(axis=0) / len(present)
-            # A stand-in is in more often when the others are out. A mere neighbour is not.
-            usual = present[:, near].mean(axis=0)
-            gains[gains < np.minimum(1.2 * usual, (1 + usual) / 2) * (1 - covered.mean())] = 0
+            gains[gains < least * (1 - covered.mean())] = 0
             if gains.max() < 0.1 * inclusion[leader]:
                 break
             members.append(near[gains.argmax()])
