@@ -1,5 +1,7 @@
 """The ``sparsesvr`` command: whatever goes wrong becomes one plain message and an exit status."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -16,6 +18,8 @@ _LONGEST_MESSAGE, _HEAD, _TAIL = 600, 140, 240
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, by default the process's own, and return its exit status."""
+    # Collecting numba's objects as the process ends would take a sixth of a short command's time.
+    atexit.register(gc.freeze)
     arguments = vars(parser().parse_args(argv))
     try:
         with warnings.catch_warnings(action="default", category=UserWarning):
