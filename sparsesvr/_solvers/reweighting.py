@@ -133,8 +133,8 @@ def reweight(
     collapsed, revived = not active.all(), False
 
     while not settled and len(iterates) < max_iter:
-        # While most of a wide matrix is active, holding the rest at 0 costs less than a copy.
-        if revived or (collapsed and np.count_nonzero(active) <= max(len(X), len(in_use) / 2)):
+        # While most columns are active, holding the rest at 0 costs less than a copy.
+        if revived or (collapsed and np.count_nonzero(active) <= 0.75 * len(in_use)):
             in_use, columns = active.nonzero()[0], take_columns(X, active)
             solution = solution and solution._replace(coef=coef[in_use])
         solution = inner(columns, ridge[in_use], solution)
