@@ -14,7 +14,7 @@ class EmptyModelWarning(UserWarning):
 
 
 class LeverageWarning(UserWarning):
-    """A slope hangs on very few rows: a gross cell, or a factor's rare baseline level."""
+    """An effect hangs on very few rows: gross cells, or a factor's rare baseline level."""
 
 
 class UnusedOptionWarning(UserWarning):

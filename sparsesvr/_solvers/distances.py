@@ -1,5 +1,7 @@
 """How far out a row lies in the predictors, by measures that the far rows cannot move."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.special import chdtri, ndtri, stdtrit
 
@@ -10,6 +12,8 @@ from sparsesvr._solvers.medians import NORMAL_MAD, median, upper_quartile
 _FEW_VALUES = 10
 # The covariance is that of this share of the rows, found in at most so many steps.
 _CORE, _MAX_STEPS = 0.75, 20
+# In standard deviations. Fewer than a twelfth of a column's cells can be so far from its mean.
+_STANDS_OUT = 3.5
 
 
 def cell_distances(X: Matrix, weights: Vector) -> Matrix:
@@ -51,25 +55,34 @@ def joint_distances(X: Matrix, weights: Vector) -> Matrix:
 
 
 def dominant_cells(
-    X: Matrix, weights: Vector, mean: Vector, factor: Vector
-) -> list[tuple[int, int]]:
-    """The row and column of each cell that carries most of a continuous column's variation.
+    X: Matrix, weights: Vector, mean: Vector, factor: Vector, in_one: float
+) -> Iterator[tuple[int, Indices]]:
+    """Each continuous column whose variation lies in a few cells, and their rows, farthest first.
 
-    ``factor`` is 1 over each column's standard deviation, and 0 for a constant.
-    Among few rows that can be chance, so it must also be beyond any in 100,000 normal tables.
+    That is a share ``in_one`` cell, or nine tenths in those that stand out. Among few rows this can
+    be chance, so it must also be beyond any in 100,000 normal tables. ``factor`` is 1 over each
+    column's standard deviation, and 0 for a constant.
     """
-    total, cells = weights.sum(), []
-    reach = np.maximum(X.max(axis=0) - mean, mean - X.min(axis=0))
-    for j in np.flatnonzero(reach * factor > np.sqrt((total - 1) / 2)).tolist():
-        rows = np.flatnonzero(weights)
-        squares = np.square((X[rows, j] - mean[j]) * factor[j]) / (total - 1)
-        worst, n = (squares * np.minimum(weights[rows], 1)).argmax(), len(rows)
-        share = squares[worst] * min(weights[rows[worst]], 1)
+    rows, total = np.flatnonzero(weights), weights.sum() - 1
+    low, high = X.min(axis=0), X.max(axis=0)
+    reach = np.maximum(high - mean, mean - low) * factor
+    suspect, far = reach > np.sqrt(in_one * total), np.flatnonzero(reach > _STANDS_OUT)
+    # Such cells squeeze the others towards the mean, which a few rows are enough to show.
+    some = (X[rows[:: 1 + len(rows) // 64, None], far] - mean[far]) * factor[far]
+    suspect[far] |= np.count_nonzero(np.abs(some) < 0.5, axis=0) > 0.6 * len(some)
+    for j in np.flatnonzero(suspect).tolist():
+        if ((X[:, j] == low[j]) | (X[:, j] == high[j])).all():
+            continue  # A dummy is never far, and a table can have thousands.
+        squares, n = np.square((X[rows, j] - mean[j]) * factor[j]), len(rows)
+        alone = squares * np.minimum(weights[rows], 1) / total
         t_squared = stdtrit(max(n - 2, 1), 0.5e-5 / X.size) ** 2
         by_chance = (n - 1) / n * t_squared / (t_squared + n - 2)
-        if share > max(0.5, by_chance) and cell_distances(X[:, [j]], weights)[rows[worst], 0] > 1:
-            cells.append((int(rows[worst]), j))
-    return cells
+        cells = np.flatnonzero(squares > _STANDS_OUT**2)
+        if weights[rows[cells]] @ squares[cells] / total <= max(0.9, by_chance):
+            cells = np.flatnonzero(alone > max(in_one, by_chance))
+        cells = rows[cells[np.argsort(-squares[cells], kind="stable")]]
+        if cells.size and cell_distances(X[:, [j]], weights)[cells[0], 0] > 1:
+            yield j, cells
 
 
 def _standardised(X: Matrix, used: Mask, weights: Vector) -> Matrix:

@@ -40,7 +40,8 @@ def test_random_problems_get_clarabels_objective(seed):
 def test_a_row_far_on_its_own_side_costs_nothing():
     y, X = blobs(shift=3.0)
     X[0] = -500
-    fit = ss.NHSVM(y, X, scale=False).fit(c2=100)
+    with pytest.warns(ss.LeverageWarning, match="-500 in row 0"):
+        fit = ss.NHSVM(y, X, scale=False).fit(c2=100)
     assert fit.decision_function(X)[0] > 100
     assert fit.objective == pytest.approx(equation_1(y, X, 1.0, 100.0)[0], rel=1e-6)
 

@@ -77,6 +77,38 @@ def test_a_gross_cell_is_found_in_an_amount_that_is_mostly_zero_and_without_scal
         ss.SparseOLS.from_formula("strength ~ .", data, scale=False).fit()
 
 
+@pytest.mark.parametrize("count", [2, 5, 70])
+@pytest.mark.parametrize("code", [-99_999, 9.97e36])
+def test_a_code_for_missing_values_is_named_though_no_one_cell_dominates(code, count):
+    data = CONCRETE.assign(cement=CONCRETE["cement"].mask(CONCRETE.index < count, code))
+    with pytest.warns(ss.LeverageWarning, match=f"'cement' .* row 0 and far out in {count - 1} "):
+        ss.SparseSVR.from_formula("strength ~ .", data).fit()
+
+
+def test_a_gross_cell_is_named_if_its_row_counts_twice():
+    weights = np.where(SLIPPED.index == 0, 2, 1)
+    with pytest.warns(ss.LeverageWarning, match="'cement' is 54000 in row 0"):
+        ss.SparseSVR.from_formula("strength ~ .", SLIPPED, weights=weights).fit()
+
+
+@pytest.mark.parametrize("verb", ["fit", "select"])
+@pytest.mark.parametrize("family", [ss.KernelSVR, ss.ConeNHSVM, ss.NHSVM])
+def test_every_model_names_a_gross_cell_once(family, verb):
+    response = "strength" if family is ss.KernelSVR else "I(strength > 35)"
+    model = family.from_formula(f"{response} ~ cement + age", SLIPPED[:120])
+    with pytest.warns(ss.LeverageWarning, match="54000 in row 0.*mark it as missing") as caught:
+        getattr(model, verb)()
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize("n_rows", [10, 30, 300])
+def test_rare_dummies_and_skewed_columns_are_no_gross_cells(n_rows, recwarn):
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.random((n_rows, 200)) < 0.03, rng.gamma(4, size=(n_rows, 20))]
+    ss.SparseSVR(X[:, -1] + rng.normal(size=n_rows), X).fit(penalty="none")
+    assert not recwarn
+
+
 @pytest.mark.parametrize("name", ["concrete", "wine_red", "wine_white", "power_plant"])
 def test_no_bundled_set_warns(name, recwarn):
     data = ss.datasets.load(name)
@@ -99,7 +131,8 @@ def test_a_resistant_fit_is_the_plain_fit_of_the_other_rows(family):
     assert fit.set_aside.tolist() == [0, 1, 2, 3, 4]
     assert_allclose(fit.params, family(y[5:], X[5:]).fit().params, atol=1e-8)
     assert_allclose(family(y, X).fit(**fit.options).params, fit.params)
-    assert family(y, X).fit().set_aside.empty
+    with pytest.warns(ss.LeverageWarning):
+        assert family(y, X).fit().set_aside.empty
 
 
 def test_every_tuning_verb_finds_the_true_variables():

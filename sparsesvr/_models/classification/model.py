@@ -26,6 +26,7 @@ from sparsesvr._fitting.classification.spec import ClassifierFit, ClassifierSpec
 from sparsesvr._fitting.sample import ClassSample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import ClassifierCV
+from sparsesvr._models.cautions import warn_of_gross_cells
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._models.model import Model
 from sparsesvr._predictor.decisions import least_margins
@@ -98,6 +99,7 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             threshold=read_threshold(self._sample, threshold),
         )
         self._warn_of_cost(spec)
+        warn_of_gross_cells(self._sample)
         return spec
 
     def _warn_of_cost(self, spec: ClassifierSpec) -> None:

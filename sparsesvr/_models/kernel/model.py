@@ -14,6 +14,7 @@ from sparsesvr._fitting.kernel_regression import KernelSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import RegressionCV
+from sparsesvr._models.cautions import warn_of_gross_cells
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.model import Model
 from sparsesvr._models.regression.diagnostics import warn_of_unconverged
@@ -95,6 +96,8 @@ class KernelSVR(Model[Sample]):
             If the fit could not be certified.
         EmptyModelWarning
             If every row lies inside the tube, so that the fit is a constant.
+        LeverageWarning
+            If a few cells carry most of a column's variation.
         """
         spec = KernelSpec(
             cost=cost,
@@ -105,6 +108,7 @@ class KernelSVR(Model[Sample]):
             tol=tol,
             max_iter=max_iter,
         )
+        warn_of_gross_cells(self._sample)
         return self._fit(spec)
 
     def cross_validate(
@@ -159,6 +163,7 @@ class KernelSVR(Model[Sample]):
         )
         grid = [[spec(kernel=each, cost=value) for value in costs] for each in kernels]
         assigned = assign_folds(self._sample, folds, seed)
+        warn_of_gross_cells(self._sample)
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
         warn_of_unconverged(candidates.statuses == Status.OK)
         return RegressionCV(self, candidates, self._fit)

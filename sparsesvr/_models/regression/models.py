@@ -117,7 +117,7 @@ class SparseSVR(SparseModel):
         EmptyModelWarning
             If no variable is selected.
         LeverageWarning
-            If one cell carries most of a column's variation, or a baseline level is very rare.
+            If a few cells carry most of a column's variation, or a baseline level is very rare.
         UnusedOptionWarning
             If an option does nothing beside the others, as ``c`` does in AL0.
         """

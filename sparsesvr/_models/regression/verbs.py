@@ -16,9 +16,9 @@ from sparsesvr._fitting.regression.losses import Loss
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
+from sparsesvr._models import cautions
 from sparsesvr._models.candidates import RegressionCV
 from sparsesvr._models.model import Model
-from sparsesvr._models.regression import cautions
 from sparsesvr._models.regression.average import AverageResults
 from sparsesvr._models.regression.diagnostics import (
     warn_of_disagreement,
@@ -339,7 +339,7 @@ class SparseModel(Model[Sample]):
     def _checked_sample(self, leverage: str, *, as_evidence: bool = False) -> Sample:
         """The same, with any warnings. ``as_evidence``: the number of rows decides what is kept."""
         if leverage == "none":
-            cautions.warn_of_gross_cells(self._sample)
+            cautions.warn_of_gross_cells(self._sample, of_slopes=True)
         cautions.warn_of_thin_baselines(self._sample)
         if as_evidence:
             cautions.warn_of_repeated_rows(self._sample)

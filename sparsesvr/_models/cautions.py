@@ -14,18 +14,25 @@ _MOST_NAMED = 3
 _FEW_ROWS, _FEW_BESIDE_OTHERS = 5, 0.25
 
 
-def warn_of_gross_cells(sample: Sample) -> None:
-    """Name each cell that carries most of its column's variation."""
+def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
+    """Name each column in which one cell, or a few, carry most of the variation.
+
+    Nine tenths leave the rest of a standardised column all but constant, which harms any model.
+    A regression's slope can already be decided by one cell with half.
+    """
+    in_one, remedy = (0.5, "pass leverage='resist'") if of_slopes else (0.9, "mark it as missing")
     names, X, _ = sample.design.measurements
-    scaling, weights = sample.scaling, sample.weights
+    scaling, weights, labels = sample.scaling, sample.weights, sample.design.y.index
     if X is not sample.design.X or not sample.scaled.all():
         scaling = Scaling.of(X, weights, np.ones(len(names), dtype=bool))
-    if cells := dominant_cells(X, weights, scaling.center, scaling.factor):
-        labels = sample.design.y.index
-        found = [f"{names[j]!r} is {X[i, j]:.8g} in row {labels[i]}" for i, j in cells]
+    if found := [
+        f"{names[j]!r} is {X[rows[0], j]:.8g} in row {labels[rows[0]]}"
+        + f" and far out in {len(rows) - 1:,} more" * (len(rows) > 1)
+        for j, rows in dominant_cells(X, weights, scaling.center, scaling.factor, in_one)
+    ]:
         warn(
-            f"{_first_few(found)}, so one row carries most of the column's variation and can "
-            "decide its slope. Correct the value, or pass leverage='resist'.",
+            f"{_first_few(found)}. That carries most of the column's variation, and can decide "
+            f"its effect. If the value is a slip or a code, correct it or {remedy}.",
             LeverageWarning,
         )
 
