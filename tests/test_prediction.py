@@ -32,6 +32,27 @@ def test_one_row_is_matched_by_its_labels(tiny):
     assert_allclose(fit.predict(pd.Series({"age": 2, "dose.mg": 25})), [16.936168], atol=2e-6)
 
 
+def test_one_row_is_matched_by_labels_that_are_numbers(tiny):
+    X = pd.DataFrame(tiny[["dose.mg", "age"]].to_numpy())
+    fit = ss.SparseSVR(tiny["y"], X).fit(penalty="none")
+    assert_allclose(fit.predict(X.iloc[0]), [13.536168], atol=2e-6)
+
+
+def test_a_default_index_beside_shuffled_rows_is_matched_by_label_with_a_warning(tiny):
+    with pytest.warns(UserWarning, match=r"y has the default index.*y\.to_numpy"):
+        model = ss.SparseSVR(tiny["y"], tiny[["dose.mg", "age"]][::-1])
+    assert_allclose(model.fit(penalty="none").params, [6.136168, 0.32, 1.4], atol=2e-6)
+    with pytest.warns(UserWarning, match="folds has the default index"):
+        cv = model.cross_validate(pd.DataFrame({"fold": np.arange(8) // 4}), cost=1)
+    assert cv.folds.tolist() == [1, 1, 1, 1, 0, 0, 0, 0]
+
+
+def test_a_polars_tables_columns_still_answer_to_their_numbers(tiny):
+    X = pl.DataFrame(tiny[["dose.mg", "age"]].to_dict("list"))
+    with pytest.warns(UserWarning, match="'x2', which is taken by position as 'age'"):
+        assert ss.SparseSVR(tiny["y"], X, unpenalized="x2").fit(1e-4).selected == ["age"]
+
+
 def test_unrelated_names_go_by_position_with_a_warning(tiny):
     fit = ss.SparseSVR(tiny["y"], tiny[["dose.mg", "age"]].to_numpy()).fit(penalty="none")
     with pytest.warns(UserWarning, match="position"):

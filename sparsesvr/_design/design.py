@@ -187,6 +187,7 @@ class Design:
             design.features,
             names=names,
             inputs=names,
+            matching="either",
             terms=tuple(terms),
             scalable=np.array(scalable, dtype=bool),
         )
@@ -266,14 +267,14 @@ class Design:
 
     def per_row(self, argument: str, given: object) -> NDArray[Any]:
         """A value for each row, from values for these rows or for all of the user's."""
-        array = np.asarray(tables.to_pandas(given))
-        if array.shape not in {self.y.shape, self.kept.shape}:
+        array = np.asarray(column := tables.one_column(given, argument))
+        if len(array) not in {len(self.y), len(self.kept)}:
             raise ValueError(
-                f"{argument} has {array.size:,} values, but there are {len(self.y):,} rows."
+                f"{argument} has {len(array):,} values, but there are {len(self.y):,} rows."
             )
         for_all = len(array) > len(self.y)
-        if isinstance(given, pd.Series) and self.labels is not None:
-            aligned = tables.align(given, self.labels if for_all else self.y.index)
+        if isinstance(given, pd.Series | pd.DataFrame) and self.labels is not None:
+            aligned = tables.align(column, argument, self.labels if for_all else self.y.index)
             if aligned is None:
                 warn(
                     f"The index of {argument} is not the data's, so it is taken by position. "

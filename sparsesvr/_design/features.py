@@ -107,6 +107,12 @@ class Features:
         if not (wanted := set(names)):
             return np.zeros(len(self.names), dtype=bool)
         known = {INTERCEPT, *self.names, *self.terms}
+        if self.matching == "position" and wanted - known:
+            # The first release knew a polars or Arrow table's columns only as x1, x2, ...
+            numbered = dict(zip(tables.Numbered(len(self.inputs)), self.inputs, strict=True))
+            for old in sorted((wanted - known) & numbered.keys()):
+                warn(f"{argument} names {old!r}, which is taken by position as {numbered[old]!r}.")
+                wanted = wanted - {old} | {numbered[old]}
         if (name := min(wanted - known, default=None)) is not None:
             hint = _checks.hint(name, known) or f" The first is {self.names[0]!r}."
             raise ValueError(f"{argument} names {name!r}, which is no variable of the model.{hint}")

@@ -56,8 +56,8 @@ def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
 
 
 def _is_one_row(series: pd.Series, inputs: Sequence[str]) -> bool:
-    labelled = set(inputs).intersection(series.index)
-    return len(labelled) == len(inputs) or (bool(labelled) and series.name not in set(inputs))
+    labelled = set(inputs).intersection(map(str, series.index))
+    return len(labelled) == len(inputs) or (bool(labelled) and str(series.name) not in set(inputs))
 
 
 def _are_unrelated(given: pd.Index, inputs: Sequence[str]) -> bool:

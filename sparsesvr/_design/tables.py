@@ -10,6 +10,7 @@ from scipy import sparse
 from sparsesvr._arrays import Mask, Matrix, Vector, all_finite, laid_out, take_columns
 from sparsesvr._design import values
 from sparsesvr._design.limits import MAX_CELLS, check_cells
+from sparsesvr._exceptions import warn
 
 
 def to_pandas(given: Any) -> Any:
@@ -122,21 +123,26 @@ def _unlabelled(column: Any) -> Any:
     return column if converted is column else converted.array
 
 
-def as_column(column: Any, argument: str, rows: pd.Index, indexed: bool) -> pd.Series:
-    """One value for each row. Where both sides have labels, they are matched by them."""
-    indexed, column = indexed and isinstance(column, pd.Series | pd.DataFrame), to_pandas(column)
-    if np.ndim(column) == 2 and np.shape(column)[1] == 1:
+def one_column(column: Any, argument: str) -> Any:
+    """Values in one dimension, though they may come as a table of one column."""
+    if np.ndim(column := to_pandas(column)) == 2 and np.shape(column)[1] == 1:
         column = column.iloc[:, 0] if isinstance(column, pd.DataFrame) else np.ravel(column)
     if len(shape := np.shape(column)) != 1:
         order = " The response comes first: Model(y, X)." if argument == "y" else ""
         raise ValueError(f"{argument} must be one column, but its shape is {shape}.{order}")
-    if shape[0] != len(rows):
-        raise ValueError(f"{argument} has {shape[0]:,} values, but there are {len(rows):,} rows.")
+    return column
+
+
+def as_column(column: Any, argument: str, rows: pd.Index, indexed: bool) -> pd.Series:
+    """One value for each row. Where both sides have labels, they are matched by them."""
+    indexed = indexed and isinstance(column, pd.Series | pd.DataFrame)
+    if (count := len(column := one_column(column, argument))) != len(rows):
+        raise ValueError(f"{argument} has {count:,} values, but there are {len(rows):,} rows.")
     if not isinstance(column, pd.Series):
         return pd.Series(column, index=rows)
     if not indexed:
         return column.set_axis(rows)
-    if (aligned := align(column, rows)) is None:
+    if (aligned := align(column, argument, rows)) is None:
         raise ValueError(
             f"{argument} and the predictors have different indexes, so their rows may not match. "
             f"Align them, or pass {argument}.to_numpy() to pair the rows by position."
@@ -144,14 +150,20 @@ def as_column(column: Any, argument: str, rows: pd.Index, indexed: bool) -> pd.S
     return aligned
 
 
-def align(column: pd.Series, rows: pd.Index) -> pd.Series | None:
+def align(column: pd.Series, argument: str, rows: pd.Index) -> pd.Series | None:
     """The column in the order of these rows, if it has the same labels."""
     if column.index.equals(rows):
         return column.set_axis(rows)
     if len(column) != len(rows) or not (column.index.is_unique and rows.is_unique):
         return None
-    positions = column.index.get_indexer(rows)
-    return None if (positions < 0).any() else column.iloc[positions].set_axis(rows)
+    if ((positions := column.index.get_indexer(rows)) < 0).any():
+        return None
+    if column.index.equals(pd.RangeIndex(len(column))):
+        warn(
+            f"{argument} has the default index and the rows are in another order, so it is matched "
+            f"to them by label. If it is in their order already, pass {argument}.to_numpy()."
+        )
+    return column.iloc[positions].set_axis(rows)
 
 
 def all_numeric(frame: pd.DataFrame) -> bool:
