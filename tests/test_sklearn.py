@@ -38,12 +38,8 @@ def iris():
     return data.iloc[:, :-1], data["species"]
 
 
-def known_departures(estimator):
-    found = {"check_classifiers_train": "as in SVC, the vote need not pick the most probable class"}
-    if isinstance(estimator, ConeNHSVMClassifier):
-        for kind in ("dense", "sparse"):
-            found[f"check_sample_weight_equivalence_on_{kind}_data"] = "probabilities agree to 1e-4"
-    return found
+def known_departures(_):
+    return {"check_classifiers_train": "as in SVC, the vote need not pick the most probable class"}
 
 
 # Many of the checks fit pure noise, of which an empty model is the right account.
@@ -63,13 +59,7 @@ def test_the_probable_rule_passes_the_check_that_the_vote_cannot(classifier):
 
 # The checks fit a few rows of noise or of an exact relation, with chains kept short.
 @pytest.mark.filterwarnings("ignore::sparsesvr.ConvergenceWarning", "ignore:Rows repeat")
-@parametrize_with_checks(
-    [AveragingRegressor(n_draws=40, n_chains=1)],
-    expected_failed_checks=lambda _: {
-        f"check_sample_weight_equivalence_on_{kind}_data": "equal only up to Monte Carlo error"
-        for kind in ("dense", "sparse")
-    },
-)
+@parametrize_with_checks([AveragingRegressor(n_draws=40, n_chains=1)])
 def test_the_average_passes_scikit_learns_check(estimator, check):
     check(estimator)
 

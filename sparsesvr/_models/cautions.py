@@ -12,6 +12,8 @@ from sparsesvr._solvers.distances import dominant_cells
 _MOST_NAMED = 3
 # A baseline is thin below this many rows, if that is also below this share of the mean level's.
 _FEW_ROWS, _FEW_BESIDE_OTHERS = 5, 0.25
+# A bootstrap sample has 1.58 copies of a row, which lets about one column of noise in 15 through.
+_MANY_COPIES, _FEW_COLUMNS = 1.5, 15
 
 
 def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
@@ -71,14 +73,13 @@ def warn_of_fractional_weights(sample: Sample) -> None:
 def warn_of_repeated_rows(sample: Sample) -> None:
     """Warn of copied rows, which pass for evidence. Replicates differ in their responses."""
     used = sample.weights > 0
-    if sample.nobs < 1.5 * len(np.unique(sample.y[used])):
+    if sample.nobs < _MANY_COPIES * len(np.unique(sample.y[used])):
         return
     X = pd.DataFrame(sample.design.X[used])
     keys = pd.DataFrame({"x": pd.util.hash_pandas_object(X, index=False), "y": sample.y[used]})
     copies = keys.value_counts(sort=False)
-    # A few copies do little harm, unless the variables are many.
-    wide = 2 * X.shape[1] > len(copies) and sample.nobs >= 1.5 * len(copies)
-    if (wide or np.mean(copies > 1) > 0.9) and len(copies) <= 1.05 * keys["x"].nunique():
+    harmful = X.shape[1] > min(_FEW_COLUMNS, len(copies) / 2) or np.mean(copies > 1) > 0.9
+    if harmful and len(copies) <= min(sample.nobs / _MANY_COPIES, 1.05 * keys["x"].nunique()):
         warn(
             f"Rows repeat: only {len(copies):,} of the {sample.nobs:,} are distinct. Each copy "
             "counts as new evidence, so noise will be selected. Unless they are independent "

@@ -15,7 +15,7 @@ from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.averaging import choice, posterior
 from sparsesvr._solvers.averaging.posterior import Effort, Posterior
 from sparsesvr._solvers.averaging.screening import plain_fit
-from sparsesvr._solvers.medians import robust_spread
+from sparsesvr._solvers.medians import median, robust_spread
 from sparsesvr._tuning import parallel
 
 # The options that steer the choice.
@@ -42,7 +42,9 @@ def select(
         effort = _TO_SELECT.within_reach(problem)
         found = posterior.sample(problem, effort, seed=0, run=run, progress=_progress)
         chosen, data = choice.choose(found), Standardised.of(sample, "mad")
-        coef = plain_fit(X := data.X[:, chosen], data.y, data.weights, robust=loss.robust)
+        # Where most responses are tied, least absolute deviations would see no noise at all.
+        robust = loss.robust and median(np.abs(data.y), data.weights) > 0
+        coef = plain_fit(X := data.X[:, chosen], data.y, data.weights, robust=robust)
     # The ridge is to be no more than a prior as wide as the largest slope, or as the response.
     noise = max(robust_spread(data.y - X @ coef, data.weights), 1e-6)
     suited = loss.for_noise(noise, prior_sd=max(1.0, *np.abs(coef)))

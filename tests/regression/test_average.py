@@ -43,6 +43,26 @@ def test_with_nothing_to_select_its_intervals_are_those_of_least_squares(table):
         assert np.abs((found - ends) / np.diff(ends)).max() < 0.05
 
 
+def test_an_unpenalised_factor_with_every_level_has_the_intervals_of_sum_contrasts(table):
+    table = table[:148].assign(site=np.resize(list("pqrs"), 148))
+    model = ss.SparseOLS.from_formula("y ~ a + site", table, unpenalized=["a", "site"])
+    expected = sm.OLS.from_formula("y ~ a + C(site, Sum)", table).fit().conf_int()
+    intervals = model.average().conf_int().loc[["sitep", "siteq", "siter"]]
+    assert_allclose(intervals, expected.iloc[1:4], atol=0.1)
+
+
+@pytest.mark.filterwarnings("ignore::sparsesvr.ConvergenceWarning")
+def test_intervals_stay_honest_when_unpenalised_variables_use_up_the_rows():
+    covered, names = [], [f"x{j}" for j in range(1, 19)]
+    for rng in map(np.random.default_rng, range(12)):
+        X, y = rng.normal(size=(20, 20)), rng.normal(size=20)
+        lower, upper = (
+            ss.SparseSVR(y, X, unpenalized=names).average(n_draws=200).conf_int().values.T
+        )
+        covered.append((lower * upper)[1:19] < 0)
+    assert np.mean(covered) > 0.8
+
+
 def test_prediction_intervals_cover_new_rows_under_heavy_tails():
     draw = ss.datasets.simulate("II", n=3400, noise="t2", seed=0)
     band = ss.SparseSVR(draw.y[:400], draw.X[:400]).average().predict_interval(draw.X[400:])

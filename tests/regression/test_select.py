@@ -64,6 +64,55 @@ def test_a_response_that_is_mostly_zero_keeps_its_variables(zeros):
     assert np.mean(scores) >= 0.95
 
 
+def test_the_refit_of_a_response_that_is_mostly_zero_is_not_flat():
+    for X, e in normal_draws(200, 10, 3):
+        latent = X[:, :3].sum(axis=1) + e
+        y = np.maximum(latent - np.quantile(latent, 0.8), 0)
+        least_squares = np.linalg.lstsq(np.c_[np.ones(200), X[:, :3]], y, rcond=None)[1][0]
+        explained = 1 - ss.SparseSVR(y, X).select().resid.var(ddof=0) / y.var()
+        assert explained > (1 - least_squares / 200 / y.var()) / 2
+
+
+def test_a_chosen_variable_that_does_not_move_the_median_is_named():
+    for rng in map(np.random.default_rng, range(6)):
+        X = 1.0 * rng.integers(2, size=(300, 4))
+        y = 1.0 * (rng.random(300) < 0.05 + 0.3 * X[:, 0])
+        with pytest.warns(ss.EmptyModelWarning, match="'x1' was chosen, but its slope is 0"):
+            assert not ss.SparseSVR(y, X).select().selected
+        assert "x1" in ss.SparseOLS(y, X).select().selected
+
+
+@pytest.mark.parametrize("verb", ["select", "average"])
+@pytest.mark.parametrize("jitter", [1e-9, 0.02])
+def test_responses_above_a_noisy_floor_are_not_discounted_in_silence(verb, jitter):
+    ((X, e),) = normal_draws(200, 6, 1)
+    latent = X[:, :3].sum(axis=1) + e
+    y = np.maximum(latent - np.quantile(latent, 0.7), 0) + jitter * np.abs(X[:, -1])
+    with pytest.warns(ss.EmptyModelWarning, match="count as outliers.*detection limit"):
+        getattr(ss.SparseSVR(y, X[:, :-1]), verb)()
+    assert ss.SparseOLS(y, X[:, :-1]).select().selected == ["x1", "x2", "x3"]
+
+
+@pytest.mark.filterwarnings("ignore:Rows repeat")
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
+def test_weights_in_place_of_copies_change_no_probability(family):
+    for X, e in normal_draws(80, 30, 3):
+        X[:, 1:] += 0.8 * X[:, :-1]
+        y, counts = np.round(0.4 * X[:, :20:5].sum(axis=1) + e, 1), 1 + np.arange(80) % 3
+        weighted = family(y, X, weights=counts).select()
+        copied = family(y.repeat(counts)[::-1], X.repeat(counts, axis=0)[::-1]).select()
+        assert_allclose(*(f.tuning_table["inclusion"] for f in (weighted, copied)), atol=1e-8)
+        assert weighted.selected == copied.selected
+
+
+@pytest.mark.parametrize("tune", [ss.SparseSVR.select, lambda model: model.stability(2)])
+def test_rows_that_are_copied_unevenly_are_warned_of(tune):
+    ((X, e),) = normal_draws(100, 20, 1)
+    rows = np.arange(100).repeat(1 + np.arange(100) % 4)
+    with pytest.warns(UserWarning, match="only 100 of the 250 are distinct"):
+        tune(ss.SparseSVR((X[:, 0] + e)[rows], X[rows]))
+
+
 def test_copied_rows_are_warned_of_but_replicates_are_not():
     ((X, e),) = normal_draws(120, 30, 1)
     X = X[:40].repeat(3, axis=0)

@@ -205,7 +205,7 @@ class RegressionFit:
 
 def _without_rounding(coef: Vector, data: Standardised) -> Vector:
     """A copy in which a slope that is only rounding error is 0, and so is not called selected."""
-    coef, noise = coef.copy(), ROUNDING * typical_size(data.y)
+    coef, noise = coef.copy(), 100 * ROUNDING * typical_size(data.y)
     for j in np.flatnonzero((coef != 0) & (np.abs(coef) < noise)):
         coef[j] *= abs(coef[j]) * np.abs(data.X[:, j]).max() > 10 * noise
     return coef

@@ -6,8 +6,12 @@ from numpy.typing import ArrayLike
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.regression.average import AverageFit
 from sparsesvr._fitting.regression.spec import RegressionFit
+from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.averaging.posterior import MOST_ERROR
-from sparsesvr._solvers.medians import robust_spread
+from sparsesvr._solvers.medians import median, robust_spread
+
+# Even Cauchy errors put only 6% of the responses so many robust standard deviations out.
+_GROSS, _MANY_GROSS = 7, 0.15
 
 
 def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
@@ -33,6 +37,12 @@ def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
             f"{name!r} was dropped only because its coefficient is below delta={fit.spec.delta:g} "
             "in these units. Use scale=True, rescale it, or lower delta."
         )
+    elif tuned and (name := _lost_to_ties(fit)):
+        warn(
+            f"{name!r} was chosen, but its slope is 0: SVR follows the median, which ties in the "
+            "response can hold still. SparseOLS and average() follow the mean.",
+            UserWarning if fit.coef[1:].any() else EmptyModelWarning,
+        )
     elif not fit.coef[1:].any():
         warn(f"No variable was selected. {_why_empty(fit, tuned)}", EmptyModelWarning)
 
@@ -46,8 +56,11 @@ def warn_of_unconverged(converged: ArrayLike) -> None:
         )
 
 
-def warn_of_disagreement(fit: AverageFit) -> None:
-    """Warn if the chains of an average tell different stories."""
+def warn_of_doubts(fit: AverageFit) -> None:
+    """Warn if an average's chains tell different stories, or it took the signal for outliers."""
+    empty = not np.any(fit.sample.penalised & (fit.predictor.inclusion > 0.5))
+    if empty and fit.spec.robust and (why := _piled_up(fit.sample)):
+        warn(f"No variable is probable. {why}", EmptyModelWarning)
     if not fit.converged:
         posterior = fit.posterior
         name = fit.predictor.features.names[int(posterior.error[1:].argmax())]
@@ -76,11 +89,33 @@ def _lost_to_units(fit: RegressionFit) -> str | None:
     return sample.design.features.names[suspects[effects.argmax()]]
 
 
+def _lost_to_ties(fit: RegressionFit) -> str | None:
+    """A variable to which a plain fit gives no slope, because the response takes few values."""
+    sample, spec = fit.sample, fit.spec
+    if spec.penalty != "none" or 2 * len(np.unique(sample.y)) > len(sample.y):
+        return None
+    lost = np.flatnonzero(sample.offered(spec.variables) & ~fit.predictor.needed)
+    return sample.design.features.names[lost[0]] if lost.size and spec.loss.robust else None
+
+
+def _piled_up(sample: Sample) -> str | None:
+    """Responses at a floor, but not exactly, pass for clean rows and the others for outliers."""
+    center, spread = median(sample.y, sample.weights), robust_spread(sample.y, sample.weights)
+    share = np.average(np.abs(sample.y - center) > _GROSS * spread, weights=sample.weights)
+    if share < _MANY_GROSS:
+        return None
+    return (
+        f"Most responses are near {center:.3g}, so the other {share:.0%} count as outliers. If "
+        "they hold the signal, as above a detection limit, use SparseOLS, or tie the rest exactly."
+    )
+
+
 def _why_empty(fit: RegressionFit, tuned: bool) -> str:
     if fit.units.columns.constant.all():
         return "Every predictor is constant."
     if tuned:
-        return "The evidence for each is too weak; average() gives their probabilities."
+        piled_up = fit.spec.loss.robust and _piled_up(fit.sample)
+        return piled_up or "The evidence for each is too weak; average() gives their probabilities."
     loss, used = fit.spec.loss, fit.sample.weights > 0
     if np.ptp(fit.sample.y[used]) <= 2 * fit.tube:
         return "Every row lies inside the tube: lower epsilon, or use scale=True."

@@ -21,7 +21,7 @@ from sparsesvr._models.candidates import RegressionCV
 from sparsesvr._models.model import Model
 from sparsesvr._models.regression.average import AverageResults
 from sparsesvr._models.regression.diagnostics import (
-    warn_of_disagreement,
+    warn_of_doubts,
     warn_of_faults,
     warn_of_unconverged,
 )
@@ -206,7 +206,7 @@ class SparseModel(Model[Sample]):
             leverage=leverage,
         )
         fit = selection.average(self._checked_sample(leverage, as_evidence=True), spec, n_jobs)
-        warn_of_disagreement(fit)
+        warn_of_doubts(fit)
         return AverageResults(self, fit)
 
     def fit_path(
@@ -314,7 +314,7 @@ class SparseModel(Model[Sample]):
             raise ValueError(
                 f"{unused[0]} has no effect on the choice. Give {self._loss.parameter} as well."
             )
-        sample = self._checked_sample(spec.leverage)
+        sample = self._checked_sample(spec.leverage, as_evidence=search)
         subsets = draw_subsets(sample.weights, n_resamples, fraction, seed)
         shares, converged = selection.frequencies(sample, spec, search, subsets, n_jobs)
         warn_of_unconverged(converged)

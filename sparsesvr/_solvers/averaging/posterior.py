@@ -143,7 +143,7 @@ def _summarise(
     problem: Problem, chains: list[Sequence[Block]], block: int, rng: np.random.Generator
 ) -> Posterior:
     blocks, bounds = [b for chain in chains for b in chain], problem.prior.bounds
-    coef = sparse.vstack([b.coef for b in blocks], format="csr")
+    coef = problem.shortest(sparse.vstack([b.coef for b in blocks], format="csr"))
     sigma = np.concatenate([b.sigma for b in blocks])
     inclusion, error = np.zeros((2, problem.n_given))
     inclusion[problem.source[: bounds[0]]] = 1
@@ -159,12 +159,12 @@ def _summarise(
     # Evenly spread quantiles in a random order give steadier intervals than random errors do.
     levels = (rng.permutation(len(kept)) + 0.5) / len(kept)
     noise = np.array([quantiles(Errors(*row[:3]), levels) for row in problem.prior.errors])
-    mean = np.mean([b.mean for b in blocks], axis=0)
+    mean = problem.shortest(sparse.csr_array(np.mean([b.mean for b in blocks], axis=0)[None]))
     return Posterior(
         problem,
         inclusion,
         error,
-        mean=problem.in_given_units(sparse.csr_array(mean[None])).toarray()[0],
+        mean=problem.in_given_units(mean).toarray()[0],
         draws=problem.in_given_units(coef[kept]),
         sigma=sigma,
         kind=kind,

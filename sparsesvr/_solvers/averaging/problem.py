@@ -12,6 +12,7 @@ from scipy.special import betaln, logsumexp
 from sparsesvr._arrays import Indices, Matrix, Vector, blocks
 from sparsesvr._solvers.averaging.errors import NORMAL, as_table, robust_errors
 from sparsesvr._solvers.averaging.screening import plain_fit
+from sparsesvr._solvers.factors import idle_directions
 from sparsesvr._solvers.medians import median
 
 # In place of a group's number, for a column that is not up for selection.
@@ -80,8 +81,8 @@ class Prior(NamedTuple):
 class Problem:
     """A regression whose sets of variables are to be averaged over.
 
-    Rows and groups are sorted, and columns signed, by the data alone. So neither their order nor
-    their units change what a chain draws.
+    Rows and groups are sorted, copied rows merged, and columns signed, by the data alone. So
+    neither their order, nor their units, nor weights in place of copies change what a chain draws.
 
     Attributes
     ----------
@@ -132,19 +133,19 @@ class Problem:
             # The prior is about what the variables that are always in leave to be explained.
             always = X[:, source[: bounds[0]]]
             resid = y - always @ plain_fit(always, y / spread, counts, robust=robust) * spread
-            spread = max(_spread(resid, counts, robust), spread / 100)
+            # Their residuals understate it more and more as they use up the rows.
+            least = spread * np.clip((bounds[0] / n) ** 2, 0.01, 1)
+            spread = max(_spread(resid, counts, robust), float(least))
 
-        rows, signs = (
-            np.lexsort((X[:, 1:] @ related[1:], y)),
-            np.where(related[source] < 0, -1.0, 1.0),
-        )
-        columns = np.empty((len(source) + 1, len(y)))
-        for part in blocks(len(source), len(y)):
-            columns[:-1][part] = X[:, source[part]].T[:, rows] * signs[part, None]
-        columns[-1] = np.clip(y[rows] / spread, -_FARTHEST, _FARTHEST)
         commonest = np.bincount(np.unique(y, return_inverse=True)[1], counts).max()
         prior = Prior.of(bounds, robust=robust, tied=max(commonest - 1, 0) / n)
-        return cls(columns, counts[rows].astype(float), prior, source, signs, len(groups), spread)
+        rows, counts = _distinct_rows(X, y, counts, X[:, 1:] @ related[1:])
+        signs = np.where(related[source] < 0, -1.0, 1.0)
+        columns = np.empty((len(source) + 1, len(rows)))
+        for part in blocks(len(source), len(rows)):
+            columns[:-1][part] = X[:, source[part]].T[:, rows] * signs[part, None]
+        columns[-1] = np.clip(y[rows] / spread, -_FARTHEST, _FARTHEST)
+        return cls(columns, counts.astype(float), prior, source, signs, len(groups), spread)
 
     @property
     def n_groups(self) -> int:
@@ -160,6 +161,16 @@ class Problem:
     def members(self, group: int) -> Indices:
         """The places of a group's columns among those that were given."""
         return self.source[self.prior.bounds[group] : self.prior.bounds[group + 1]]
+
+    def shortest(self, coef: sparse.csr_array) -> sparse.csr_array:
+        """Rows of coefficients, with the least that fit for the columns that are always in.
+
+        If those are collinear, as a factor's are, a draw is otherwise as wide as its flat prior.
+        """
+        always = coef[:, : self.prior.bounds[0]].toarray()
+        idle = idle_directions(self.columns[: self.prior.bounds[0]].T)
+        parts = [sparse.csr_array(always - always @ idle @ idle.T), coef[:, always.shape[1] :]]
+        return sparse.hstack(parts, format="csr")
 
     def in_given_units(self, coef: sparse.csr_array) -> sparse.csr_array:
         """Rows of coefficients of ``columns`` as coefficients of the X and y that were given."""
@@ -191,6 +202,15 @@ class Problem:
         np.fill_diagonal(chances, 0)
         totals = np.maximum(chances.sum(axis=1), 0.5)
         return (chances / np.maximum.outer(totals, totals)).cumsum(axis=1)
+
+
+def _distinct_rows(X: Matrix, y: Vector, counts: Vector, key: Vector) -> tuple[Indices, Vector]:
+    """One of each set of copies, in order of the response and then of a key, and their counts."""
+    rows = np.lexsort((key, y))
+    ties = np.flatnonzero((np.diff(y[rows]) == 0) & (np.diff(key[rows]) < 1e-9))
+    copies = 1 + ties[(X[rows[ties]] == X[rows[ties + 1]]).all(axis=1)]
+    firsts = np.delete(np.arange(len(rows)), copies)
+    return rows[firsts], np.add.reduceat(counts[rows], firsts)
 
 
 def _odds(p: int) -> Vector:
