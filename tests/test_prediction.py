@@ -39,10 +39,11 @@ def test_one_row_is_matched_by_labels_that_are_numbers(tiny):
 
 
 def test_a_default_index_beside_shuffled_rows_is_matched_by_label_with_a_warning(tiny):
-    with pytest.warns(UserWarning, match=r"y has the default index.*y\.to_numpy"):
-        model = ss.SparseSVR(tiny["y"], tiny[["dose.mg", "age"]][::-1])
-    assert_allclose(model.fit(penalty="none").params, [6.136168, 0.32, 1.4], atol=2e-6)
-    with pytest.warns(UserWarning, match="folds has the default index"):
+    for step in (1, -1):
+        with pytest.warns(UserWarning, match=r"only the default index.*y\.to_numpy"):
+            model = ss.SparseSVR(tiny["y"][::-step], tiny[["dose.mg", "age"]][::step])
+        assert_allclose(model.fit(penalty="none").params, [6.136168, 0.32, 1.4], atol=2e-6)
+    with pytest.warns(UserWarning, match="folds is matched to the rows by label"):
         cv = model.cross_validate(pd.DataFrame({"fold": np.arange(8) // 4}), cost=1)
     assert cv.folds.tolist() == [1, 1, 1, 1, 0, 0, 0, 0]
 

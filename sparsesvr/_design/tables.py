@@ -158,10 +158,12 @@ def align(column: pd.Series, argument: str, rows: pd.Index) -> pd.Series | None:
         return None
     if ((positions := column.index.get_indexer(rows)) < 0).any():
         return None
-    if column.index.equals(pd.RangeIndex(len(column))):
+    # Labels 0, 1, 2, ... may be left by a step that lost the real ones, such as scaling X alone.
+    default = pd.RangeIndex(len(rows))
+    if column.index.equals(default) or (argument == "y" and rows.equals(default)):
         warn(
-            f"{argument} has the default index and the rows are in another order, so it is matched "
-            f"to them by label. If it is in their order already, pass {argument}.to_numpy()."
+            f"{argument} is matched to the rows by label, though one side has only the default "
+            f"index. If they are in the same order already, pass {argument}.to_numpy()."
         )
     return column.iloc[positions].set_axis(rows)
 

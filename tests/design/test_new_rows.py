@@ -118,6 +118,7 @@ def test_names_that_mean_nothing_to_a_model_of_arrays_go_by_position(columns, ti
 
 
 def test_the_response_and_weights_are_matched_by_their_labels(tiny):
+    tiny = tiny.set_axis(list("abcdefgh"))
     design = Design.from_arrays(tiny["y"][::-1], tiny[["age"]], weights=tiny["dose.mg"][::-1])
     assert_array_equal([design.y, design.weights], tiny[["y", "dose.mg"]].T)
     with pytest.raises(ValueError, match="different indexes"):
