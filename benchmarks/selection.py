@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from abess import LinearRegression as Abess
 from scipy.linalg import toeplitz
+from scipy.stats import sem
 from sklearn.linear_model import LassoCV
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import scale
@@ -20,6 +21,7 @@ from benchmarks.release import process_using, released_source
 
 # The prior's constants were chosen on other seeds.
 SEEDS, MORE_SEEDS = range(2_027_000, 2_027_030), range(2_026_000, 2_026_050)
+MANY_SEEDS = range(2_026_000, 2_027_000)
 RESEEDED = SEEDS[:2]
 # A quarter of the least default, to keep the benchmark short. It can only add to the errors.
 N_DRAWS = 250
@@ -181,6 +183,29 @@ def heavy_tails():
     )
 
 
+def under_cauchy_noise():
+    scores = []
+    for seed in MANY_SEEDS:
+        draw = ss.datasets.simulate("II", rho=0.5, noise="cauchy", seed=seed)
+        scores.append(f1(slopes(ss.SparseSVR(draw.y, draw.X).select()) != 0, draw.params != 0))
+    return np.array(scores)
+
+
+def hardest_cell():
+    with released_source() as release, process_using(release) as then:
+        old, new = then(under_cauchy_noise), under_cauchy_noise()
+    columns = {"select()": new, "The released select()": old, "Difference": new - old}
+    print_table(
+        "The last of those rows again, beside the last release: the mean F1 and its standard "
+        "error, on the same draws and on many more that include them.",
+        [
+            {"Draws": f"{n:,}"}
+            | {name: f"{f[:n].mean():.4f} ({sem(f[:n]):.4f})" for name, f in columns.items()}
+            for n in (len(MORE_SEEDS), len(MANY_SEEDS))
+        ],
+    )
+
+
 def from_r(table, formula):
     """The response and R's model matrix."""
     code = (
@@ -282,7 +307,7 @@ def speed():
 def main():
     warnings.simplefilter("ignore")
     print_machine("numba", "abess", "scikit-learn")
-    for part in (regimes, heavy_tails, real_data, speed):
+    for part in (regimes, heavy_tails, hardest_cell, real_data, speed):
         part()
 
 
