@@ -36,6 +36,8 @@ def test_one_row_is_matched_by_labels_that_are_numbers(tiny):
     X = pd.DataFrame(tiny[["dose.mg", "age"]].to_numpy())
     fit = ss.SparseSVR(tiny["y"], X).fit(penalty="none")
     assert_allclose(fit.predict(X.iloc[0]), [13.536168], atol=2e-6)
+    for of_one in (ss.SparseSVR(tiny["y"], X[[0]]).fit(), fit.model.fit(variables=["0"])):
+        assert_allclose(of_one.predict(X[0]), of_one.fittedvalues)
 
 
 def test_a_default_index_beside_shuffled_rows_is_matched_by_label_with_a_warning(tiny):

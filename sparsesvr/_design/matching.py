@@ -56,8 +56,11 @@ def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
 
 
 def _is_one_row(series: pd.Series, inputs: Sequence[str]) -> bool:
-    labelled = set(inputs).intersection(map(str, series.index))
-    return len(labelled) == len(inputs) or (bool(labelled) and str(series.name) not in set(inputs))
+    # Labels that are numbers may as well be those of a column's rows, unless they match exactly.
+    if len(series) == len(inputs) and set(map(str, series.index)) == set(inputs):
+        return True
+    labelled = set(inputs).intersection(series.index)
+    return len(labelled) == len(inputs) or (bool(labelled) and series.name not in set(inputs))
 
 
 def _are_unrelated(given: pd.Index, inputs: Sequence[str]) -> bool:

@@ -20,7 +20,7 @@ def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
     """Name each column in which one cell, or a few, carry most of the variation.
 
     Nine tenths leave the rest of a standardised column all but constant, which harms any model.
-    A regression's slope can already be decided by one cell with half.
+    A regression's slope can already be decided by one value with half.
     """
     in_one, remedy = (0.5, "pass leverage='resist'") if of_slopes else (0.9, "mark it as missing")
     names, X, _ = sample.design.measurements
@@ -58,13 +58,20 @@ def warn_of_thin_baselines(sample: Sample) -> None:
         )
 
 
-def warn_of_fractional_weights(sample: Sample) -> None:
+def warn_of_inflated_weights(sample: Sample) -> None:
     """Selection weighs the evidence by the number of rows, which weights must then really be."""
     weights = sample.design.weights
     effective = weights.sum() ** 2 / weights.dot(weights)
-    if sample.weights is weights and np.any(weights % 1) and weights.sum() > 1.1 * effective:
+    # Whole weights may be a table's true counts, but measurements seldom come out the same.
+    as_copies = (
+        weights.sum() >= _MANY_COPIES * sample.nobs
+        and len(sample.scaled) > min(_FEW_COLUMNS, sample.nobs / 2)
+        and len(np.unique(sample.y)) > len(sample.y) / 2
+    )
+    fractional = np.any(weights % 1) and weights.sum() > 1.1 * effective
+    if sample.weights is weights and (fractional or as_copies):
         warn(
-            f"weights count rows, so these fractional ones count as {weights.sum():,.0f} rows, "
+            f"weights count rows, so these count as {weights.sum():,.0f} rows, "
             f"though they hold the information of about {effective:,.0f}, and noise may be "
             "selected. If only their ratios matter, pass weight_type='relative'."
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtri, ndtri, stdtrit
 
-from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks, layout
 from sparsesvr._solvers.medians import NORMAL_MAD, median, upper_quartile
 
 # A column that is mostly one value is continuous elsewhere only if it has this many others.
@@ -59,30 +59,33 @@ def dominant_cells(
 ) -> Iterator[tuple[int, Indices]]:
     """Each continuous column whose variation lies in a few cells, and their rows, farthest first.
 
-    That is a share ``in_one`` cell, or nine tenths in those that stand out. Among few rows this can
-    be chance, so it must also be beyond any in 100,000 normal tables. ``factor`` is 1 over each
-    column's standard deviation, and 0 for a constant.
+    Those cells stand out, and hold nine tenths of it, or a share ``in_one`` value. Among few rows
+    that can be chance, so it must also be beyond any in 100,000 normal tables. ``factor`` is 1 over
+    each column's standard deviation, and 0 for a constant.
     """
-    rows, total = np.flatnonzero(weights), weights.sum() - 1
-    low, high = X.min(axis=0), X.max(axis=0)
-    reach = np.maximum(high - mean, mean - low) * factor
-    suspect, far = reach > np.sqrt(in_one * total), np.flatnonzero(reach > _STANDS_OUT)
-    # Such cells squeeze the others towards the mean, which a few rows are enough to show.
-    some = (X[rows[:: 1 + len(rows) // 64, None], far] - mean[far]) * factor[far]
-    suspect[far] |= np.count_nonzero(np.abs(some) < 0.5, axis=0) > 0.6 * len(some)
-    for j in np.flatnonzero(suspect).tolist():
-        if ((X[:, j] == low[j]) | (X[:, j] == high[j])).all():
+    total, n, order = weights.sum() - 1, np.count_nonzero(weights), layout(*X.shape)
+    reach = min(_STANDS_OUT, np.sqrt(in_one * total)) / np.where(factor, factor, np.nan)
+    out = np.greater(X, mean + reach)
+    out |= np.less(X, mean - reach)
+    out[weights == 0] = False
+
+    def shares(i: Indices, j: Indices | int) -> Vector:
+        return weights[i] * np.square((X[i, j] - mean[j]) * factor[j]) / total
+
+    i, columns = np.unravel_index(np.flatnonzero(out.ravel(order)), X.shape, order)
+    for j in np.flatnonzero(np.bincount(columns, shares(i, columns)) > in_one).tolist():
+        column, rows = X[:, j], np.flatnonzero(out[:, j])
+        if ((column == column.min()) | (column == column.max())).all():
             continue  # A dummy is never far, and a table can have thousands.
-        squares, n = np.square((X[rows, j] - mean[j]) * factor[j]), len(rows)
-        alone = squares * np.minimum(weights[rows], 1) / total
+        rows = rows[np.argsort(-np.abs(column[rows] - mean[j]), kind="stable")]
         t_squared = stdtrit(max(n - 2, 1), 0.5e-5 / X.size) ** 2
         by_chance = (n - 1) / n * t_squared / (t_squared + n - 2)
-        cells = np.flatnonzero(squares > _STANDS_OUT**2)
-        if weights[rows[cells]] @ squares[cells] / total <= max(0.9, by_chance):
-            cells = np.flatnonzero(alone > max(in_one, by_chance))
-        cells = rows[cells[np.argsort(-squares[cells], kind="stable")]]
-        if cells.size and cell_distances(X[:, [j]], weights)[cells[0], 0] > 1:
-            yield j, cells
+        if shares(rows, j).sum() <= 0.9:
+            rows = rows[column[rows] == column[rows[0]]]
+        dominant = shares(rows, j).sum() > max(in_one, by_chance)
+        # Beside very uneven weights, such as boosting's, ordinary values would seem far.
+        if dominant and cell_distances(X[:, [j]], np.sign(weights))[rows[0], 0] > 1:
+            yield j, rows
 
 
 def _standardised(X: Matrix, used: Mask, weights: Vector) -> Matrix:

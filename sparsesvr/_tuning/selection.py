@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sparsesvr._arrays import Mask, Vector
+from sparsesvr._arrays import Mask, Matrix, Vector
 from sparsesvr._fitting.regression.average import AverageFit, AverageSpec
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised
@@ -42,9 +42,7 @@ def select(
         effort = _TO_SELECT.within_reach(problem)
         found = posterior.sample(problem, effort, seed=0, run=run, progress=_progress)
         chosen, data = choice.choose(found), Standardised.of(sample, "mad")
-        # Where most responses are tied, least absolute deviations would see no noise at all.
-        robust = loss.robust and median(np.abs(data.y), data.weights) > 0
-        coef = plain_fit(X := data.X[:, chosen], data.y, data.weights, robust=robust)
+        coef = _pilot(X := data.X[:, chosen], data.y, data.weights, robust=loss.robust)
     # The ridge is to be no more than a prior as wide as the largest slope, or as the response.
     noise = max(robust_spread(data.y - X @ coef, data.weights), 1e-6)
     suited = loss.for_noise(noise, prior_sd=max(1.0, *np.abs(coef)))
@@ -66,6 +64,15 @@ def frequencies(
     runs = parallel.run(partial(_selected, sample, spec, search), subsets, n_jobs, "Resamples")
     selected, converged = zip(*runs, strict=True)
     return np.mean(selected, axis=0), np.array(converged)
+
+
+def _pilot(X: Matrix, y: Vector, weights: Vector, *, robust: bool) -> Vector:
+    """A rough fit, to a response centred at its median, whose residuals show the noise."""
+    if robust and not median(sizes := np.abs(y), weights):
+        # With most rows tied, absolute deviations would see no noise. Squares need outliers capped.
+        cap = 5 * median(sizes[sizes > 0], weights[sizes > 0])
+        y, robust = np.clip(y, -cap, cap), False
+    return plain_fit(X, y, weights, robust=robust)
 
 
 def _selected(sample: Sample, spec: RegressionSpec, search: bool, rows: Mask) -> tuple[Mask, bool]:

@@ -77,8 +77,7 @@ def test_a_gross_cell_is_found_in_an_amount_that_is_mostly_zero_and_without_scal
         ss.SparseOLS.from_formula("strength ~ .", data, scale=False).fit()
 
 
-@pytest.mark.parametrize("count", [2, 5, 70])
-@pytest.mark.parametrize("code", [-99_999, 9.97e36])
+@pytest.mark.parametrize(("code", "count"), [(-999, 20), (-99_999, 2), (99_999, 70), (9.97e36, 5)])
 def test_a_code_for_missing_values_is_named_though_no_one_cell_dominates(code, count):
     data = CONCRETE.assign(cement=CONCRETE["cement"].mask(CONCRETE.index < count, code))
     with pytest.warns(ss.LeverageWarning, match=f"'cement' .* row 0 and far out in {count - 1} "):

@@ -73,6 +73,22 @@ def test_the_refit_of_a_response_that_is_mostly_zero_is_not_flat():
         assert explained > (1 - least_squares / 200 / y.var()) / 2
 
 
+@pytest.mark.parametrize("gross", [999, 1e6])
+def test_a_response_that_is_mostly_zero_may_have_a_gross_value_too(gross):
+    ((X, e),) = normal_draws(300, 6, 1)
+    y = np.maximum(2 * X[:, 0] + X[:, 1] - 0.6 + e / 2, 0)
+    clean, spoilt = (ss.SparseSVR(v, X).select() for v in (y, np.where(y == y.max(), gross, y)))
+    assert_allclose(spoilt.params, clean.params, atol=0.03)
+
+
+def test_whole_weights_on_many_columns_are_warned_of_as_copies_are():
+    ((X, e),) = normal_draws(60, 100, 1)
+    y, weights = 2 * X[:, 0] + e, 1 + np.arange(60) % 3
+    with pytest.warns(UserWarning, match="count as 120 rows.*weight_type='relative'"):
+        ss.SparseOLS(y, X, weights=weights).select()
+    assert ss.SparseOLS(y, X, weights=weights, weight_type="relative").select().selected == ["x1"]
+
+
 def test_a_chosen_variable_that_does_not_move_the_median_is_named():
     for rng in map(np.random.default_rng, range(6)):
         X = 1.0 * rng.integers(2, size=(300, 4))
@@ -93,7 +109,7 @@ def test_responses_above_a_noisy_floor_are_not_discounted_in_silence(verb, jitte
     assert ss.SparseOLS(y, X[:, :-1]).select().selected == ["x1", "x2", "x3"]
 
 
-@pytest.mark.filterwarnings("ignore:Rows repeat")
+@pytest.mark.filterwarnings("ignore:Rows repeat", "ignore:weights count rows")
 @pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
 def test_weights_in_place_of_copies_change_no_probability(family):
     for X, e in normal_draws(80, 30, 3):

@@ -54,7 +54,8 @@ class FittedAverage(FittedRegression):
         Parameters
         ----------
         fdr : float, default 0.1
-            The most that the expected share of false variables in the list may be.
+            The most that the expected share of false variables in the list may be. Each column
+            counts, so a sure factor of many levels leaves room for more false ones.
 
         Returns
         -------

@@ -343,7 +343,7 @@ class SparseModel(Model[Sample]):
         cautions.warn_of_thin_baselines(self._sample)
         if as_evidence:
             cautions.warn_of_repeated_rows(self._sample)
-            cautions.warn_of_fractional_weights(self._sample)
+            cautions.warn_of_inflated_weights(self._sample)
         return self._sample_for(leverage)
 
     def _spec(self, **options: Any) -> RegressionSpec:
