@@ -63,29 +63,36 @@ def dominant_cells(
     that can be chance, so it must also be beyond any in 100,000 normal tables. ``factor`` is 1 over
     each column's standard deviation, and 0 for a constant.
     """
-    total, n, order = weights.sum() - 1, np.count_nonzero(weights), layout(*X.shape)
-    reach = min(_STANDS_OUT, np.sqrt(in_one * total)) / np.where(factor, factor, np.nan)
-    out = np.greater(X, mean + reach)
-    out |= np.less(X, mean - reach)
-    out[weights == 0] = False
-
-    def shares(i: Indices, j: Indices | int) -> Vector:
-        return weights[i] * np.square((X[i, j] - mean[j]) * factor[j]) / total
-
-    i, columns = np.unravel_index(np.flatnonzero(out.ravel(order)), X.shape, order)
-    for j in np.flatnonzero(np.bincount(columns, shares(i, columns)) > in_one).tolist():
-        column, rows = X[:, j], np.flatnonzero(out[:, j])
+    total, n = weights.sum() - 1, np.count_nonzero(weights)
+    limit = min(_STANDS_OUT, np.sqrt(in_one * total))
+    for j, rows in _standing_out(X, weights, mean, factor, limit, at_least=in_one * total):
+        column = X[:, j]
         if ((column == column.min()) | (column == column.max())).all():
             continue  # A dummy is never far, and a table can have thousands.
         rows = rows[np.argsort(-np.abs(column[rows] - mean[j]), kind="stable")]
+        shares = weights[rows] * np.square((column[rows] - mean[j]) * factor[j]) / total
+        counted = (shares.sum() > 0.9) | (column[rows] == column[rows[0]])
         t_squared = stdtrit(max(n - 2, 1), 0.5e-5 / X.size) ** 2
         by_chance = (n - 1) / n * t_squared / (t_squared + n - 2)
-        if shares(rows, j).sum() <= 0.9:
-            rows = rows[column[rows] == column[rows[0]]]
-        dominant = shares(rows, j).sum() > max(in_one, by_chance)
+        dominant = shares[counted].sum() > max(in_one, by_chance)
         # Beside very uneven weights, such as boosting's, ordinary values would seem far.
         if dominant and cell_distances(X[:, [j]], np.sign(weights))[rows[0], 0] > 1:
-            yield j, rows
+            yield j, rows[counted]
+
+
+def _standing_out(
+    X: Matrix, weights: Vector, mean: Vector, factor: Vector, limit: float, at_least: float
+) -> Iterator[tuple[int, Indices]]:
+    """The cells beyond ``limit`` deviations, in each column where their squares add up so far."""
+    reach, order = limit / np.where(factor, factor, np.nan), layout(*X.shape)
+    for block in blocks(X.shape[1], len(X), cells=2**18):
+        out = (X[:, block] > (mean + reach)[block]) | (X[:, block] < (mean - reach)[block])
+        out[weights == 0] = False
+        i, j = np.unravel_index(np.flatnonzero(out.ravel(order)), out.shape, order)
+        j += block.start
+        squares = weights[i] * np.square((X[i, j] - mean[j]) * factor[j])
+        for column in np.flatnonzero(np.bincount(j, squares) > at_least).tolist():
+            yield column, i[j == column]
 
 
 def _standardised(X: Matrix, used: Mask, weights: Vector) -> Matrix:
