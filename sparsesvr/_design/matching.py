@@ -7,6 +7,7 @@ import pandas as pd
 
 from sparsesvr import _checks
 from sparsesvr._design import tables
+from sparsesvr._design.limits import check_cells
 from sparsesvr._exceptions import MissingColumnError, warn
 
 RULES = ("name", "position", "either")
@@ -25,6 +26,7 @@ def columns(
     table = tables.to_pandas(new)
     frame, named = tables.as_frame(table, "The new data"), tables.has_names(table)
     index = frame.index if named and table is new else None
+    check_cells(len(frame), len(wanted))
     if rule == "name" and not named:
         raise ValueError("A model made from a formula predicts from a DataFrame or a dict.")
     positional = rule == "position" or (rule == "either" and index is None)
@@ -41,7 +43,8 @@ def columns(
             f"The new data's columns ({frame.columns[0]!r}, ...) are not named as the model's "
             f"({inputs[0]!r}, ...), so they are taken by position. Rename them, or pass an array."
         )
-    return frame.set_axis(list(inputs), axis="columns")[list(wanted)], index
+    frame.columns = pd.Index(list(inputs))
+    return frame[list(wanted)], index
 
 
 def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:

@@ -100,8 +100,10 @@ def as_frame(table: Any, argument: str) -> pd.DataFrame:
     elif isinstance(table, pd.Series):
         table = table.to_frame("x1" if table.name is None else table.name)
     if isinstance(table, pd.DataFrame):
-        names = pd.Index(list(map(str, table.columns.tolist())), dtype=object)
-        return table.set_axis(names, axis="columns")
+        # Before pandas 3, set_axis would copy the numbers too.
+        frame = table.copy(deep=False)
+        frame.columns = pd.Index(list(map(str, table.columns.tolist())), dtype=object)
+        return frame
     if sparse.issparse(table):
         check_cells(*table.shape)
         table = table.toarray()
@@ -113,6 +115,7 @@ def as_frame(table: Any, argument: str) -> pd.DataFrame:
             f"not {type(table).__name__} of shape {array.shape}."
         )
     array = array[:, None] if array.ndim == 1 else array
+    array = array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
     frame = pd.DataFrame(array, columns=list(Numbered(array.shape[1])), copy=False)
     return frame.infer_objects() if array.dtype == object else frame
 
