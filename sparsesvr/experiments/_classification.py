@@ -6,6 +6,7 @@ The paper leaves three things open. Here the predictors are standardised inside 
 
 import time
 import tomllib
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.resources import files
@@ -16,6 +17,7 @@ import pandas as pd
 
 from sparsesvr import _checks, datasets, metrics
 from sparsesvr._arrays import Mask, Matrix
+from sparsesvr._exceptions import LeverageWarning
 from sparsesvr._models.classification.cone import ConeNHSVM, ConeNHSVMResults
 from sparsesvr._models.results import fit_of
 from sparsesvr._tuning.folds import random_folds
@@ -148,7 +150,9 @@ def class_features(fit: ConeNHSVMResults) -> tuple[Matrix, Matrix]:
 
 
 def _fit(y: object, X: object, **options: Any) -> ConeNHSVMResults:
-    return ConeNHSVM(y, X).fit(**options)
+    # Some folds of musk have a few far cells, which the paper takes as they are.
+    with warnings.catch_warnings(action="ignore", category=LeverageWarning):
+        return ConeNHSVM(y, X).fit(**options)
 
 
 def _folds(y: pd.Series, seed: int) -> Iterator[Mask]:
