@@ -61,15 +61,17 @@ def warn_of_thin_baselines(sample: Sample) -> None:
 def warn_of_inflated_weights(sample: Sample) -> None:
     """Selection weighs the evidence by the number of rows, which weights must then really be."""
     weights = sample.design.weights
+    if sample.weights is not weights:
+        return
     effective = weights.sum() ** 2 / weights.dot(weights)
     # Whole weights may be a table's true counts, but measurements seldom come out the same.
     as_copies = (
         weights.sum() >= _MANY_COPIES * sample.nobs
-        and len(sample.scaled) > min(_FEW_COLUMNS, sample.nobs / 2)
+        and _has_many_columns(sample, sample.nobs)
         and len(np.unique(sample.y)) > len(sample.y) / 2
     )
     fractional = np.any(weights % 1) and weights.sum() > 1.1 * effective
-    if sample.weights is weights and (fractional or as_copies):
+    if fractional or as_copies:
         warn(
             f"weights count rows, so these count as {weights.sum():,.0f} rows, "
             f"though they hold the information of about {effective:,.0f}, and noise may be "
@@ -85,13 +87,18 @@ def warn_of_repeated_rows(sample: Sample) -> None:
     X = pd.DataFrame(sample.design.X[used])
     keys = pd.DataFrame({"x": pd.util.hash_pandas_object(X, index=False), "y": sample.y[used]})
     copies = keys.value_counts(sort=False)
-    harmful = X.shape[1] > min(_FEW_COLUMNS, len(copies) / 2) or np.mean(copies > 1) > 0.9
+    harmful = _has_many_columns(sample, len(copies)) or np.mean(copies > 1) > 0.9
     if harmful and len(copies) <= min(sample.nobs / _MANY_COPIES, 1.05 * keys["x"].nunique()):
         warn(
             f"Rows repeat: only {len(copies):,} of the {sample.nobs:,} are distinct. Each copy "
             "counts as new evidence, so noise will be selected. Unless they are independent "
             "observations, drop the duplicates."
         )
+
+
+def _has_many_columns(sample: Sample, n_distinct_rows: int) -> bool:
+    """Whether there are enough for copied rows to let noise through."""
+    return sample.design.X.shape[1] > min(_FEW_COLUMNS, n_distinct_rows / 2)
 
 
 def _first_few(found: list[str]) -> str:

@@ -85,9 +85,10 @@ def _standing_out(
 ) -> Iterator[tuple[int, Indices]]:
     """The cells beyond ``limit`` deviations, in each column where their squares add up so far."""
     reach, order = limit / np.where(factor, factor, np.nan), layout(*X.shape)
+    low, high, unused = mean - reach, mean + reach, np.flatnonzero(weights == 0)
     for block in blocks(X.shape[1], len(X), cells=2**18):
-        out = (X[:, block] > (mean + reach)[block]) | (X[:, block] < (mean - reach)[block])
-        out[weights == 0] = False
+        out = (X[:, block] > high[block]) | (X[:, block] < low[block])
+        out[unused] = False
         i, j = np.unravel_index(np.flatnonzero(out.ravel(order)), out.shape, order)
         j += block.start
         squares = weights[i] * np.square((X[i, j] - mean[j]) * factor[j])

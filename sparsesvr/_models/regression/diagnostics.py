@@ -92,10 +92,12 @@ def _lost_to_units(fit: RegressionFit) -> str | None:
 def _lost_to_ties(fit: RegressionFit) -> str | None:
     """A variable to which a plain fit gives no slope, because the response takes few values."""
     sample, spec = fit.sample, fit.spec
-    if spec.penalty != "none" or 2 * len(np.unique(sample.y)) > len(sample.y):
+    if spec.penalty != "none" or not spec.loss.robust:
         return None
     lost = np.flatnonzero(sample.offered(spec.variables) & ~fit.predictor.needed)
-    return sample.design.features.names[lost[0]] if lost.size and spec.loss.robust else None
+    if not lost.size or 2 * len(np.unique(sample.y)) > len(sample.y):
+        return None
+    return sample.design.features.names[lost[0]]
 
 
 def _piled_up(sample: Sample) -> str | None:

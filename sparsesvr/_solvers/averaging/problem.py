@@ -167,10 +167,13 @@ class Problem:
 
         If those are collinear, as a factor's are, a draw is otherwise as wide as its flat prior.
         """
-        always = coef[:, : self.prior.bounds[0]].toarray()
-        idle = idle_directions(self.columns[: self.prior.bounds[0]].T)
+        always, idle = coef[:, : self.prior.bounds[0]].toarray(), self._idle
         parts = [sparse.csr_array(always - always @ idle @ idle.T), coef[:, always.shape[1] :]]
         return sparse.hstack(parts, format="csr")
+
+    @cached_property
+    def _idle(self) -> Matrix:
+        return idle_directions(self.columns[: self.prior.bounds[0]].T)
 
     def in_given_units(self, coef: sparse.csr_array) -> sparse.csr_array:
         """Rows of coefficients of ``columns`` as coefficients of the X and y that were given."""
