@@ -7,7 +7,7 @@ import sys
 import tarfile
 import warnings
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -25,6 +25,8 @@ from sparsesvr.experiments import classification_options, classification_tasks
 RELEASE = "16960fe"
 ROOT = Path(__file__).parents[1]
 N_HARSH = 4_000
+# The solver's rule for its units was chosen on other seeds.
+CLASS_SEEDS = range(20_000, 23_000)
 
 
 def regression(name, **options):
@@ -168,10 +170,39 @@ def solve_harsh():
     return np.transpose(found)
 
 
-def compare_harsh(then, now):
-    (was, old, _), (is_now, new, rounding) = then(solve_harsh), now(solve_harsh)
+def harsh_classifier(seed):
+    rng = np.random.default_rng(seed)
+    n, p = rng.choice([6, 12, 40, 90, 300]), rng.choice([1, 3, 10, 60, 200])
+    y = np.arange(n) < max(2, n * rng.choice([0.05, 0.5]))
+    X = rng.standard_t(rng.choice([2, 30]), (n, p))
+    X[:, 0] += y * rng.choice([1, 4, 100])
+    ties, twin_columns, scales, weights, outlier, unscaled, radial = rng.random(7) < 0.3
+    if ties:
+        X = X.round()
+    if twin_columns:
+        X[:, -1] = X[:, 0]
+    X *= 10 ** (scales * rng.uniform(-4, 4, p))
+    X[-1] *= 10 ** (outlier * rng.uniform(2, 6))
+    model = ss.ConeNHSVM(y, X, weights=10 ** (weights * rng.uniform(0, 4, n)), scale=not unscaled)
+    eta, theta = rng.choice([0.05, 0.3, 0.6, 0.9, 0.99]), 10.0 ** rng.integers(-6, 7)
+    return model.fit(eta=eta, theta=theta, kernel="radial" if radial else "linear")
+
+
+def classify_harsh():
+    """The same for each feasible problem, with the tolerance in place of rounding."""
+    found = []
+    for seed in CLASS_SEEDS:
+        with suppress(ss.InfeasibleError):
+            fit = harsh_classifier(seed)
+            found.append((fit.converged, fit.objective, 1e-6 * fit.objective))
+    return np.transpose(found)
+
+
+def compare_harsh(name, solve, then, now):
+    (was, old, _), (is_now, new, rounding) = then(solve), now(solve)
     failed_then, failed_now = int(np.sum(was == 0)), int(np.sum(is_now == 0))
     return {
+        "Model": name,
         "Solves": f"{len(new):,}",
         "Uncertified then": failed_then,
         "Uncertified now": failed_now,
@@ -216,11 +247,15 @@ def main():
             [compare(name, then, now) for name in WORK],
         )
         print_table(
-            "Harsh random SVR problems, each solved cold and then warm with another ridge: ties, "
-            "repeated rows and columns, outliers, and costs, weights, ridges and column scales "
-            "that span 6 to 12 orders of magnitude. An uncertified solve makes a fit warn. "
-            "Worse is a higher objective than the release's, beyond rounding in the largest y.",
-            [compare_harsh(then, now)],
+            "Harsh random problems: ties, repeated columns, outliers, and weights, column scales "
+            "and parameters that span 4 to 12 orders of magnitude. Each SVR is solved cold and "
+            "then warm with another ridge. An uncertified solve makes a fit warn. Worse is a "
+            "higher objective than the release's, beyond rounding in the largest y or the cone "
+            "model's tolerance.",
+            [
+                compare_harsh("SVR", solve_harsh, then, now),
+                compare_harsh("Cone", classify_harsh, then, now),
+            ],
         )
         print_table(
             "The command line in CPU seconds: its first run, which compiles, and later ones. "

@@ -95,6 +95,19 @@ def test_a_kernel_problem_close_to_overlap_takes_few_iterations():
     assert fit.n_iter < 100
 
 
+@pytest.mark.filterwarnings("ignore::sparsesvr.LeverageWarning")
+@pytest.mark.parametrize(("n_columns", "last_row"), [(10, 1), (1, 1_000)], ids=["rare", "gross"])
+@pytest.mark.parametrize("seed", range(6))
+def test_classes_of_very_unlike_spread_take_few_iterations(seed, n_columns, last_row):
+    y, X = blobs(seed, (2, 30), n_columns, shift=3.0)
+    X[-1] *= last_row
+    model = ss.ConeNHSVM(y, X)
+    fit = model.fit(eta=(eta := model.max_eta() / 2), theta=1e-3)
+    assert fit.n_iter < 100
+    expected = clarabel(y, standardised(X), (eta, eta), 1e-3)
+    assert fit.objective == pytest.approx(expected.objective, rel=1e-5)
+
+
 def with_awkward_columns(y, X):
     return y, np.column_stack([X, X[:, 0], X[:, 1] + X[:, 2], np.full(len(X), 0.1)])
 

@@ -19,11 +19,11 @@ from sparsesvr._solvers.nhsvm.problem import (
     relative_gap,
 )
 
-# The dual's units give it this curvature along the line that joins the class means. Near overlap
-# it is far flatter along the solution, so that curvature is reviewed now and then, and raised.
+# The dual's units give it this curvature along the line that joins the class means. Along the
+# iterates' way it can be far flatter or steeper, so the units are reviewed now and then.
 _FIRST_CURVATURE = 25.0
 _REVIEW_EVERY = 10
-_TOO_FLAT = 10
+_MISMATCH = 10
 _MAX_CURVATURE = 1e14
 _MEASURE_EVERY = 20
 _MEMORY = 10
@@ -81,7 +81,7 @@ class DualForm:
         n = len(problem.pair.G)
         self._problem, self._units, self._started = problem, np.empty(n), 0
         self._factor, self._iterate = np.empty((n, n)), np.empty((4, n))
-        self._memory = np.empty((2, _MEMORY + 1, n))
+        self._memory, self._reviewed = np.empty((2, _MEMORY + 1, n)), np.zeros(n)
 
     def iterate(self, done: int, limit: int, tol: float) -> list[Progress]:
         """Accelerated steps up to the next review, ``limit``, or a gap within ``tol``.
@@ -101,12 +101,14 @@ class DualForm:
         return problem.certify(problem.proximity.planes(units * iterate[1]), units * iterate[2])
 
     def _review(self, done: int) -> None:
-        """If ``Q z`` is much shorter than ``z``, start again in units that make them alike."""
-        hessian, units, (p, x, z, _) = self._problem.proximity.hessian, self._units, self._iterate
-        image, length = dnrm2(_image(hessian, units, z)), dnrm2(z)
+        """Start again in other units if the point and its gradient have moved at unlike rates."""
+        hessian, units, (p, x, *_) = self._problem.proximity.hessian, self._units, self._iterate
+        move, self._reviewed = x - self._reviewed / units, units * x
+        image = dnrm2(_image(hessian, units, move))
         headroom = _MAX_CURVATURE / hessian.diagonal().dot(units * units)
-        if image > 0 and (shortfall := min(length / image, headroom)) > _TOO_FLAT:
-            growth = math.sqrt(shortfall)
+        ratio = min(dnrm2(move) / image, headroom) if image > 0 else 1.0
+        if not 1 / _MISMATCH < ratio < _MISMATCH:
+            growth = math.sqrt(ratio)
             self._units, self._started = growth * units, done
             p[:] = x / growth + (p - x) * growth
 
