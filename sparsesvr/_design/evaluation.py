@@ -168,7 +168,7 @@ def _bind(function: Callable[..., Any], call: Call) -> dict[str, list[Node]]:
         elif not bound[name] and parameter.default is parameter.empty:
             raise ValueError(f"{call.function}() needs the argument {_IN_R.get(name, name)!r}")
     if unnamed:
-        raise ValueError(f"{call.function}() has too many arguments without names")
+        raise ValueError(f"{call.function}() has too many arguments; it takes {', '.join(spelt)}")
     return {name: nodes for name, nodes in bound.items() if nodes}
 
 

@@ -16,6 +16,7 @@ from sparsesvr._arrays import Mask, Vector
 from sparsesvr._design import values
 from sparsesvr._design.limits import MAX_LEVELS
 from sparsesvr._design.values import Values
+from sparsesvr._exceptions import warn
 
 
 def constant(value: float | str | bool | None) -> Any:
@@ -62,7 +63,7 @@ def factor(vector: Any) -> pd.Categorical:
 
 def common(*vectors: Any) -> tuple[list[Any], Callable[[Any], Any]]:
     """Plain arrays of the one type that can hold them all, and the way back to a vector."""
-    if any(values.is_text(v) or isinstance(v, pd.Categorical) for v in vectors):
+    if any(map(_is_words, vectors)):
         return [np.asarray(factor(vector), dtype=object) for vector in vectors], np.asarray
     all_logical = all(isinstance(vector, BooleanArray) for vector in vectors)
     return [numbers(vector, "it") for vector in vectors], logical if all_logical else np.asarray
@@ -83,9 +84,27 @@ def elementwise(function: np.ufunc) -> Callable[..., Vector]:
     return lambda *operands: reduce(function, aligned(*operands))
 
 
+def _is_words(vector: Any) -> bool:
+    return values.is_text(vector) or isinstance(vector, pd.Categorical)
+
+
+def _comparable(left: Any, right: Any) -> list[Any]:
+    """R compares text and numbers as text, which one stray word in a column turns into nonsense."""
+    for words, other in [(left, right), (right, left)]:
+        if _is_words(words) and not _is_words(other):
+            values.refuse_respelt(levels := factor(words).categories, factor(other).categories)
+            stray = levels[np.isnan(pd.to_numeric(levels.tolist(), errors="coerce"))]
+            if values.is_text(words) and values.is_numeric(other) and 0 < len(stray) < len(levels):
+                warn(
+                    f"Text such as {stray[0]!r} is compared with a number, and counts as unequal. "
+                    "If it is a missing value, mark it so; if not, quote the number."
+                )
+    return common(left, right)[0]
+
+
 def _comparison(function: np.ufunc) -> Callable[[Any, Any], BooleanArray]:
     def compare(left: Any, right: Any) -> BooleanArray:
-        left, right = aligned(*common(left, right)[0])
+        left, right = aligned(*_comparable(left, right))
         return logical(np.where(pd.isna(left) | pd.isna(right), np.nan, function(left, right)))
 
     return compare
@@ -102,7 +121,7 @@ def _connective(decisive: bool) -> Callable[[Vector, Vector], BooleanArray]:
 
 
 def _is_in(left: Any, right: Any) -> BooleanArray:
-    (left, right), _ = common(left, right)
+    left, right = _comparable(left, right)
     found = np.where(pd.isna(left), pd.isna(right).any(), pd.Series(left).isin(right))
     return logical(found.astype(float))
 

@@ -1,7 +1,7 @@
 """What a column holds (numbers, logicals, text or a factor), and when text is a mistake."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,6 +21,7 @@ _WRITTEN_NUMBER = re.compile(
     r"[\s(<>=~+\-\u2212$€£¥']*[.,]?\d[\d\s.,'\u2019]*([eE][+-]?\d+)?[\s)%$€£¥*\-]*"
 )
 _WRITTEN_DATE = re.compile(r"\s*\d{1,4}([-/.])(\d{1,2}|[A-Za-z]{3})\1\d{1,4}([ T]\d.*)?")
+_LOGICALS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[ _.])?id|id[ _.].*|index|row[ _.]?(names?|number)|Unnamed: \d+)|.*[a-z]I[dD]"
 )
@@ -136,6 +137,19 @@ def refuse_disguised(text: Values, name: str) -> None:
             f"Column {name!r} looks numeric but holds text, such as {_least_numeric(text)!r}. "
             f"Convert it to numbers, with missing values as NA. {as_categories}"
         )
+
+
+def refuse_respelt(text: Iterable[str], names: Container[str]) -> None:
+    """Stop text such as "1.0" or "T" from passing as unlike the 1 or TRUE among these names."""
+    spelt = pd.Series(list(text), dtype=object)
+    for written, number in zip(spelt, pd.to_numeric(spelt, errors="coerce"), strict=True):
+        meant = level_name(_LOGICALS.get(written.upper(), number))
+        if written not in names and meant in names:
+            example = _least_numeric(spelt.to_numpy())
+            raise NotNumericError(
+                f"The text {written!r} does not equal {meant}. Spell both alike, or convert "
+                f"text such as {example!r}."
+            )
 
 
 def refuse_identifier(values: Values, name: str) -> None:

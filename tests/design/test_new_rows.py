@@ -49,6 +49,25 @@ def test_an_array_keeps_its_full_width(tiny):
         features.encode([[2]], needed=np.array([False, True]))
 
 
+@pytest.mark.parametrize("term", ["I(age == 2)", "I(age %in% c(2, 3))", "factor(age)"])
+def test_a_stray_word_does_not_make_the_other_numbers_unequal(term, tiny):
+    features = Design.from_formula(f"y ~ {term}", tiny).features
+    with pytest.raises(NotNumericError, match=r"'2\.0' does not equal 2\..*'n/a'"):
+        features.encode({"age": ["2.0", "n/a"]}, unseen="average")
+
+
+@pytest.mark.parametrize("term", ["I(flag == TRUE)", 'I(age == "02")'])
+def test_text_that_spells_the_other_side_differently_is_refused(term, tiny):
+    with pytest.raises(NotNumericError, match="does not equal"):
+        Design.from_formula(f"y ~ {term}", tiny.assign(flag=np.where(tiny["age"] > 3, "T", "F")))
+
+
+def test_a_word_among_numerals_is_unequal_to_a_number_as_in_r_but_pointed_out(tiny):
+    features = Design.from_formula("y ~ I(age == 2)", tiny).features
+    with pytest.warns(UserWarning, match="Text such as 'n/a'"):
+        assert features.encode({"age": ["2", "n/a"]}).X[:, -1].tolist() == [1, 0]
+
+
 def test_faults_in_new_columns_have_their_own_types(tiny):
     features = Design.from_formula("y ~ dose.mg + log(age)", tiny).features
     with pytest.raises(MissingColumnError):
