@@ -136,7 +136,7 @@ def _predictions(fitted: Fitted[Any], new: pd.DataFrame, file: str, flags: Flags
             raise ValueError("--probabilities needs a model that the classify command saved.")
         labels = _predictions(fitted, new, file, flags)
         chances = pd.DataFrame(fitted.predict_proba(new, **flags))
-        return labels.join(chances.rename(columns=lambda label: f"P({level_name(label)})"))
+        return labels.assign(**{f"P({level_name(k)})": p.to_numpy() for k, p in chances.items()})
     if (level := flags.pop("interval", None)) is not None:
         if not isinstance(fitted, FittedAverage):
             raise ValueError("--interval needs a model that the average command saved.")

@@ -8,10 +8,13 @@ from itertools import islice
 from statistics import mode
 from typing import NamedTuple, Self
 
+from sparsesvr._exceptions import warn
+
 # The first that fits is taken, so the comma, which is also a decimal mark, follows the semicolon.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 
 _SAMPLED_ROWS = 1_000
+_DECIMAL = re.compile(r"[-+]?[\d.]+,\d+([eE][-+]?\d+)?")
 
 
 class Record(NamedTuple):
@@ -109,7 +112,16 @@ def _separator(lines: Sequence[str]) -> str:
             return sep
         if widths and mode(widths[1:] or widths) > 1:
             splitting.append(sep)
-    return [*splitting, ";"][0]
+    return ";" if splitting == [","] and _is_one_column(lines) else [*splitting, ";"][0]
+
+
+def _is_one_column(lines: Sequence[str]) -> bool:
+    """Whether one name heads numbers that only their decimal commas split."""
+    header, *rows = islice(_records(lines, ","), _SAMPLED_ROWS)
+    split = (lines[row.line - 1].strip() for row in rows if len(row.fields) > 1)
+    # Where R quotes the header, it quotes the row names too.
+    may_name_rows = _are_counted(rows) and '"' not in lines[header.line - 1]
+    return len(header.fields) == 1 and all(map(_DECIMAL.fullmatch, split)) and not may_name_rows
 
 
 def _names(header: Record, sample: list[Record], first_row: str, sep: str) -> list[str]:
@@ -118,18 +130,32 @@ def _names(header: Record, sample: list[Record], first_row: str, sep: str) -> li
     if not any(names[width:]) and len(names) >= width:
         return names[:width]
     if len(names) == width - 1:
-        if not any(record.fields[-1].strip() for record in sample):
-            return [*names, ""]
-        # write.table leaves out the heading of the row names; but 12,5 also makes a field more.
+        # write.table leaves out the heading of the row names, and by default quotes their numbers.
+        # But a separator at the end, or a number such as 12,5, also makes a field more.
         labels = [record.fields[0] for record in sample]
-        counted = labels == [str(i + 1) for i in range(len(labels))]
-        may_be_decimal = sep == "," and re.match(r"\s*[-+]?\d", first_row) and not counted
-        if len(set(labels)) == len(labels) and not may_be_decimal:
+        distinct = len(set(labels)) == len(labels)
+        if distinct and re.match(r'"\d+"', first_row):
+            return ["", *names]
+        if not any(record.fields[-1].strip() for record in sample):
+            if distinct and not any(re.fullmatch(r"[-+]?\d*[.,]\d+", text) for text in labels):
+                warn(
+                    f"The rows end in an empty field with no name, so {labels[0]!r} is taken for "
+                    f'{names[0]!r}. If it names its row, start the header with an empty name, "".'
+                )
+            return [*names, ""]
+        may_be_decimal = sep == "," and re.match(r"\s*[-+]?\d", first_row)
+        if distinct and (not may_be_decimal or _are_counted(sample)):
+            if may_be_decimal and _DECIMAL.fullmatch(first_row):
+                warn(f"{first_row} is taken for two fields. If it is one number, use --sep ';'.")
             return ["", *names]
     raise ValueError(
         f"The header, line {header.line}, has {_fields(names, sep)}, but most rows have {width}."
         f"{_other_causes(sample, width)}"
     )
+
+
+def _are_counted(rows: Sequence[Record]) -> bool:
+    return all(row.fields[:1] == [str(number)] for number, row in enumerate(rows, 1))
 
 
 def _usual_width(records: Sequence[Record]) -> int:

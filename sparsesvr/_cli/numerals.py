@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from sparsesvr._cli.layout import Layout
+from sparsesvr._exceptions import warn
 
 _OTHER_MARK = {".": ",", ",": "."}
 _FIELDS_EXAMINED = 20_000
@@ -34,12 +35,18 @@ def decimal_mark(layout: Layout, usual: str | None) -> str | None:
                 doubtful = doubtful or (line, field.strip())
     if any(needs.values()):
         return max(needs, key=needs.__getitem__)
-    if doubtful and not usual:
+    if doubtful:
         line, number = doubtful
-        raise ValueError(
-            f"In line {line:,}, the mark in {number} could be decimal or set apart the thousands. "
-            "Say which mark is decimal: --decimal , or --decimal ."
+        doubt = (
+            f"In line {line:,}, the mark in {number} could be decimal or set apart the thousands."
         )
+        if not usual:
+            raise ValueError(f"{doubt} Say which mark is decimal: --decimal , or --decimal .")
+        if usual not in number:
+            warn(
+                f"{doubt} By the fitted file's marks it is {number.replace(_OTHER_MARK[usual], '')}"
+                ". If that is wrong, --save the model, and give --decimal to the predict command."
+            )
     return usual
 
 

@@ -16,6 +16,7 @@ from sparsesvr import _checks
 from sparsesvr._cli.layout import Layout
 from sparsesvr._cli.numerals import as_numbers_if_all_are, decimal_mark, text_columns
 from sparsesvr._design import Features
+from sparsesvr._design.tables import Numbered
 from sparsesvr._design.values import level_name
 
 STDIN = "-"
@@ -74,7 +75,7 @@ class Expected:
         """For new rows, beside a saved model. Only V1, V2, ... and an array's have places."""
         names = [features.response, *features.inputs]
         last = max((int(name[1:]) for name in names if re.fullmatch(r"V\d{1,6}", name)), default=0)
-        fitted = [f"V{j + 1}" for j in range(last)] if features.formula else features.inputs
+        fitted = Numbered(features.width or last, "V") if features.formula else features.inputs
         return cls((), features.text_inputs, fitted, features.response)
 
 
@@ -196,9 +197,10 @@ def _names_by_position(width: int, expected: Expected) -> list[str]:
     """The fitted file's columns, with or without the response, whose absence shifts the rest."""
     if not expected.fitted:
         raise ValueError("The model finds its columns by name, so this file needs a header.")
-    for names in (expected.fitted, [name for name in expected.fitted if name != expected.response]):
-        if len(names) == width:
-            return list(names)
+    if len(expected.fitted) == width:
+        return list(expected.fitted)
+    if len(expected.fitted) == width + 1 and expected.response in expected.fitted:
+        return [name for name in expected.fitted if name != expected.response]
     raise ValueError(
         f"It has {width} columns. With --no-header it needs the {len(expected.fitted)} of the file "
         "that is fitted, or all but the response."

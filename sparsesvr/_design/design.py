@@ -37,6 +37,7 @@ class _Recipe:
     contrasts: str
     offsets: tuple[Variable, ...] = ()
     intercept: bool = True
+    width: int = 0
 
 
 class Measurements(NamedTuple):
@@ -141,6 +142,7 @@ class Design:
             raise ValueError(f"data must be a DataFrame or a dict, not {type(data).__name__}.")
         frame, indexed = tables.as_frame(table, "data"), table is data
         candidates = frame.columns.tolist()
+        width = len(candidates) * (candidates == list(tables.Numbered(len(candidates), "V")))
         if isinstance(weights, str):
             require_columns(frame, [weights])
             candidates.remove(weights)
@@ -166,6 +168,7 @@ class Design:
             contrasts,
             parsed.offsets,
             parsed.intercept,
+            width,
         )
         return cls._of(response, frame, counts, missing, recipe)
 
@@ -231,9 +234,8 @@ class Design:
         offsets = tuple(trained[variable] for variable in recipe.offsets)
         wordy = [n for n, dtype in frame.dtypes.items() if dtype.kind in "OU"] if coded else []
         text = tuple(name for name in map(str, wordy) if values.holds_text(frame[name]))
-        features = Features.of(
-            str(y.name), recipe.formula, recipe.inputs, recipe.matching, coded, offsets, text
-        )
+        of_data = str(y.name), recipe.formula, recipe.inputs, recipe.matching
+        features = Features.of(*of_data, coded, offsets, text, recipe.width)
         tables.require_finite(X, features.names, y.index)
         offset = total_offset(offsets, training, y.index) if offsets else None
         labels = frame.index if recipe.indexed else None

@@ -64,6 +64,8 @@ class Features:
         The variables that are added to the prediction with no coefficient.
     text_inputs : tuple of str
         The inputs that held text, so that a file's reader keeps their spelling.
+    width : int
+        The data's number of columns if they were V1, V2, ..., as with no header; otherwise 0.
     """
 
     names: Sequence[str]
@@ -76,6 +78,7 @@ class Features:
     coded: tuple[CodedTerm, ...] | None = None
     offsets: tuple[Variable, ...] = ()
     text_inputs: tuple[str, ...] = ()
+    width: int = 0
 
     @classmethod
     def of(
@@ -87,6 +90,7 @@ class Features:
         coded: tuple[CodedTerm, ...] | None = None,
         offsets: tuple[Variable, ...] = (),
         text_inputs: tuple[str, ...] = (),
+        width: int = 0,
     ) -> Self:
         """Name the columns that a coding gives."""
         names, terms, scalable = inputs, inputs, np.ones(len(inputs), dtype=bool)
@@ -98,9 +102,8 @@ class Features:
             raise ValueError("The model has no predictors.")
         if not isinstance(names, tables.Numbered):
             coding.require_distinct(names)
-        return cls(
-            names, terms, scalable, response, formula, inputs, matching, coded, offsets, text_inputs
-        )
+        of_data = response, formula, inputs, matching, coded, offsets, text_inputs, width
+        return cls(names, terms, scalable, *of_data)
 
     def find(self, argument: str, names: Sequence[str]) -> Mask:
         """The columns that some names stand for. A term's name, as a factor's, takes them all."""
@@ -148,7 +151,8 @@ class Features:
         known = np.ones(complete.sum(), dtype=bool)
         for variable, part in parts.items():
             if isinstance(part, Factor):
-                given[variable] = _seen_levels(part, given[variable], unseen)
+                was_text = any(name in self.text_inputs for name in variable.columns)
+                given[variable] = _seen_levels(part, given[variable], unseen, was_text)
                 known &= pd.notna(given[variable])
         if unseen == "missing":
             given = {variable: value[known] for variable, value in given.items()}
@@ -168,7 +172,7 @@ class Features:
             "matching": self.matching,
             "inputs": len(self.inputs) if numbered else list(self.inputs),
             "text_inputs": list(self.text_inputs),
-        }
+        } | ({"width": self.width} if self.width else {})
         return saved if self.coded is None else saved | plain.write(self.coded, self.offsets)
 
     @classmethod
@@ -184,6 +188,7 @@ class Features:
             coded,
             offsets,
             plain.names(saved["text_inputs"]),
+            _checks.whole("width", saved.get("width", 0), minimum=0),
         )
 
     def how_to_read(self, shown: Mask) -> list[str]:
@@ -218,10 +223,12 @@ def _complete_values(
     return {v: given[complete[present]] for v, (given, present) in evaluated.items()}, complete
 
 
-def _seen_levels(part: Factor, given: Values, unseen: str) -> pd.Categorical:
+def _seen_levels(part: Factor, given: Values, unseen: str, was_text: bool) -> pd.Categorical:
     """The values as a factor, with those that the fit knows nothing about marked as missing."""
     factor, name = values.as_factor(given).remove_unused_categories(), part.variable.label
     shares = dict(zip(part.levels, part.shares, strict=True))
+    if not was_text and (new := [level for level in factor.categories if level not in shares]):
+        values.refuse_respelt(new, shares)
     if unseen != "raise":
         return factor.set_categories([level for level in part.levels if shares[level]])
     remedy = "Pass unseen='average' to predict such rows at the mean, or unseen='missing'."

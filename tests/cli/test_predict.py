@@ -84,6 +84,19 @@ def test_columns_with_no_header_keep_their_places(run, predict, refusal):
     assert "needs a header" in refusal("predict", "model.json", "new.csv", "--no-header")
 
 
+def test_columns_with_no_header_keep_their_places_though_the_last_is_unused(run, predict):
+    pd.read_csv(TINY).to_csv("d.csv", header=False, index=False)
+    run("fit", "d.csv", "V1 ~ V2 + V3", "--no-header", "--penalty", "none", "--save", "model.json")
+    for row in ["0,25,2,a\n", "25,2,a\n"]:
+        assert_allclose(predict(row, "--no-header"), [16.936168], 1e-6)
+
+
+def test_rows_that_share_a_name_keep_their_own_probabilities(run, predict):
+    Path("d.csv").write_text("y,x\n" + "".join(f"{x // 10},{x}\n" for x in range(20)))
+    run("classify", "d.csv", "y ~ x", "--eta", 0.3, "--save", "model.json")
+    assert predict(",x\n0,1\n0,18\n", "--probabilities").tolist() == [0, 1]
+
+
 def test_a_file_that_is_no_model_is_refused(refusal):
     assert "is no saved model" in refusal("predict", TINY, TINY)
 

@@ -61,6 +61,9 @@ SAME = {
     "spaces around fields": CLEAN.replace('"', "").replace(",", " , ").replace("\n", " \n"),
     "empty columns around": "\n".join(f",{line},," for line in CLEAN.splitlines()),
     "separator after each row": "\n".join([HEADER, *(f"{row}," for row in ROWS)]),
+    "write.table with an empty last column": "\n".join(
+        [f"{HEADER},note", *(f'"{2 * i}",{row},' for i, row in enumerate(ROWS))]
+    ),
     "separator after the header": "\n".join([f"{HEADER},", *ROWS]),
     "Excel's sep line": f"sep=;\n{CSV2}",
 }
@@ -68,7 +71,20 @@ SAME = {
 
 @pytest.mark.parametrize("form", SAME)
 def test_an_ordinary_form_needs_no_flag(read, tiny, form):
-    pd.testing.assert_frame_equal(read(SAME[form]).data.reset_index(drop=True), tiny)
+    data = read(SAME[form]).data.drop(columns="note", errors="ignore")
+    pd.testing.assert_frame_equal(data.reset_index(drop=True), tiny)
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "expected"),
+    [
+        ("x,y\n1,5,\n2,7,\n", "'1' is taken for 'x'", [1, 2]),
+        ("x\n1,5\n2,7\n", "1,5 is taken for two fields", [5, 7]),
+    ],
+)
+def test_a_field_that_may_name_its_row_is_pointed_out(read, content, message, expected):
+    with pytest.warns(UserWarning, match=message):
+        assert read(content).data["x"].tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -136,6 +152,8 @@ def test_a_flag_settles_it(run, content, flags):
         ('y,x,rooms\n1,1.234,"1,2"\n2,5.678,hall\n', {}, [1.234, 5.678]),
         ('y,x\n1.5,"12,5"\n2.5,3\n', {}, ["12,5", "3"]),
         ("x\n1,5\n2,5\n", {"sep": ";"}, [1.5, 2.5]),
+        ('"x"\n1,5\n2,5\n', {}, [1.5, 2.5]),
+        ("x\n0,5\n-2,25\n3\n", {}, [0.5, -2.25, 3]),
         ("x\n1.5\n2.5\n", {}, [1.5, 2.5]),
     ],
 )
@@ -175,6 +193,12 @@ def test_new_rows_are_read_as_the_fitted_ones_were(read):
     new = read("x;code\n1,234;01\n;\n\n2;01\n;\n", like=Expected.like(fitted, "x ~ .")).data
     np.testing.assert_array_equal(new["x"], [1.234, np.nan, 2])
     assert new["code"].dropna().tolist() == ["01", "01"]
+
+
+def test_thousands_that_only_the_fitted_file_decides_are_pointed_out(read):
+    like = Expected.like(read("y,x\n1.5,2.5\n2,3\n"), "y ~ x")
+    with pytest.warns(UserWarning, match="the mark in 1,125 .* it is 1125"):
+        assert read("x;z\n1,125;1\n", like=like).data["x"].tolist() == [1125]
 
 
 @given(
