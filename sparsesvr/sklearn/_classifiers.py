@@ -68,6 +68,7 @@ class _Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """The linear kernel's slopes in the data's units, with a row for each pair of classes.
 
         As in ``SVC``, one pair's are positive for the second class, and several for the first.
+        They are the boundary of ``rule="sign"``: that of "nearest" is not one plane.
         """
         return self._equations()[:, 1:]
 

@@ -117,6 +117,7 @@ summary.nhsvm <- function(object, ...) {
 print.summary.nhsvm <- function(x, ...) {
   fit <- open_fit(x$fit)
   thresholds <- unlist(lapply(fit$duels, `[[`, "threshold"))
+  other_rule <- fit$rule == "nearest" || (fit$rule == "probable" && length(fit$duels) > 1)
   print_call(fit$call)
   print_facts(c(
     describe_nhsvm(fit),
@@ -126,7 +127,10 @@ print.summary.nhsvm <- function(x, ...) {
     "Class weights" = describe_by(fit$classes, fit$class_weight),
     "Threshold" = if (any(thresholds != 0)) describe_by(names(fit$duels), thresholds),
     "Objective" = sprintf("%.6g", fit$objective),
-    "Worst-case accuracy" = toString(sprintf("%s %.3f", fit$classes, fit$worst_case_accuracy)),
+    "Worst-case accuracy" = paste0(
+      toString(sprintf("%s %.3f", fit$classes, fit$worst_case_accuracy)),
+      if (other_rule) " (under rule = sign, not this fit's rule)"
+    ),
     "Training accuracy" = sprintf("%.3f", x$accuracy)
   ))
   print(x$confusion)

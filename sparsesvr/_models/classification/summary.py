@@ -71,7 +71,10 @@ def summarise(fit: ClassifierFit, tuning: str | None, confusion: Matrix) -> Summ
         boundary = predictor.equations().set_axis(["Boundary"], axis="columns")
         table = pd.concat([planes, boundary], axis="columns").rename_axis("Plane of")
         tables.append(table[np.append(True, predictor.needed)])
-        notes.append(f"The boundary's equation, the fit's params, is positive for {names[0]}.")
+        notes.append(
+            f"The boundary's equation, the fit's params, is positive for {names[0]}"
+            + (", under rule = sign; this fit's rule can differ." if other_rule else ".")
+        )
         notes += features.how_to_read(fit.predictor.needed)
     else:
         where = "planes and params" if spec.kernel.is_linear else "planes"
