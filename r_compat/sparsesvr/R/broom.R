@@ -105,18 +105,28 @@ new_response <- function(fit, newdata) {
   }
 }
 
-# `data` may hold more rows than were fitted; those are matched by name.
 augment_with <- function(fit, data, newdata, columns) {
   table <- as_table(newdata %||% data %||% stats::model.frame(fit), "data")
-  if (nrow(table) != nrow(columns)) {
-    rows <- match(rownames(table), names(fit$fitted.values))
-    if (sum(!is.na(rows)) != nrow(columns)) {
-      refuse("data must hold the rows that were fitted. For other rows, use newdata.")
-    }
-    columns <- columns[rows, , drop = FALSE]
-  }
+  if (is.null(newdata)) columns <- columns[fitted_rows(fit, table), , drop = FALSE]
   if (is.character(attr(table, "row.names"))) table <- c(list(.rownames = rownames(table)), table)
   as_tibble(c(as.list(table)[!names(table) %in% names(columns)], columns))
+}
+
+# Where a table's rows are among the fitted ones: by position, or by name if only that agrees.
+fitted_rows <- function(fit, table) {
+  fitted <- names(fit$fitted.values)
+  ways <- list(seq_len(nrow(table)), match(rownames(table), fitted))
+  ways <- Filter(function(rows) sum(!is.na(rows)) == length(fit$fitted.values), ways)
+  if (!length(ways)) refuse("data must hold the rows that were fitted. For others, use newdata.")
+  shared <- with_plain_numbers(table[intersect(names(fit$model), names(table))])
+  agrees <- function(rows) {
+    trained <- fit$model[stats::na.omit(rows), names(shared), drop = FALSE]
+    all(unlist(Map(same_values, trained, shared[!is.na(rows), , drop = FALSE])))
+  }
+  Find(agrees, ways) %||% {
+    warn("data differs from the rows that were fitted, or is in another order. Use newdata.")
+    ways[[1]]
+  }
 }
 
 # geom_smooth() asks for a band unless told otherwise, and only an average has one.

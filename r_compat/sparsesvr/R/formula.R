@@ -84,6 +84,8 @@ remember_terms <- function(frame, columns) {
   list(
     terms = terms,
     columns = as.character(names(columns)),
+    # Without their rows, but with the levels that a term such as as.numeric(g) depends on.
+    categories = lapply(Filter(function(x) is.factor(x) || is.character(x), columns), `[`, 0),
     entangled = as.list(frame)[1 + computed[!by_row]],
     first_in_full = !attr(terms, "intercept")
   )

@@ -22,11 +22,21 @@ update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: objec
     response <- if (length(new) == 3) fill(new[[2]], old[[2]]) else old[[2]]
     terms <- fill(new[[length(new)]], call("(", old[[3]]))
     kept <- if (is_top(environment(old))) list() else as.list(environment(old), all.names = TRUE)
+    warn_of_changed(kept[intersect(names(kept), all.vars(terms))], parent.frame())
     call$formula <- eval(call("~", response, terms), list2env(kept, parent = parent.frame()))
   }
   for (name in names(changes)) call[[name]] <- changes[[name]]
   call <- as.call(call)
   if (evaluate) eval(call, parent.frame()) else call
+}
+
+warn_of_changed <- function(kept, scope) {
+  for (name in names(Filter(Negate(is.function), kept))) {
+    now <- users_object(name, scope, "any")
+    if (!is.null(now) && !identical(now, kept[[name]])) {
+      warn("'%s' keeps the value that it had in the fit. To use today's, call the fit anew.", name)
+    }
+  }
 }
 
 frame_of_fit <- function(formula, ...) {
@@ -46,6 +56,8 @@ fitted_of_fit <- function(object, ...) {
   refuse_dots(...)
   stats::napredict(object$na.action, open_fit(object)$fitted.values)
 }
+
+weights_of_chosen <- function(object, ...) stats::weights(single_fit(object))
 
 nobs_of_fit <- function(object, ...) sum(row_weights(single_fit(object)) > 0)
 

@@ -63,10 +63,26 @@ read_variables <- function(fit, newdata, used) {
   newdata <- as_table(newdata, "newdata")
   require_columns(newdata, columns)
   newdata <- with_plain_numbers(newdata, columns)
+  for (name in intersect(columns, names(fit$categories))) {
+    newdata[[name]] <- as_trained(newdata[[name]], fit$categories[[name]])
+  }
   if (!nrow(newdata)) variables[] <- list(numeric())
   values <- eval(as.call(c(list, variables)), newdata[columns], environment(fit$terms))
   for (name in names(values)) check_variable(fit, name, values[[name]], nrow(newdata))
   new_table(values, newdata)
+}
+
+# Text as text, and a factor with its old levels first. Only its own order can place a new level.
+as_trained <- function(column, trained) {
+  if (is.character(trained)) {
+    return(if (is.factor(column)) as.character(column) else column)
+  }
+  labels <- as.character(column)
+  new <- setdiff(labels, c(levels(trained), NA))
+  if (length(new) && is.ordered(trained)) {
+    return(column)
+  }
+  factor(labels, c(levels(trained), new), exclude = NULL, ordered = is.ordered(trained))
 }
 
 # In y ~ x with a matrix x, a new matrix is that variable and not a table that holds it.

@@ -1,21 +1,25 @@
 # A formula drags along all that lay beside it. A fit keeps only what its variables refer to.
 
 small_scope <- function(code, columns, scope) {
-  kept <- new.env(parent = topenv(scope))
-  keep <- function(code, own) {
+  # The user's own functions get copies of what they refer to as well, or they would change with it.
+  workspace <- new.env(parent = globalenv())
+  keep <- function(code, own, scope, kept) {
     variables <- all.vars(code)
     for (name in setdiff(all.names(code), c(own, "..."))) {
       if (exists(name, kept, inherits = FALSE)) next
       value <- users_object(name, scope, if (name %in% variables) "any" else "function")
-      is_local <- is.function(value) && identical(environment(value), scope) && !is_top(scope)
-      if (is_local) environment(value) <- kept
       if (is.function(value)) value <- utils::removeSource(value)
+      home <- if (is.function(value)) environment(value)
+      is_local <- identical(home, scope) && !is_top(scope)
+      copy <- if (identical(home, globalenv())) workspace else if (is_local) kept
+      if (!is.null(copy)) environment(value) <- copy
       if (!is.null(value)) assign(name, value, kept)
-      if (is_local) keep(as.call(c(quote(list), as.list(value))), names(formals(value)))
+      if (is.null(copy)) next
+      keep(as.call(c(quote(list), as.list(value))), names(formals(value)), home, copy)
     }
+    kept
   }
-  keep(code, columns)
-  kept
+  keep(code, columns, scope, new.env(parent = topenv(scope)))
 }
 
 is_top <- function(env) identical(env, topenv(env))

@@ -21,7 +21,8 @@ A list, for the argument \code{method}.
 \code{set_engine("sparsesvr")} fits \code{svm_linear} by \code{\link{sparsesvr}}, and \code{svm_rbf}
 and \code{svm_poly} by \code{\link{kernelsvr}}. In classification all three are
 \code{\link{nhsvm}}, which has no \code{cost} or \code{margin}: give \code{eta} or \code{theta} to
-\code{set_engine}, like any other option.
+\code{set_engine}, like any other option. Defaults are \pkg{e1071}'s, so for \pkg{kernlab}'s
+polynomial, which has the lower powers too, give \code{coef0 = 1}.
 }
 \section{broom}{
 \code{tidy} gives the selected coefficients (all with \code{return_zeros = TRUE}), a path's at each

@@ -105,6 +105,31 @@ test_that("a fit keeps what its formula refers to, and nothing else that lay bes
   }
 })
 
+test_that("a function of the workspace keeps what it refers to, at any depth", {
+  said <- in_new_process({
+    power <- 2
+    raise <- function(x, times = 1) if (times) raise(x^power, times - 1) else x
+    bend <- function(x) raise(x) + 1
+    fits <- list(sparsesvr(mpg ~ bend(wt), mtcars), local({
+      power <- 3
+      sparsesvr(mpg ~ bend(wt) + I(hp^power), mtcars, penalty = "none")
+    }))
+    rm(power, raise, bend)
+    for (fit in fits) cat(all.equal(predict(fit, mtcars), fitted(fit)))
+  })
+  expect_identical(said, "TRUETRUE")
+})
+
+test_that("a term that uses a factor's codes or order takes the levels of the fit", {
+  data <- transform(cars, code = as.character(carb * 10))
+  fit <- plain(mpg ~ as.numeric(cyl) + I(gear >= "4") + as.numeric(code), data)
+  for (form in list(as.character, function(x) factor(x, rev(unique(x))))) {
+    new <- transform(data[3:5, ], cyl = form(cyl), gear = form(gear), code = form(code))
+    expect_equal(predict(fit, new), fitted(fit)[3:5])
+  }
+  expect_true(is.na(predict(fit, transform(data[1, ], cyl = NA))))
+})
+
 test_that("a prediction needs only the variables that were kept", {
   fit <- plain(y ~ ., tiny, variables = "dose.mg")
   expect_equal(predict(fit, tiny["dose.mg"]), fitted(fit))

@@ -25,6 +25,22 @@ test_that("update changes the formula, an option or the data", {
   expect_equal(coef(update(fit, cost = 9)), coef(sparsesvr(mpg ~ wt + hp, mtcars, cost = 9)))
   from_xy <- sparsesvr(mtcars[c("wt", "hp")], mtcars$mpg)
   expect_equal(coef(update(from_xy, y = -mtcars$mpg)), -coef(fit))
+  k <- 1
+  fit <- sparsesvr(mpg ~ I(wt^k), mtcars)
+  expect_silent(update(fit, . ~ .))
+  k <- 2
+  expect_warning(update(fit, . ~ .), "'k' keeps the value that it had")
+})
+
+test_that("a path has its weights", {
+  expect_equal(weights(path.sparsesvr(mpg ~ wt, mtcars, weights = gear, n_grid = 2)), mtcars$gear)
+})
+
+test_that("augment finds the fitted rows in another order, or says that it cannot", {
+  skip_if_not_installed("broom")
+  fit <- sparsesvr(mpg ~ wt, mtcars, subset = order(wt))
+  expect_equal(broom::augment(fit, data = mtcars)$.fitted, unname(predict(fit, mtcars)))
+  expect_warning(broom::augment(fit, data = as.list(mtcars)), "in another order")
 })
 
 test_that("geom_smooth draws the fit, with its default se = TRUE", {
