@@ -56,6 +56,16 @@ def test_a_polars_tables_columns_still_answer_to_their_numbers(tiny):
         assert ss.SparseSVR(tiny["y"], X, unpenalized="x2").fit(1e-4).selected == ["age"]
 
 
+def test_a_polars_table_with_a_column_renamed_goes_by_position_unless_another_has_moved(tiny):
+    X = pl.DataFrame(tiny[["dose.mg", "age"]].to_dict("list"))
+    fit = ss.SparseSVR(tiny["y"], X).fit(penalty="none")
+    with pytest.warns(UserWarning, match="'years'.*'age'.*by position"):
+        predicted = fit.predict(pl.DataFrame({"dose.mg": [25], "years": [2]}))
+    assert_allclose(predicted, [16.936168], atol=2e-6)
+    with pytest.raises(ValueError, match="no column 'age'"):
+        fit.predict(pl.DataFrame({"years": [2], "dose.mg": [25]}))
+
+
 def test_unrelated_names_go_by_position_with_a_warning(tiny):
     fit = ss.SparseSVR(tiny["y"], tiny[["dose.mg", "age"]].to_numpy()).fit(penalty="none")
     with pytest.warns(UserWarning, match="position"):

@@ -30,7 +30,7 @@ def columns(
     if rule == "name" and not named:
         raise ValueError("A model made from a formula predicts from a DataFrame or a dict.")
     positional = rule == "position" or (rule == "either" and index is None)
-    if named and not (positional and _are_unrelated(frame.columns, inputs)):
+    if named and not (positional and _only_places_tell(frame.columns, inputs, wanted)):
         require_columns(frame, wanted)
         return frame[list(wanted)], index
     if frame.shape[1] != len(inputs):
@@ -39,9 +39,12 @@ def columns(
             f"{frame.shape[1]} columns. Give one row as [[a, b, ...]]."
         )
     if named and list(frame.columns) != list(map(str, range(len(inputs)))):
+        theirs, ours = next(
+            pair for pair in zip(frame.columns, inputs, strict=True) if pair[0] != pair[1]
+        )
         warn(
-            f"The new data's columns ({frame.columns[0]!r}, ...) are not named as the model's "
-            f"({inputs[0]!r}, ...), so they are taken by position. Rename them, or pass an array."
+            f"The new data's columns ({theirs!r}, ...) are not named as the model's "
+            f"({ours!r}, ...), so they are taken by position. Rename them, or pass an array."
         )
     frame.columns = pd.Index(list(inputs))
     return frame[list(wanted)], index
@@ -66,9 +69,13 @@ def _is_one_row(series: pd.Series, inputs: Sequence[str]) -> bool:
     return len(labelled) == len(inputs) or (bool(labelled) and series.name not in set(inputs))
 
 
-def _are_unrelated(given: pd.Index, inputs: Sequence[str]) -> bool:
-    """Whether a table has a column for each input, under names that say nothing about which."""
-    shared = len(set(inputs).intersection(given))
+def _only_places_tell(given: pd.Index, inputs: Sequence[str], wanted: Sequence[str]) -> bool:
+    """Whether a table has a column for each input, which its names neither find nor gainsay."""
+    shared = set(inputs).intersection(given)
+    if len(given) != len(inputs) or len(shared) == len(inputs):
+        return False
     # Made-up names can meet real ones by chance, as x1, x2, x3 meet x0, x1, x2.
-    by_chance = isinstance(inputs, tables.Numbered) and shared < len(inputs)
-    return len(given) == len(inputs) and (by_chance or not shared)
+    if isinstance(inputs, tables.Numbered) or not shared:
+        return True
+    in_place = sum(a == b for a, b in zip(given, inputs, strict=True))
+    return in_place == len(shared) and not shared.issuperset(wanted)
