@@ -52,6 +52,11 @@ class Sample:
         """The standardisation that e1071 would make."""
         return Scaling.of(self.design.X, self.weights, self.scaled)
 
+    @cached_property
+    def y_scaling(self) -> Scaling:
+        """The same for a response that is a number."""
+        return Scaling.of(self.y[:, None], self.weights, np.array([True]))
+
     @property
     def terms(self) -> Indices:
         """A number for each column, from 0, which the columns of one term share."""
@@ -81,9 +86,9 @@ def numeric_sample(design: Design, weights: Vector, scaled: Mask, penalised: Mas
     y, name = design.numeric_response(), repr(design.y.name)
     if design.offset is not None:
         y, name = y - design.offset, f"{name}, less its offset,"
-    if Scaling.of(y[:, None], weights, np.array([False])).constant[0]:
+    if (sample := Sample(design, y, weights, scaled, penalised)).y_scaling.constant[0]:
         raise ValueError(f"The response {name} is constant: nothing can be fitted.")
-    return Sample(design, y, weights, scaled, penalised)
+    return sample
 
 
 def as_counts(weights: Vector, weight_type: str) -> Vector:
