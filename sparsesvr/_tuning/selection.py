@@ -45,8 +45,12 @@ def select(
         coef = _pilot(X := data.X[:, chosen], data.y, data.weights, robust=loss.robust)
     # The ridge is to be no more than a prior as wide as the largest slope, or as the response.
     noise = max(robust_spread(data.y - X @ coef, data.weights), 1e-6)
-    suited = loss.for_noise(noise, prior_sd=max(1.0, *np.abs(coef)))
-    options = {name: float(f"{value:.2g}") for name, value in suited.items()}
+    prior_sd, per_unit = max(1.0, *np.abs(coef)), 1.0
+    if "response_scale" in of_refit:
+        per_unit = data.units.y_unit / Standardised.of(sample, spec.response_scale).units.y_unit
+    # Rounded on the MAD's scale, so that another unit gives the same fit.
+    suited, asked = (loss.for_noise(k * noise, k * prior_sd) for k in (1.0, per_unit))
+    options = {name: float(f"{v:.2g}") * float(asked[name] / v) for name, v in suited.items()}
     refit = RegressionSpec.of(
         loss,
         **options | {"response_scale": "mad", **of_refit},

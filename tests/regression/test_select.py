@@ -279,3 +279,13 @@ def test_a_tuned_fit_holds_the_scores_that_it_was_chosen_by():
     for candidates in (model.fit_path(n_grid=4), model.cross_validate(3, n_grid=4)):
         assert candidates.select().tuning_table.equals(candidates.table)
     assert model.fit().tuning_table is None
+
+
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
+@pytest.mark.parametrize(("unit", "response_scale"), [(1e3, 1.0), (1e-3, 1.0), (1.0, None)])
+def test_the_refit_does_not_depend_on_the_unit_that_it_is_stated_in(family, unit, response_scale):
+    draw = ss.datasets.simulate("I", noise="cauchy" if family is ss.SparseSVR else "t2", seed=0)
+    model = family(unit * draw.y, draw.X)
+    assert_allclose(
+        model.select(response_scale=response_scale).params, model.select().params, atol=1e-6 * unit
+    )
