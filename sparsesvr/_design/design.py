@@ -1,9 +1,10 @@
 """The checked data of a model: its response, design matrix, weights and features."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -254,6 +255,15 @@ class Design:
             np.column_stack([self.X[:, columns], *self.expanded.values()]),
             np.append(columns, np.full(len(self.expanded), -1)),
         )
+
+    def confined_levels(self, groups: NDArray[Any]) -> Iterator[tuple[str, Mask]]:
+        """For each factor, the rows whose level has all its weight in one of these groups."""
+        used = self.weights > 0
+        for factor in dict.fromkeys(compress(self.features.terms, ~self.features.scalable)):
+            coded = pd.DataFrame(self.X[:, self.features.find("factor", [factor])])
+            levels = pd.util.hash_pandas_object(coded, index=False)
+            by_level = pd.Series(groups).where(used).groupby(levels)
+            yield factor, used & (by_level.transform("nunique") == 1).to_numpy()
 
     @property
     def n_dropped(self) -> int:

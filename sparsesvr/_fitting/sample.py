@@ -26,6 +26,7 @@ class Sample:
     weights: Vector
     scaled: Mask
     penalised: Mask
+    weight_type: str = field(default="count", kw_only=True)
     # The rows that leverage="resist" rejected, some of which may have had weight 0 already.
     set_aside: Mask | np.bool_ = field(default=np.False_, kw_only=True)
 
@@ -34,8 +35,11 @@ class Sample:
         return replace(self.without(rows), set_aside=rows)
 
     def without(self, rows: Mask) -> Self:
-        """The sample in which these rows have weight 0."""
-        return replace(self, weights=np.where(rows, 0.0, self.weights))
+        """The sample in which these rows have weight 0, and relative weights count the rest."""
+        weights = np.where(rows, 0.0, self.weights)
+        if self.weight_type == "relative":
+            weights = as_counts(weights, self.weight_type)
+        return replace(self, weights=weights)
 
     @property
     def nobs(self) -> int:

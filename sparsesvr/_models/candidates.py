@@ -47,8 +47,9 @@ class CrossValidation(Tuned[CrossValidated, AnyResults]):
 
     @property
     def fold_errors(self) -> pd.DataFrame:
-        """The error of each row of ``table`` (down) in each fold (across)."""
-        return pd.DataFrame(self._candidates.errors.T, copy=True).rename_axis(columns="fold")
+        """The error of each row of ``table`` (down) in each fold (across) that has a scored row."""
+        errors = np.where(self._candidates.fold_weights, self._candidates.errors.T, np.nan)
+        return pd.DataFrame(errors).rename_axis(columns="fold")
 
     def position(self, rule: str) -> int:
         """Find the row of ``table`` that a rule picks.

@@ -58,10 +58,25 @@ def warn_of_thin_baselines(sample: Sample) -> None:
         )
 
 
+def warn_of_lost_levels(sample: Sample) -> None:
+    """Name each factor with a level whose rows were all set aside."""
+    design, set_aside = sample.design, np.broadcast_to(sample.set_aside, len(sample.y))
+    if found := [
+        f"row {design.y.index[lost][0]}'s level of {factor!r}"
+        for factor, confined in design.confined_levels(set_aside)
+        if (lost := confined & set_aside).any()
+    ]:
+        warn(
+            f"Resisting set aside every row with {_first_few(found)}. The fit knows nothing of "
+            "that level, so do not rely on its coefficient or on predictions for it.",
+            LeverageWarning,
+        )
+
+
 def warn_of_inflated_weights(sample: Sample) -> None:
     """Selection weighs the evidence by the number of rows, which weights must then really be."""
-    weights = sample.design.weights
-    if sample.weights is not weights:
+    weights = sample.weights
+    if sample.weight_type == "relative":
         return
     effective = weights.sum() ** 2 / weights.dot(weights)
     # Whole weights may be a table's true counts, but measurements seldom come out the same.

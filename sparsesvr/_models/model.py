@@ -1,6 +1,7 @@
 """What every model does: it holds the data, checked and coded, and fits specs to them."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, Generic, Self, TypeVar
 
 import pandas as pd
@@ -29,10 +30,11 @@ class Model(ABC, Generic[AnySample]):
     ) -> None:
         if not isinstance(design := X, Design):
             design = Design.from_arrays(y, X, weights=weights, missing=missing, contrasts=contrasts)
-        self._scale, self._weight_type = _checks.flag("scale", scale), weight_type
-        self._contrasts = contrasts
+        self._scale, self._contrasts = _checks.flag("scale", scale), contrasts
         counts = as_counts(design.weights, weight_type)
         self._sample = self._make_sample(design, counts, design.features.scalable & self._scale)
+        if weight_type != self._sample.weight_type:
+            self._sample = replace(self._sample, weight_type=weight_type)
 
     @classmethod
     def from_formula(
@@ -93,6 +95,6 @@ class Model(ABC, Generic[AnySample]):
 
     def _settings(self) -> dict[str, Any]:
         """The constructor's keywords that are not at their defaults."""
-        relative = {} if self._weight_type == "count" else {"weight_type": self._weight_type}
+        relative = {} if self._sample.weight_type == "count" else {"weight_type": "relative"}
         coding = {} if self._contrasts == "e1071" else {"contrasts": self._contrasts}
         return relative | ({} if self._scale else {"scale": False}) | coding

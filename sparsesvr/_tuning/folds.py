@@ -8,8 +8,11 @@ import pandas as pd
 
 from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
-from sparsesvr._exceptions import warn_unused
+from sparsesvr._exceptions import warn, warn_unused
 from sparsesvr._fitting.sample import Sample
+
+# Rare levels fall wholly into one fold now and then, and change the error little.
+_FEW_UNSEEN = 0.1
 
 
 class Folds(NamedTuple):
@@ -31,7 +34,9 @@ def assign_folds(
     sample: Sample, folds: object, seed: object, strata: Indices | None = None
 ) -> Folds:
     """So many random folds, which spread any ``strata`` evenly, or the user's own ids."""
-    if isinstance(folds, str) or not isinstance(folds, Sized):
+    if isinstance(folds, str):
+        raise ValueError(f"folds must be a number or an id for each row, as data[{folds!r}] has.")
+    if not isinstance(folds, Sized):
         origin = f"seed {seed}" if strata is None else f"stratified, seed {seed}"
         return Folds(random_folds(folds, seed, sample.weights, strata), origin)
     ids, labels = pd.factorize(sample.design.per_row("folds", folds), sort=True)
@@ -39,6 +44,12 @@ def assign_folds(
         raise ValueError("folds has a missing id.")
     if len(labels) < 2 or len(np.unique(ids[sample.weights > 0])) < len(labels):
         raise ValueError("folds needs at least two ids, each with a row of positive weight.")
+    for factor, confined in sample.design.confined_levels(ids):
+        if confined.sum() > _FEW_UNSEEN * sample.nobs:
+            warn(
+                f"In {confined.sum():,} rows, the level of {factor!r} occurs in no other fold, so "
+                "their error depends on how it is coded. Leave it out, or use other folds."
+            )
     # A classifier's seed also draws its landmarks.
     if seed != 0 and strata is None:
         warn_unused({"seed": "the folds are given"})
@@ -78,4 +89,4 @@ def mean_and_standard_error(scores: Matrix, fold_weights: Vector) -> tuple[Vecto
     """Pool one row of scores for each fold, weighting folds by their size, as glmnet does."""
     mean = np.average(scores, axis=0, weights=fold_weights)
     variance = np.average((scores - mean) ** 2, axis=0, weights=fold_weights)
-    return mean, np.sqrt(variance / (len(scores) - 1))
+    return mean, np.sqrt(variance / max(int(np.count_nonzero(fold_weights)) - 1, 1))

@@ -230,3 +230,24 @@ def test_the_plots_draw_every_row_and_label_the_worst(plot):
     assert sum(len(line.get_xdata()) for line in ax.lines if line.get_linestyle() == "None") == 47
     labels = ", ".join(text.get_text() for text in ax.texts)
     assert sorted(labels.split(", ")) == ["11", "20", "30", "34"]
+
+
+def test_a_fold_with_no_scored_row_has_no_error_and_does_not_count():
+    cv = ss.SparseSVR(*contaminated(n=40)).cross_validate(np.arange(40), cost=1, **RESIST)
+    errors = cv.fold_errors.iloc[0]
+    assert errors[:5].isna().all()
+    assert_allclose(cv.table[["error", "se"]].iloc[0], [errors.mean(), errors.sem()])
+
+
+def test_a_bad_row_of_great_relative_weight_leaves_no_trace():
+    (y, X), weights = contaminated(), np.append(25.0, np.ones(99))
+    y, X = np.delete(y, range(1, 5)), np.delete(X, range(1, 5), axis=0)
+    model = ss.SparseSVR(y, X, weights=weights[:96], weight_type="relative")
+    assert_allclose(model.fit(**RESIST).params, ss.SparseSVR(y[1:], X[1:]).fit().params, atol=1e-8)
+
+
+def test_a_level_that_loses_every_row_is_named():
+    y, X = contaminated()
+    data = pd.DataFrame(X).assign(site=["c"] * 5 + ["a", "b"] * 47 + ["a"])
+    with pytest.warns(ss.LeverageWarning, match="every row with row 0's level of 'site'"):
+        ss.SparseSVR(y, data).fit(**RESIST)

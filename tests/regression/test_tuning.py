@@ -188,3 +188,30 @@ def test_progress_shows_only_where_someone_is_watching(terminal, model, monkeypa
     monkeypatch.setattr(parallel.sys.stderr, "isatty", lambda: terminal)
     model.stability(2)
     assert ("Resamples" in capsys.readouterr().err) == terminal
+
+
+def test_relative_weights_are_counted_afresh_in_each_fold(draw):
+    ids, weights = np.arange(60) % 3, np.append(30.0, np.ones(59))
+
+    def model(rows):
+        return ss.SparseSVR(
+            draw.y[rows], draw.X[rows], weights=weights[rows], weight_type="relative"
+        )
+
+    for fold, error in model(ids >= 0).cross_validate(ids, cost=1).fold_errors.iloc[0].items():
+        resid = draw.y - model(ids != fold).fit(response_scale="mad").predict(draw.X)
+        assert error == pytest.approx(np.average(abs(resid), weights=weights * (ids == fold)))
+
+
+def test_folds_that_keep_a_factors_levels_apart_are_pointed_out(draw):
+    model = ss.SparseSVR(draw.y, draw.X.assign(site=np.resize(list("abc"), 60)))
+    model.cross_validate(np.arange(60) % 2, cost=1)
+    with pytest.warns(UserWarning, match="In 60 rows, the level of 'site' occurs in no other fold"):
+        model.cross_validate(np.arange(60) % 3, cost=1)
+
+
+@pytest.mark.parametrize("verb", ["fit_path", "cross_validate", "stability"])
+def test_every_tuning_verb_warns_of_a_variable_that_is_lost_to_its_units(verb, draw):
+    model = ss.SparseSVR(draw.y, draw.X.assign(x1=1e6 * draw.X["x1"]), scale=False)
+    with pytest.warns(UserWarning, match="'x1' was dropped only because"):
+        getattr(model, verb)(cost=1)

@@ -1,11 +1,13 @@
 """Warnings about a fit that is not what the user is likely to have wanted."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.regression.average import AverageFit
-from sparsesvr._fitting.regression.spec import RegressionFit
+from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.averaging.posterior import MOST_ERROR
 from sparsesvr._solvers.medians import median, robust_spread
@@ -32,11 +34,8 @@ def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
             "Raise max_iter or tol.",
             ConvergenceWarning,
         )
-    if name := _lost_to_units(fit):
-        warn(
-            f"{name!r} was dropped only because its coefficient is below delta={fit.spec.delta:g} "
-            "in these units. Use scale=True, rescale it, or lower delta."
-        )
+    if why := _lost_to_units(fit):
+        warn(why)
     elif tuned and (name := _lost_to_ties(fit)):
         warn(
             f"{name!r} was chosen, but its slope is 0: SVR follows the median, which ties in the "
@@ -45,6 +44,12 @@ def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
         )
     elif not fit.coef[1:].any():
         warn(f"No variable was selected. {_why_empty(fit, tuned)}", EmptyModelWarning)
+
+
+def warn_of_units(sample: Sample, spec: RegressionSpec) -> None:
+    """Warn before tuning if unscaled data will lose a variable even at this setting."""
+    if not sample.scaled.any() and (why := _lost_to_units(replace(spec, max_iter=1).fit(sample))):
+        warn(why)
 
 
 def warn_of_unconverged(converged: ArrayLike) -> None:
@@ -76,7 +81,7 @@ def warn_of_doubts(fit: AverageFit) -> None:
 
 
 def _lost_to_units(fit: RegressionFit) -> str | None:
-    """A variable that collapsed at its first fit although it mattered to that fit."""
+    """Word of a variable that collapsed at its first fit although it mattered to that fit."""
     sample, units, first = fit.sample, fit.units, np.abs(fit.loop.iterates[0, 1:])
     collapsed = (fit.coef[1:] == 0) & (first > 0) & (first <= fit.spec.delta)
     if not (suspects := np.flatnonzero(collapsed)).size:
@@ -86,7 +91,11 @@ def _lost_to_units(fit: RegressionFit) -> str | None:
     effects = (first * units.columns.factor)[suspects] * np.abs(deviations).mean(axis=0)
     if effects.max() * units.y_unit <= 0.01 * np.abs(sample.y[used] - units.y_center).mean():
         return None
-    return sample.design.features.names[suspects[effects.argmax()]]
+    return (
+        f"{sample.design.features.names[suspects[effects.argmax()]]!r} was dropped only because "
+        f"its coefficient is below delta={fit.spec.delta:g} in these units. Use scale=True, "
+        "rescale it, or lower delta."
+    )
 
 
 def _lost_to_ties(fit: RegressionFit) -> str | None:

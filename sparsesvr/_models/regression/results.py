@@ -62,7 +62,8 @@ class NumericResults(Results[AnyFit]):
         DataFrame
             A row for each row of the data that has a weight:
 
-            - ``residual``, in robust standard deviations. Beyond 2.5 it is large.
+            - ``residual``, in robust standard deviations. Beyond 2.5 it is large. A fit that
+              follows its rows closely, as a kernel's can, makes many ordinary ones seem so.
             - ``distance`` in the predictors, scaled so that beyond 1 is far. It is the larger of
               the farthest cell's, in any column, and a robust Mahalanobis distance in the
               selected ones.

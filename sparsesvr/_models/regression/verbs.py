@@ -24,6 +24,7 @@ from sparsesvr._models.regression.diagnostics import (
     warn_of_doubts,
     warn_of_faults,
     warn_of_unconverged,
+    warn_of_units,
 )
 from sparsesvr._models.regression.path import RegressionPath
 from sparsesvr._models.regression.results import RegressionResults
@@ -132,9 +133,8 @@ class SparseModel(Model[Sample]):
         if self._loss.parameter in options:
             raise ValueError(f"select() chooses {self._loss.parameter}. To set it, use fit().")
         if _checks.choice("penalty", penalty, ["al0", "aal0"]) == "aal0":
-            folds = min(5, self._sample.nobs)
-            cv = self.cross_validate(folds, n_grid=15, n_jobs=n_jobs, penalty=penalty, **options)
-            return cv.select("1se")
+            options = {"folds": min(5, self._sample.nobs), "n_grid": 15} | options
+            return self.cross_validate(n_jobs=n_jobs, penalty=penalty, **options).select("1se")
         spec = RegressionSpec.of(self._loss, **options)
         of_refit = {n: v for n, v in options.items() if n in {*spec.loss.options, *_OF_REFIT}}
         unused = sorted(spec.changed.keys() - {*selection.STEERING, *of_refit})
@@ -315,6 +315,8 @@ class SparseModel(Model[Sample]):
                 f"{unused[0]} has no effect on the choice. Give {self._loss.parameter} as well."
             )
         sample = self._checked_sample(spec.leverage, as_evidence=search)
+        if not search:
+            warn_of_units(sample, spec)
         subsets = draw_subsets(sample.weights, n_resamples, fraction, seed)
         shares, converged = selection.frequencies(sample, spec, search, subsets, n_jobs)
         warn_of_unconverged(converged)
@@ -340,6 +342,8 @@ class SparseModel(Model[Sample]):
         """The same, with any warnings. ``as_evidence``: the number of rows decides what is kept."""
         if leverage == "none":
             cautions.warn_of_gross_cells(self._sample, of_slopes=True)
+        else:
+            cautions.warn_of_lost_levels(self._resistant)
         cautions.warn_of_thin_baselines(self._sample)
         if as_evidence:
             cautions.warn_of_repeated_rows(self._sample)
@@ -360,6 +364,7 @@ class SparseModel(Model[Sample]):
         n_points = usual if n_grid is None else _checks.whole("n_grid", n_grid, minimum=2)
         grid = grids.regressions(self._sample_for(spec.leverage), spec, along, c, n_points)
         warn_unused({name: why for each, *_ in grid for name, why in each.unused.items()})
+        warn_of_units(self._sample_for(spec.leverage), grid[0][-1])
         if along is not None and n_grid is not None:
             warn_unused({"n_grid": f"the values of {self._loss.parameter} are given"})
         return grid
