@@ -59,10 +59,7 @@ def _in_script(node: Node, reader: str = "column") -> Node:
         case Name(name):
             return Call(reader, (Constant(name),))
         case Chain(operands):
-            leaves = (leaf for side in operands if _is_constant(side) for leaf in syntax.walk(side))
-            with_text = any(isinstance(getattr(leaf, "value", None), str) for leaf in leaves)
-            reader = "labels_of" if with_text else "column"
-            return replace(node, operands=tuple(_in_script(side, reader) for side in operands))
+            return replace(node, operands=tuple(map(_in_script, operands)))
         case Call(function, arguments, keywords):
             name, given = function.removeprefix("np."), dict(zip(keywords, arguments, strict=True))
             if name not in _HANDING_ON:
@@ -74,10 +71,6 @@ def _in_script(node: Node, reader: str = "column") -> Node:
             parts = _in_script(subject, "labels_of"), given["levels"], given["labels"]
             return Call("relabel", parts, ("",) * 3)
     return node
-
-
-def _is_constant(node: Node) -> bool:
-    return not any(isinstance(leaf, Name) for leaf in syntax.walk(node))
 
 
 def _leaf(leaf: Name | Constant) -> str:

@@ -6,7 +6,8 @@ read_text <- function(path, columns, missing) {
     path,
     header = FALSE, colClasses = "character", na.strings = character(), encoding = "UTF-8"
   )
-  position <- match(columns, unlist(table[1, ]))
+  # From the right, since pandas writes the index first, and its name can be a column's too.
+  position <- 1 + ncol(table) - match(columns, rev(unlist(table[1, ])))
   if (anyNA(position)) stop(path, " has no column '", columns[is.na(position)][1], "'.")
   table <- as.matrix(table[-1, position])
   table[table %in% missing] <- NA
@@ -15,7 +16,7 @@ read_text <- function(path, columns, missing) {
 
 labels_of <- function(name) data[, name]
 
-column <- function(name) convert(labels_of(name))
+column <- function(name) if (name %in% text_columns) labels_of(name) else convert(labels_of(name))
 
 # Text as numbers or logicals if it is all such. Python writes True where R writes TRUE.
 convert <- function(text) {
@@ -35,6 +36,12 @@ relabel <- function(x, levels, labels) labels[place(x, levels)]
 # A factor's columns.
 code <- function(x, levels, contrasts = diag) {
   contrasts(length(levels))[place(x, levels), , drop = FALSE]
+}
+
+compare_with_fit <- function(values, rows, expected, within) {
+  if (!isTRUE((gap <- max(abs(values[rows] - expected))) <= within)) {
+    warning("The fitted values differ from sparsesvr's, by as much as ", signif(gap, 2), ".")
+  }
 }
 
 interact <- function(...) {

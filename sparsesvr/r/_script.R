@@ -45,6 +45,8 @@ sparse_fit <- function(x, y, inner, penalty, c, q, gamma, delta, tol, max_iter, 
     c(0, start * x_sd / y_unit * (varies & allowed))
   }
   if (penalty != "none") {
+    settled <- FALSE
+    dropped <- size(beta) <= delta & q < 2
     for (iteration in seq_len(max_iter - is.null(start))) {
       w <- (size(beta)^gamma + delta^gamma)^((q - 2) / gamma)
       previous <- beta

@@ -4,7 +4,9 @@ import os
 from importlib.metadata import version
 from importlib.resources import files
 
-from sparsesvr._arrays import Mask
+import numpy as np
+
+from sparsesvr._arrays import Mask, Vector
 from sparsesvr._backends.solvers import RSolver
 from sparsesvr._design import Design
 from sparsesvr._design.coding import Factor
@@ -12,13 +14,17 @@ from sparsesvr._design.formula import sides
 from sparsesvr._design.variables import Variable
 from sparsesvr._fitting.kernel_regression import KernelFit
 from sparsesvr._fitting.regression.spec import RegressionFit
+from sparsesvr._fitting.sample import Sample
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.regression.results import RegressionResults
 from sparsesvr._models.results import fit_of
+from sparsesvr._solvers.medians import robust_spread
 from sparsesvr.r import _code
 from sparsesvr.r._code import literal, vector
 
+# The script compares so many fitted values with ours, to this share of the response's spread.
+_ROWS_CHECKED, _AGREEMENT = 20, 0.005
 _SCRIPT = """\
 # A fit of sparsesvr {version}, made again from the data in plain R with e1071.
 # Run it as `Rscript <this file> [<data>.csv]`, or source() it: the result is in `fit`.
@@ -31,13 +37,18 @@ if (sys.nframe() == 0 && length(commandArgs(TRUE))) path <- commandArgs(TRUE)[1]
 
 {data}
 
-{fit}"""
+{fit}
+compare_with_fit(
+  {check}
+)
+"""
 _SPARSE_FIT = """\
 fit <- sparse_fit(
   x[used, , drop = FALSE], y[used],
   {arguments}
 )
 print(fit, digits = 8, max = 2 * nrow(fit))
+fitted_values <- drop(cbind(1, x[used, , drop = FALSE]) %*% fit$params){offsets}
 """
 _KERNEL_FIT = """\
 fit <- e1071::svm(
@@ -57,7 +68,8 @@ def script(
 
     The script reads the data, codes and scales them, runs the reweighting loop over
     ``e1071::svm`` and prints the coefficients. For a kernel SVR it calls ``e1071::svm`` once, and
-    leaves that model in ``fit`` and its values in ``fitted_values``. Writing it needs no R.
+    leaves that model in ``fit``. The fitted values are in ``fitted_values``, and the script warns
+    if they are not this fit's. Writing it needs no R.
 
     Parameters
     ----------
@@ -92,7 +104,8 @@ def script(
         )
     if isinstance(fit, RegressionResults):
         sample, sources = fit_of(fit).sample, ["_reading.R", "_script.R"]
-        call = _SPARSE_FIT.format(arguments=_listed(_arguments(fit_of(fit))))
+        arguments = _listed(_arguments(fit_of(fit)))
+        call = _SPARSE_FIT.format(arguments=arguments, offsets=_offsets(sample.design))
     else:
         sample, sources, call = fit_of(fit).sample, ["_reading.R"], _kernel_fit(fit_of(fit))
     beyond_r = {
@@ -109,6 +122,7 @@ def script(
         functions="\n".join((files("sparsesvr.r") / name).read_text("utf-8") for name in sources),
         data=_data(sample.design),
         fit=call,
+        check=_listed(_check(sample, fit.fittedvalues.to_numpy())),
     )
 
 
@@ -120,7 +134,10 @@ def _data(design: Design) -> str:
     missing = [mark for mark in ("", "NA") if not any(mark in f.levels for f in factors)]
     columns = ",\n  ".join(map(_code.columns, terms))
     offsets = "".join(f" - {_code.values(offset)}" for offset in design.features.offsets)
+    # Nothing records what the response was made from, but only text is compared with text.
+    text = [*design.features.text_inputs, *(response.columns * ('"' in (response.code or "")))]
     return f"""\
+text_columns <- {vector(text)}
 data <- read_text(
   path,
   columns = {vector(dict.fromkeys([*response.columns, *inputs]))},
@@ -185,12 +202,26 @@ def _kernel_fit(fit: KernelFit) -> str:
     options = {"cost": spec.cost * unit, "epsilon": spec.epsilon * unit} | spec.kernel.to_plain()
     arguments = {name: literal(value) for name, value in options.items()}
     arguments |= {"scale": _flags(fit.sample.scaled[varies]), "tolerance": str(RSolver.tolerance)}
-    offsets = map(_code.values, fit.predictor.features.offsets)
     return _KERNEL_FIT.format(
         columns="" if varies.all() else _flags(varies),
         arguments=_listed(arguments),
-        offsets="".join(f" + {offset}[used]" for offset in offsets),
+        offsets=_offsets(fit.sample.design),
     )
+
+
+def _offsets(design: Design) -> str:
+    return "".join(f" + {_code.values(offset)}[used]" for offset in design.features.offsets)
+
+
+def _check(sample: Sample, fitted: Vector) -> dict[str, str]:
+    """A few of the fit's values, since neither another file nor e1071 says when it goes astray."""
+    rows = np.arange(0, len(fitted), 1 + len(fitted) // _ROWS_CHECKED)
+    return {
+        "values": "fitted_values",
+        "rows": vector((rows + 1).tolist()),
+        "expected": vector(fitted[rows].tolist()),
+        "within": f"{_AGREEMENT * robust_spread(sample.y, sample.weights):.2g}",
+    }
 
 
 def _flags(mask: Mask) -> str:

@@ -51,6 +51,13 @@ def given_start_case():
     return grouped_case(start=grouped_case(cost=0.3)[1].params[::-1], cost=3)
 
 
+def text_case(terms):
+    data = pd.read_csv(DATA / "mixed.csv").astype({"k": float}).rename_axis("z")
+    data["high"], data["sex"] = data["x.1"] > 2, np.resize(["F", "T", "T"], len(data))
+    model = ss.SparseSVR.from_formula(f"y ~ z + {terms}", data, contrasts="treatment")
+    return data, model.fit(penalty="none")
+
+
 def array_case():
     draw = ss.datasets.simulate("I", n=30, p=50, seed=1)
     return draw.data, ss.SparseSVR(draw.y.to_numpy(), draw.X.to_numpy()).fit(cost=3)
@@ -81,6 +88,10 @@ CASES = {
             "cut(x.1, 3) + ifelse(x.1 > 3, z, 0) + I(g %in% c('a', 'b')) + I((k - mean(k))^2)",
             "factor(k, c(10, 6, 4), c('p', 'q', 'p')) + (x.1 > 2) + scale(poly(z, 2, raw = TRUE))",
         ]
+    },
+    **{
+        terms: lambda terms=terms: text_case(terms)
+        for terms in ['I(k == "4")', 'I(high == "TRUE")', 'ifelse(k > 4, sex, "M")']
     },
     "unscaled": lambda: mixed_case("y ~ x.1 + z", scale=False, penalty="none"),
     "al0": grouped_case,
@@ -138,6 +149,14 @@ def test_awkward_names_stay_text(live_r, tmp_path, monkeypatch, locale):
     assert (done.returncode, done.stderr) == (0, "")
     assert "my var" in done.stdout
     np.testing.assert_allclose(np.loadtxt(tmp_path / "out"), fit.scaled_params, atol=1e-4)
+
+
+def test_the_script_says_when_it_gets_other_numbers(live_r, tiny, tmp_path):
+    fit = ss.SparseSVR.from_formula("y ~ .", tiny).fit()
+    tiny.assign(age=tiny["age"].to_numpy()[::-1]).to_csv(tmp_path / "data.csv")
+    (tmp_path / "fit.R").write_text(r.script(fit))
+    done = subprocess.run(["Rscript", "fit.R"], cwd=tmp_path, capture_output=True, text=True)
+    assert "The fitted values differ from sparsesvr's" in done.stderr
 
 
 @pytest.mark.parametrize("option", [{"weights": np.arange(8)}, {"unpenalized": "age"}], ids=min)
