@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from sparsesvr._arrays import Vector
 from sparsesvr._design import rows, tables
+from sparsesvr._exceptions import warn
 
 __all__ = ["accuracy", "balanced_accuracy", "confusion_table", "f_measure", "g_mean"]
 
@@ -44,7 +45,14 @@ def confusion_table(
             f"actual holds labels such as {truth.tolist()[0]!r} and predicted such as "
             f"{guess.tolist()[0]!r}, which can never agree. Convert one to the other's type."
         )
-    codes, found = pd.factorize(pd.concat([truth, guess]), sort=True)
+    if guess.dtype.kind == "f" and (guess % 1).any() and not guess.isin(truth).all():
+        warn(
+            "predicted holds fractions that actual does not. It must be labels, not probabilities."
+        )
+    both = pd.concat([truth, guess])
+    if isinstance(truth.dtype, pd.CategoricalDtype) and both.isin(truth.cat.categories).all():
+        both = both.astype(object).astype(truth.dtype)
+    codes, found = pd.factorize(both, sort=True)
     labels = pd.Index(found.tolist())
     cells = codes[: len(index)] * len(labels) + codes[len(index) :]
     table = np.bincount(cells, None if weights is None else counts, len(labels) ** 2)

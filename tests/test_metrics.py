@@ -47,3 +47,13 @@ def test_a_class_that_is_never_predicted_scores_zero():
 def test_labels_that_cannot_be_compared_are_refused(actual, predicted, message):
     with pytest.raises(ValueError, match=message):
         metrics.f_measure(actual, predicted, positive=1)
+
+
+def test_probabilities_in_place_of_labels_are_pointed_out():
+    with pytest.warns(UserWarning, match="not probabilities"):
+        metrics.accuracy([0, 1, 1], [0.2, 0.7, 0.9])
+
+
+def test_a_factors_order_holds_beside_a_plain_list():
+    actual = pd.Categorical(["lo", "hi", "mid"], ["lo", "mid", "hi"])
+    assert list(metrics.confusion_table(actual, ["hi", "hi", "lo"])) == ["lo", "mid", "hi"]

@@ -147,7 +147,7 @@ def as_column(column: Any, argument: str, rows: pd.Index, indexed: bool) -> pd.S
         return column.set_axis(rows)
     if (aligned := align(column, argument, rows)) is None:
         raise ValueError(
-            f"{argument} and the predictors have different indexes, so their rows may not match. "
+            f"{argument} and the other data have different indexes, so their rows may not match. "
             f"Align them, or pass {argument}.to_numpy() to pair the rows by position."
         )
     return aligned

@@ -121,6 +121,12 @@ class Summary(summary2.Summary):  # type: ignore[misc]
         return rendered
 
 
+def describe_predictors(sample: Sample) -> str:
+    """How many columns there are, and how many of them were standardised."""
+    scaled = np.count_nonzero(sample.scaled & ~sample.scaling.constant)
+    return f"{len(sample.scaled):,}, of which {scaled:,} standardised"
+
+
 def describe_rows(sample: Sample) -> str:
     """The rows that were used, and those that were not."""
     given = sample.design.weights

@@ -18,7 +18,8 @@ from sparsesvr._predictor.planes import Boundary, PlanesPredictor
 from sparsesvr.plots import _canvas
 from sparsesvr.plots._canvas import GUIDE, Entry, shortened
 
-_MARKERS = "o^sDv"
+# Seven, so that with the ten colours no two of seventy classes look alike.
+_MARKERS = "o^sDvPX"
 _GRID_SIDE = 160
 _MOST_NAMED = 10
 
@@ -94,7 +95,8 @@ def planes(
             ax.add_patch(Polygon(outline, fill=False, edgecolor=f"C{k}", linewidth=2, zorder=3))
             name += f", ellipse at eta = {fit.eta[k]:.3g}"
         entries.append((dots, name))
-    entries = entries[:_MOST_NAMED]
+    if (more := len(entries) - _MOST_NAMED) > 0:
+        entries[_MOST_NAMED:] = [(Line2D([], [], linestyle=""), f"and {more:,} more")]
 
     ax.autoscale_view()
     xs, ys = (np.linspace(*limits, _GRID_SIDE) for limits in (ax.get_xlim(), ax.get_ylim()))

@@ -45,7 +45,7 @@ def roc(
     ax = _square(ax, "False positive rate", "True positive rate", new)
     entries: list[Entry] = []
     for label, own, chances, chosen, weights in classes:
-        line = ax.plot(*(curve := roc_curve(own, chances, weights)))[0]
+        line = ax.plot(*(curve := roc_curve(own, chances, weights)), _dashes(len(entries)))[0]
         rates = (np.average(chosen[rows], weights=weights[rows]) for rows in (~own, own))
         ax.plot(*rates, "o", color=line.get_color())
         entries.append((line, f"{shortened(label)}, AUC {area_under(*curve):.3f}"))
@@ -79,9 +79,12 @@ def calibration(
     ax = _square(ax, "Predicted probability", "Observed share", new)
     entries: list[Entry] = []
     for label, own, chances, _, weights in classes:
-        groups = np.quantile(chances, cuts).searchsorted(chances)
+        below = weights[order := chances.argsort()].cumsum()
+        edges = chances[order][below.searchsorted(cuts * (below[-1] - 1), side="right")]
+        groups = edges.searchsorted(chances)
         sizes, *totals = (np.bincount(groups, weights * each) for each in (1, chances, own))
-        line = ax.plot(*(total[sizes > 0] / sizes[sizes > 0] for total in totals), "o-")[0]
+        means = (total[sizes > 0] / sizes[sizes > 0] for total in totals)
+        line = ax.plot(*means, "o" + _dashes(len(entries)))[0]
         brier = np.average((chances - own) ** 2, weights=weights)
         entries.append((line, f"{shortened(label)}, Brier score {brier:.3f}"))
     _canvas.legend(ax, entries)
@@ -123,6 +126,11 @@ def _against_the_rest(fit: FittedClassifier, new: object, actual: object) -> Ite
     for k in present[1:] if len(fit.classes) == 2 else present:
         chance = chances.to_numpy()[used, k]
         yield _OneClass(fit.classes[k], codes == k, chance, predicted == k, weights[used])
+
+
+def _dashes(position: int) -> str:
+    """Another kind of line each time that the ten colours are used up."""
+    return ("-", "--", "-.", ":")[position // 10 % 4]
 
 
 def _square(ax: Axes | None, xlabel: str, ylabel: str, new: object) -> Axes:

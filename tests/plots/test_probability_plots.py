@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 from numpy.testing import assert_allclose
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_auc_score, roc_curve
@@ -50,3 +51,20 @@ def test_rows_without_their_classes_are_refused(fit):
         plots.roc(fit, TEST, MALIGNANT)
     with pytest.raises(ValueError, match="at least two"):
         plots.roc(fit, TEST[MALIGNANT])
+
+
+def test_calibration_counts_a_weight_as_so_many_rows():
+    weights = np.where(WDBC["worst_texture"] < 22, 5, 1)
+    fit = ss.ConeNHSVM.from_formula("diagnosis ~ worst_texture", WDBC, weights=weights).fit()
+    copied = WDBC.loc[WDBC.index.repeat(weights)]
+    curves = [plots.calibration(fit, new, bins=4).lines[1].get_data() for new in (None, copied)]
+    assert_allclose(*curves)
+
+
+def test_twelve_classes_all_look_different():
+    y, rng = np.arange(120) % 12, np.random.default_rng(0)
+    X = 8 * np.column_stack([np.cos(y * np.pi / 6), np.sin(y * np.pi / 6)])
+    fit = ss.NHSVM(y, X + rng.normal(size=(120, 2))).fit()
+    for plot in (plots.roc, plots.calibration, plots.planes):
+        looks = {(to_hex(k.get_color()), k.get_marker(), k.get_ls()) for k in plot(fit).lines}
+        assert len(looks) >= 12 + (plot is not plots.planes) + 10 * (plot is plots.roc)

@@ -232,6 +232,26 @@ def test_the_plots_draw_every_row_and_label_the_worst(plot):
     assert sorted(labels.split(", ")) == ["11", "20", "30", "34"]
 
 
+def test_a_weighted_row_lies_amid_its_copies_in_the_quantile_plot():
+    from matplotlib.figure import Figure
+
+    (y, X), weights = (part[5:] for part in contaminated()), np.resize([1, 1, 9], 95)
+    rows = np.repeat(np.arange(95), weights)
+    fits = ss.SparseOLS(y, X, weights=weights).fit(), ss.SparseOLS(y[rows], X[rows]).fit()
+    weighted, copied = (plots.qq(fit, Figure().subplots()).lines[0].get_xydata() for fit in fits)
+    middles = pd.Series(copied[:, 0]).groupby(copied[:, 1].round(8)).median()
+    assert_allclose(weighted[:, 0], middles)
+
+
+def test_a_logarithmic_axis_says_so_and_has_ticks_to_read_it_by():
+    from matplotlib.figure import Figure
+
+    y, X = (part[5:] for part in contaminated())
+    ax = plots.qq(ss.SparseSVR(y + 20 * (np.arange(95) == 0), X).select(), Figure().subplots())
+    assert "Logarithmic" in ax.get_ylabel()
+    assert {5, 10, 20} <= set(ax.get_yticks())
+
+
 def test_a_fold_with_no_scored_row_has_no_error_and_does_not_count():
     cv = ss.SparseSVR(*contaminated(n=40)).cross_validate(np.arange(40), cost=1, **RESIST)
     errors = cv.fold_errors.iloc[0]

@@ -65,9 +65,11 @@ plot_residuals <- function(fit, ...) {
 
 plot_quantiles <- function(fit, ...) {
   table <- outliers(fit)
-  quantiles <- stats::qqnorm(table$residual, plot.it = FALSE)$x
+  ranked <- order(table$residual)
+  weights <- if (is.null(fit$weights)) rep(1, nrow(table)) else fit$weights[fit$weights > 0][ranked]
+  quantiles <- stats::qnorm((cumsum(weights) - weights / 2) / sum(weights))[order(ranked)]
   plot_odd_rows(quantiles, table, abs(table$residual) / 2.5, list(xlab = "Normal quantile"), ...)
-  graphics::abline(stats::median(table$residual), 1, lty = 2)
+  graphics::abline(stats::approx(quantiles, table$residual, 0)$y, 1, lty = 2)
 }
 
 plot_outliers <- function(fit, ...) {

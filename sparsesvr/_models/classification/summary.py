@@ -6,7 +6,7 @@ import pandas as pd
 from sparsesvr._arrays import Matrix
 from sparsesvr._fitting.classification.eta import format_eta
 from sparsesvr._fitting.classification.spec import ClassifierFit
-from sparsesvr._models.summary import Summary, describe_rows, listed
+from sparsesvr._models.summary import Summary, describe_predictors, describe_rows, listed
 
 _MAX_TERMS = 40
 _MAX_CLASSES = 10
@@ -28,8 +28,7 @@ def summarise(fit: ClassifierFit, tuning: str | None, confusion: Matrix) -> Summ
     facts = {
         "Formula" if features.formula else "Response": features.formula or features.response,
         "Rows": describe_rows(fit.sample),
-        "Predictors": f"{len(features.names):,}, "
-        + ("standardised" if fit.sample.scaled.any() else "not standardised"),
+        "Predictors": describe_predictors(fit.sample),
         "Classes": f"{len(names)}" + (f", by {combined} {pairs} pairs" if pairs > 1 else ""),
         "Kernel": str(spec.kernel),
         "Parameters": ", ".join([*settings, f"rule = {spec.rule}"]),
@@ -50,9 +49,10 @@ def summarise(fit: ClassifierFit, tuning: str | None, confusion: Matrix) -> Summ
     tables = [pd.DataFrame(by_class, pd.Index(names, name="Class"))]
     other_rule = spec.rule == "nearest" or (spec.rule == "probable" and pairs > 1)
     notes = [
-        "Worst case: the least accuracy over all distributions with the class's sample mean and "
-        "covariance"
-        + (", under rule = sign, not this fit's rule." if other_rule else ", at this threshold."),
+        f"Worst case: {'a bound on ' * (pairs > 1)}the least accuracy over all distributions with "
+        "the class's sample mean and covariance, at "
+        + ("threshold 0" if spec.rule == "nearest" else "this threshold")
+        + (", under rule = sign, not this fit's rule." if other_rule else "."),
         "Training accuracy flatters a fit; cross_validate() estimates it for new rows.",
     ]
     if never := [names[k] for k in np.flatnonzero(confusion.sum(axis=0) == 0)]:

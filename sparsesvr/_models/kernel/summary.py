@@ -4,7 +4,7 @@ import pandas as pd
 
 from sparsesvr._fitting.kernel_regression import KernelFit
 from sparsesvr._models.regression.summary import describe_errors, typed
-from sparsesvr._models.summary import Summary, describe_rows, listed
+from sparsesvr._models.summary import Summary, describe_predictors, describe_rows, listed
 
 _OF_THE_SOLVER = ("backend", "tol", "max_iter")
 
@@ -14,13 +14,12 @@ def summarise(fit: KernelFit, model: str, tuning: str | None, resid: pd.Series) 
     sample, features = fit.sample, fit.predictor.features
     options = {n: v for n, v in fit.spec.options.items() if v is not None}
     arguments = (f"{n}={typed(v)}" for n, v in options.items() if n not in _OF_THE_SOLVER)
-    scaled = int((sample.scaled & ~sample.scaling.constant).sum())
     facts = {
         "Call": f"{model}.fit({', '.join(arguments)})",
         "Tuning": tuning,
         "Offset": " + ".join(offset.label for offset in features.offsets),
         "Rows": describe_rows(sample),
-        "Predictors": f"{len(features.names):,}, of which {scaled:,} standardised",
+        "Predictors": describe_predictors(sample),
         "Constant columns": listed(list(pd.Index(features.names)[sample.scaling.constant])),
         "Kernel": str(fit.spec.kernel),
         "Support vectors": f"{len(fit.support_vectors):,} (tube half-width {fit.tube:.4g})",
