@@ -1,7 +1,7 @@
 # Reading the data ---------------------------------------------------------------------------------
 
 # Everything is read as text, the header too, so that R alters no name and no level.
-read_text <- function(path, columns, missing) {
+read_text <- function(path, columns, text, missing) {
   table <- read.csv(
     path,
     header = FALSE, colClasses = "character", na.strings = character(), encoding = "UTF-8"
@@ -11,12 +11,12 @@ read_text <- function(path, columns, missing) {
   if (anyNA(position)) stop(path, " has no column '", columns[is.na(position)][1], "'.")
   table <- as.matrix(table[-1, position])
   table[table %in% missing] <- NA
-  `dimnames<-`(table, list(NULL, columns))
+  structure(table, dimnames = list(NULL, columns), text = text)
 }
 
 labels_of <- function(name) data[, name]
 
-column <- function(name) if (name %in% text_columns) labels_of(name) else convert(labels_of(name))
+column <- function(name) if (name %in% attr(data, "text")) data[, name] else convert(data[, name])
 
 # Text as numbers or logicals if it is all such. Python writes True where R writes TRUE.
 convert <- function(text) {

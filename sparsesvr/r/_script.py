@@ -137,10 +137,10 @@ def _data(design: Design) -> str:
     # Nothing records what the response was made from, but only text is compared with text.
     text = [*design.features.text_inputs, *(response.columns * ('"' in (response.code or "")))]
     return f"""\
-text_columns <- {vector(text)}
 data <- read_text(
   path,
   columns = {vector(dict.fromkeys([*response.columns, *inputs]))},
+  text = {vector(text)},
   missing = {vector(missing)}
 )
 y <- as.numeric({_code.values(response)}){offsets}
