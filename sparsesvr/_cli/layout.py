@@ -130,12 +130,10 @@ def _names(header: Record, sample: list[Record], first_row: str, sep: str) -> li
     if not any(names[width:]) and len(names) >= width:
         return names[:width]
     if len(names) == width - 1:
-        # write.table leaves out the heading of the row names, and by default quotes their numbers.
-        # But a separator at the end, or a number such as 12,5, also makes a field more.
+        # write.table leaves out the heading of the row names. But a separator at the end, or a
+        # number such as 12,5, also makes a field more.
         labels = [record.fields[0] for record in sample]
         distinct = len(set(labels)) == len(labels)
-        if distinct and re.match(r'"\d+"', first_row):
-            return ["", *names]
         if not any(record.fields[-1].strip() for record in sample):
             if distinct and not any(re.fullmatch(r"[-+]?\d*[.,]\d+", text) for text in labels):
                 warn(

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -18,6 +19,7 @@ from sparsesvr._cli.numerals import as_numbers_if_all_are, decimal_mark, text_co
 from sparsesvr._design import Features
 from sparsesvr._design.tables import Numbered
 from sparsesvr._design.values import level_name
+from sparsesvr._exceptions import warn
 
 STDIN = "-"
 
@@ -50,6 +52,8 @@ class Expected:
         For a file that is to be predicted, the fitted file's columns, as far as they are known.
     response, decimal : str, optional
         The fitted file's response and decimal mark.
+    enough : int, optional
+        A number of leading columns that holds all that the model reads.
     """
 
     factors: Collection[str] = ()
@@ -57,6 +61,7 @@ class Expected:
     fitted: Sequence[str] | None = None
     response: str | None = None
     decimal: str | None = None
+    enough: int | None = None
 
     @classmethod
     def by_formula(cls, formula: str) -> Self:
@@ -76,7 +81,7 @@ class Expected:
         names = [features.response, *features.inputs]
         last = max((int(name[1:]) for name in names if re.fullmatch(r"V\d{1,6}", name)), default=0)
         fitted = Numbered(features.width or last, "V") if features.formula else features.inputs
-        return cls((), features.text_inputs, fitted, features.response)
+        return cls((), features.text_inputs, fitted, features.response, enough=last)
 
 
 @dataclass(frozen=True)
@@ -197,10 +202,16 @@ def _names_by_position(width: int, expected: Expected) -> list[str]:
     """The fitted file's columns, with or without the response, whose absence shifts the rest."""
     if not expected.fitted:
         raise ValueError("The model finds its columns by name, so this file needs a header.")
-    if len(expected.fitted) == width:
-        return list(expected.fitted)
-    if len(expected.fitted) == width + 1 and expected.response in expected.fitted:
-        return [name for name in expected.fitted if name != expected.response]
+    widths, names = {len(expected.fitted), expected.enough}, [*islice(expected.fitted, width + 1)]
+    if width in widths:
+        if width + 1 in widths and expected.response in names[: width - 1]:
+            warn(
+                f"The {width} columns are taken to hold the response, {expected.response}. If they "
+                "lack it, put an empty column in its place."
+            )
+        return names[:width]
+    if width + 1 in widths and expected.response in names:
+        return [name for name in names if name != expected.response]
     raise ValueError(
         f"It has {width} columns. With --no-header it needs the {len(expected.fitted)} of the file "
         "that is fitted, or all but the response."

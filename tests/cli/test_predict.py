@@ -87,8 +87,12 @@ def test_columns_with_no_header_keep_their_places(run, predict, refusal):
 def test_columns_with_no_header_keep_their_places_though_the_last_is_unused(run, predict):
     pd.read_csv(TINY).to_csv("d.csv", header=False, index=False)
     run("fit", "d.csv", "V1 ~ V2 + V3", "--no-header", "--penalty", "none", "--save", "model.json")
-    for row in ["0,25,2,a\n", "25,2,a\n"]:
+    for row in ["0,25,2,a\n", ",25,2,a\n", "25,2\n"]:
         assert_allclose(predict(row, "--no-header"), [16.936168], 1e-6)
+    Path("new.csv").write_text("0,25,2\n")
+    _, out, err = run("predict", "model.json", "new.csv", "--no-header")
+    assert "16.936" in out
+    assert "taken to hold the response, V1" in err
 
 
 def test_rows_that_share_a_name_keep_their_own_probabilities(run, predict):

@@ -61,9 +61,6 @@ SAME = {
     "spaces around fields": CLEAN.replace('"', "").replace(",", " , ").replace("\n", " \n"),
     "empty columns around": "\n".join(f",{line},," for line in CLEAN.splitlines()),
     "separator after each row": "\n".join([HEADER, *(f"{row}," for row in ROWS)]),
-    "write.table with an empty last column": "\n".join(
-        [f"{HEADER},note", *(f'"{2 * i}",{row},' for i, row in enumerate(ROWS))]
-    ),
     "separator after the header": "\n".join([f"{HEADER},", *ROWS]),
     "Excel's sep line": f"sep=;\n{CSV2}",
 }
@@ -71,14 +68,14 @@ SAME = {
 
 @pytest.mark.parametrize("form", SAME)
 def test_an_ordinary_form_needs_no_flag(read, tiny, form):
-    data = read(SAME[form]).data.drop(columns="note", errors="ignore")
-    pd.testing.assert_frame_equal(data.reset_index(drop=True), tiny)
+    pd.testing.assert_frame_equal(read(SAME[form]).data.reset_index(drop=True), tiny)
 
 
 @pytest.mark.parametrize(
     ("content", "message", "expected"),
     [
         ("x,y\n1,5,\n2,7,\n", "'1' is taken for 'x'", [1, 2]),
+        ('"x","y"\n"1",5,\n"2",7,\n', "'1' is taken for 'x'", [1, 2]),
         ("x\n1,5\n2,7\n", "1,5 is taken for two fields", [5, 7]),
     ],
 )
