@@ -228,7 +228,7 @@ def _seen_levels(part: Factor, given: Values, unseen: str, was_text: bool) -> pd
     factor, name = values.as_factor(given).remove_unused_categories(), part.variable.label
     shares = dict(zip(part.levels, part.shares, strict=True))
     if not was_text and (new := [level for level in factor.categories if level not in shares]):
-        values.refuse_respelt(new, shares)
+        values.warn_of_respelt(new, shares)
     if unseen != "raise":
         return factor.set_categories([level for level in part.levels if shares[level]])
     remedy = "Pass unseen='average' to predict such rows at the mean, or unseen='missing'."

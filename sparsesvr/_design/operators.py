@@ -92,7 +92,7 @@ def _comparable(left: Any, right: Any) -> list[Any]:
     """R compares text and numbers as text, which one stray word in a column turns into nonsense."""
     for words, other in [(left, right), (right, left)]:
         if _is_words(words) and not _is_words(other):
-            values.refuse_respelt(levels := factor(words).categories, factor(other).categories)
+            values.warn_of_respelt(levels := factor(words).categories, factor(other).categories)
             stray = levels[np.isnan(pd.to_numeric(levels.tolist(), errors="coerce"))]
             if values.is_text(words) and values.is_numeric(other) and 0 < len(stray) < len(levels):
                 warn(

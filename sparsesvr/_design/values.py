@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
 from sparsesvr._arrays import Mask, Vector
-from sparsesvr._exceptions import NotNumericError
+from sparsesvr._exceptions import NotNumericError, warn
 
 # Floats, booleans, text as objects, or a factor. Missing rows are already taken out.
 Values: TypeAlias = NDArray[Any] | pd.Categorical
@@ -139,17 +139,17 @@ def refuse_disguised(text: Values, name: str) -> None:
         )
 
 
-def refuse_respelt(text: Iterable[str], names: Container[str]) -> None:
-    """Stop text such as "1.0" or "T" from passing as unlike the 1 or TRUE among these names."""
+def warn_of_respelt(text: Iterable[str], names: Container[str]) -> None:
+    """Point out text such as "1.0" or "T", which is unlike the 1 or TRUE among these names."""
     spelt = pd.Series(list(text), dtype=object)
     for written, number in zip(spelt, pd.to_numeric(spelt, errors="coerce"), strict=True):
         meant = level_name(_LOGICALS.get(written.upper(), number))
         if written not in names and meant in names:
-            example = _least_numeric(spelt.to_numpy())
-            raise NotNumericError(
-                f"The text {written!r} does not equal {meant}. Spell both alike, or convert "
-                f"text such as {example!r}."
+            warn(
+                f"The text {written!r} does not equal {meant}. If it should, spell both alike, or "
+                f"convert text such as {_least_numeric(spelt.to_numpy())!r}."
             )
+            break
 
 
 def refuse_identifier(values: Values, name: str) -> None:

@@ -50,15 +50,16 @@ def test_an_array_keeps_its_full_width(tiny):
 
 
 @pytest.mark.parametrize("term", ["I(age == 2)", "I(age %in% c(2, 3))", "factor(age)"])
-def test_a_stray_word_does_not_make_the_other_numbers_unequal(term, tiny):
+def test_numbers_that_a_stray_word_makes_unequal_are_pointed_out(term, tiny):
     features = Design.from_formula(f"y ~ {term}", tiny).features
-    with pytest.raises(NotNumericError, match=r"'2\.0' does not equal 2\..*'n/a'"):
+    with pytest.warns(UserWarning, match="'n/a'") as said:
         features.encode({"age": ["2.0", "n/a"]}, unseen="average")
+    assert "'2.0' does not equal 2." in str(said[0].message)
 
 
 @pytest.mark.parametrize("term", ["I(flag == TRUE)", 'I(age == "02")'])
-def test_text_that_spells_the_other_side_differently_is_refused(term, tiny):
-    with pytest.raises(NotNumericError, match="does not equal"):
+def test_text_that_spells_the_other_side_differently_is_pointed_out(term, tiny):
+    with pytest.warns(UserWarning, match="does not equal"):
         Design.from_formula(f"y ~ {term}", tiny.assign(flag=np.where(tiny["age"] > 3, "T", "F")))
 
 
