@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sparsesvr._design import syntax
 from sparsesvr._design.coding import CodedTerm, Factor, Numeric
+from sparsesvr._design.operators import ON_ANY_VALUES
 from sparsesvr._design.syntax import Call, Chain, Constant, Name, Node
 from sparsesvr._design.variables import Variable
 
@@ -42,8 +43,22 @@ def columns(term: CodedTerm) -> str:
 
 def values(variable: Variable, reader: str = "column") -> str:
     """A variable's values; ``reader`` is the script's function for a plain column."""
-    tree = Name(variable.label) if variable.code is None else syntax.parse(variable.code)
-    return syntax.deparse(_in_script(tree, reader), _leaf)
+    return syntax.deparse(_in_script(_tree(variable), reader), _leaf)
+
+
+def compared_with_text(variable: Variable) -> list[str]:
+    """The columns that an expression holds against text in quotes."""
+    return [
+        side.name
+        for node in syntax.walk(_tree(variable))
+        if isinstance(node, Chain) and node.operators[0] in ON_ANY_VALUES
+        for side in node.operands
+        if isinstance(side, Name) and '"' in syntax.deparse(node)
+    ]
+
+
+def _tree(variable: Variable) -> Node:
+    return Name(variable.label) if variable.code is None else syntax.parse(variable.code)
 
 
 def _part(part: Numeric | Factor) -> str:

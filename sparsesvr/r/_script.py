@@ -135,7 +135,7 @@ def _data(design: Design) -> str:
     columns = ",\n  ".join(map(_code.columns, terms))
     offsets = "".join(f" - {_code.values(offset)}" for offset in design.features.offsets)
     # Nothing records what the response was made from, but only text is compared with text.
-    text = [*design.features.text_inputs, *(response.columns * ('"' in (response.code or "")))]
+    text = [*design.features.text_inputs, *_code.compared_with_text(response)]
     return f"""\
 data <- read_text(
   path,

@@ -51,10 +51,10 @@ def given_start_case():
     return grouped_case(start=grouped_case(cost=0.3)[1].params[::-1], cost=3)
 
 
-def text_case(terms):
+def text_case(terms, response="y"):
     data = pd.read_csv(DATA / "mixed.csv").astype({"k": float}).rename_axis("z")
     data["high"], data["sex"] = data["x.1"] > 2, np.resize(["F", "T", "T"], len(data))
-    model = ss.SparseSVR.from_formula(f"y ~ z + {terms}", data, contrasts="treatment")
+    model = ss.SparseSVR.from_formula(f"{response} ~ z + {terms}", data, contrasts="treatment")
     return data, model.fit(penalty="none")
 
 
@@ -93,6 +93,7 @@ CASES = {
         terms: lambda terms=terms: text_case(terms)
         for terms in ['I(k == "4")', 'I(high == "TRUE")', 'ifelse(k > 4, sex, "M")']
     },
+    "text in the response": lambda: text_case("k", 'ifelse(sex == "T", y, 2 * y)'),
     "unscaled": lambda: mixed_case("y ~ x.1 + z", scale=False, penalty="none"),
     "al0": grouped_case,
     "aal0": lambda: grouped_case(penalty="aal0", c=0.3, epsilon=0.3),
