@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
+from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -258,12 +258,16 @@ class Design:
 
     def confined_levels(self, groups: NDArray[Any]) -> Iterator[tuple[str, Mask]]:
         """For each factor, the rows whose level has all its weight in one of these groups."""
-        used = self.weights > 0
-        for factor in dict.fromkeys(compress(self.features.terms, ~self.features.scalable)):
-            coded = pd.DataFrame(self.X[:, self.features.find("factor", [factor])])
-            levels = pd.util.hash_pandas_object(coded, index=False)
-            by_level = pd.Series(groups).where(used).groupby(levels)
-            yield factor, used & (by_level.transform("nunique") == 1).to_numpy()
+        used, dummies = self.weights > 0, np.flatnonzero(~self.features.scalable).tolist()
+        for factor, columns in groupby(dummies, self.features.terms.__getitem__):
+            hashes = np.zeros(len(used), dtype=np.uint64)
+            for j in columns:
+                hashes = pd.util.hash_array(hashes ^ self.X[:, j].view(np.uint64))
+            levels, found = pd.factorize(hashes)
+            some_group = np.zeros(len(found), dtype=groups.dtype)
+            some_group[levels[used]] = groups[used]
+            elsewhere = np.bincount(levels, used & (groups != some_group[levels]))
+            yield factor, used & (elsewhere == 0)[levels]
 
     @property
     def n_dropped(self) -> int:
