@@ -63,23 +63,31 @@ read_variables <- function(fit, newdata, used) {
   newdata <- as_table(newdata, "newdata")
   require_columns(newdata, columns)
   newdata <- with_plain_numbers(newdata, columns)
-  for (name in intersect(columns, names(fit$categories))) {
-    newdata[[name]] <- as_trained(newdata[[name]], fit$categories[[name]])
-  }
+  categories <- fit$categories[intersect(columns, names(fit$categories))]
+  newdata[names(categories)] <- Map(as_trained, newdata[names(categories)], categories)
   if (!nrow(newdata)) variables[] <- list(numeric())
   values <- eval(as.call(c(list, variables)), newdata[columns], environment(fit$terms))
   for (name in names(values)) check_variable(fit, name, values[[name]], nrow(newdata))
+  warn_of_new_codes(variables[vapply(values, is.numeric, NA)], newdata, categories)
   new_table(values, newdata)
 }
 
-# Text as text, and a factor with its old levels first. Only its own order can place a new level.
+# A term that gives numbers, as as.numeric(g) does, has no levels by which to notice a new one.
+warn_of_new_codes <- function(terms, newdata, categories) {
+  for (name in intersect(unlist(lapply(terms, all.vars)), names(Filter(is.factor, categories)))) {
+    new <- setdiff(as.character(newdata[[name]]), c(levels(categories[[name]]), NA))
+    if (length(new)) warn("A number is computed from '%s', whose level '%s' is new.", name, new[1])
+  }
+}
+
+# Text as text, and a factor with its old levels first. New codes or ranks stay as they are.
 as_trained <- function(column, trained) {
   if (is.character(trained)) {
     return(if (is.factor(column)) as.character(column) else column)
   }
   labels <- as.character(column)
   new <- setdiff(labels, c(levels(trained), NA))
-  if (length(new) && is.ordered(trained)) {
+  if (length(new) && (is.ordered(trained) || is.numeric(column))) {
     return(column)
   }
   factor(labels, c(levels(trained), new), exclude = NULL, ordered = is.ordered(trained))

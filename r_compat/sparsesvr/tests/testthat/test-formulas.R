@@ -120,6 +120,22 @@ test_that("a function of the workspace keeps what it refers to, at any depth", {
   expect_identical(said, "TRUETRUE")
 })
 
+test_that("a function's own variables are not the workspace's, and update() says what is stale", {
+  said <- in_new_process({
+    power <- 2
+    result <- seq_len(1e5) + 0
+    raise <- function(x) {
+      result <- x^power
+      result
+    }
+    fit <- sparsesvr(mpg ~ raise(wt), mtcars)
+    cat(length(serialize(fit, NULL)) < 1e5, tryCatch(nobs(update(fit, . ~ .)), warning = class))
+    power <- 3
+    cat("", tryCatch(update(fit, . ~ . + hp), warning = conditionMessage))
+  })
+  expect_match(said, "^TRUE 32 'raise' keeps the value")
+})
+
 test_that("a term that uses a factor's codes or order takes the levels of the fit", {
   data <- transform(cars, code = as.character(carb * 10))
   fit <- plain(mpg ~ as.numeric(cyl) + I(gear >= "4") + as.numeric(code), data)
@@ -128,6 +144,9 @@ test_that("a term that uses a factor's codes or order takes the levels of the fi
     expect_equal(predict(fit, new), fitted(fit)[3:5])
   }
   expect_true(is.na(predict(fit, transform(data[1, ], cyl = NA))))
+  expect_warning(predict(fit, transform(data[1, ], cyl = "six")), "level 'six' is new")
+  expect_warning(by_code <- predict(fit, transform(data, cyl = as.numeric(cyl))), "is new")
+  expect_equal(by_code, fitted(fit))
 })
 
 test_that("a prediction needs only the variables that were kept", {
