@@ -1,4 +1,4 @@
-"""Today's code beside the last release, each in a process of its own. Needs the git history."""
+"""Today's code beside the first release, each in a process of its own. Needs the git history."""
 
 import multiprocessing
 import os
@@ -126,10 +126,10 @@ def compare(name, then, now):
     ratio, target = np.median(old / new), TARGETS.get(name, 1)
     return {
         "Work": name,
-        "Now, ms": 1e3 * np.median(new),
+        "Ours, ms": 1e3 * np.median(new),
         "Times faster": ratio,
         "Target": f"{target}: {verdict(ratio >= target)}",
-        "Memory, now over then": now(memory, name) / then(memory, name),
+        "Memory, over the release's": now(memory, name) / then(memory, name),
     }
 
 
@@ -204,8 +204,8 @@ def compare_harsh(name, solve, then, now):
     return {
         "Model": name,
         "Solves": f"{len(new):,}",
-        "Uncertified then": failed_then,
-        "Uncertified now": failed_now,
+        "Uncertified in the release": failed_then,
+        "Uncertified here": failed_now,
         "No more": verdict(failed_now <= failed_then),
         "Certified, but worse": int(np.sum((is_now == 1) & (new > old * (1 + 1e-7) + rounding))),
     }
@@ -242,8 +242,8 @@ def main():
     print_machine("numba")
     with released_source() as release, process_using(release) as then, process_using(ROOT) as now:
         print_table(
-            "Whole calls against the last release, whose solvers were NumPy. Memory is the peak "
-            "that the call allocates, and leaves out the libraries' own.",
+            "Whole calls against the first release. Memory is the peak that the call allocates, "
+            "and leaves out the libraries' own.",
             [compare(name, then, now) for name in WORK],
         )
         print_table(

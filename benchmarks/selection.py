@@ -196,7 +196,7 @@ def hardest_cell():
         old, new = then(under_cauchy_noise), under_cauchy_noise()
     columns = {"select()": new, "The released select()": old, "Difference": new - old}
     print_table(
-        "The last of those rows again, beside the last release: the mean F1 and its standard "
+        "The last of those rows again, beside the first release: the mean F1 and its standard "
         "error, on the same draws and on many more that include them.",
         [
             {"Draws": f"{n:,}"}

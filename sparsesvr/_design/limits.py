@@ -12,13 +12,13 @@ MAX_LENGTH = 2_000_000
 MAX_NESTING = 100
 
 
-def check_cells(n_rows: int, n_columns: int) -> None:
+def check_cells(n_rows: int, n_columns: int, fewer: str = "interactions or factor levels") -> None:
     """Refuse a design matrix of more than MAX_CELLS numbers."""
     if n_rows * n_columns > MAX_CELLS:
         raise ValueError(
             f"The design matrix would have {n_rows:,} rows and {n_columns:,} columns "
             f"({n_rows * n_columns * 8 / 1e9:,.1f} GB); the limit is {MAX_CELLS:,} numbers. "
-            "Use fewer rows, interactions or factor levels."
+            f"Use fewer rows, {fewer}."
         )
 
 

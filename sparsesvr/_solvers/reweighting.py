@@ -121,7 +121,7 @@ def reweight(
     """
     coef = np.zeros(X.shape[1]) if start is None else start * allowed
     active, revivable, ridge = allowed.copy(), allowed, penalty.penalised.astype(float)
-    # A collapsed coefficient's fixed point lies below delta. With q = 2 there is no such point.
+    # A coefficient below delta has collapsed. With q = 2 nothing holds one there.
     least = penalty.delta if penalty.q < 2 and penalty.strength else -1.0
     if start is not None:
         ridge = penalty.ridge(sizes := penalty.sizes(coef))

@@ -31,8 +31,8 @@ nhsvm(formula, data = NULL, ..., x, y, method = "cone", tune = FALSE,
   For \code{plot}, \code{x} is the fit.}
 \item{\dots}{For \code{plot}, graphical parameters. For \code{nhsvm}, options by their full names:
   \describe{
-  \item{\code{eta}}{The accuracy to guarantee: one number, or one for each class, in level
-    order or by name. By default 0.3, or less where the classes overlap too much for that.}
+  \item{\code{eta}}{The accuracy to guarantee in each pair of classes: one number, or one for each
+    class, in level order or by name. By default 0.3, or less where the classes overlap too much for that.}
   \item{\code{theta = 1}}{The ridge penalty.}
   \item{\code{kernel = "linear"}}{Or \code{"radial"} or \code{"polynomial"}, with \code{gamma},
     \code{degree} and \code{coef0} as in \pkg{e1071}.}

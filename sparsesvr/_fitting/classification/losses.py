@@ -161,7 +161,7 @@ class Hinge(MarginLoss):
     def solve_each(cls, losses: Sequence[Self], pair: Pair) -> Iterator[Solution]:
         """The planes for each. Neighbours share their ridge's factors."""
         # Unlike the cone model, this one holds the basis at every row at once.
-        check_cells(sum(map(len, pair.members)), pair.basis.width)
+        check_cells(sum(map(len, pair.members)), pair.basis.width, "columns or landmarks")
         weights = pair.sample.weights[np.concatenate(pair.members)]
         if costs := losses[0].class_weight:
             weights = weights * np.repeat(

@@ -60,7 +60,8 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
 
     Each plane lies close to its own class. Together they must classify a share ``eta`` of each
     class correctly, with a margin, under every distribution that has the class's sample mean and
-    covariance. More than two classes are fitted one against one and vote, as in e1071.
+    covariance. More than two classes are fitted one against one and vote, as in e1071; ``eta``
+    then holds within each pair.
 
     Parameters
     ----------

@@ -156,7 +156,7 @@ class SparseModel(Model[Sample]):
         variables: Sequence[str] | None = None,
         leverage: str = "none",
     ) -> AverageResults:
-        """Average over sets of variables: the best predictions, and how sure each variable is.
+        """Average over sets of variables, and say how sure each variable is.
 
         This is a Bayesian regression with a spike-and-slab prior, the package's own method. The
         errors are t or contaminated normal for :class:`SparseSVR`, as the data say, and normal for
