@@ -17,7 +17,7 @@ from sparsesvr._solvers.svr.problem import Point, SVRProblem
 from sparsesvr._solvers.svr.row_space import RowSpace
 
 # How far to follow the central path on a sample, on the sample's band, and before pivoting.
-_ROUGH, _NEAR, _CLOSE = 1e-3, 1e-4, 1e-8
+_ROUGH, _NEAR, _CLOSE = 1e-3, 1e-4, 1e-6
 _PATIENCE = 10
 # With no more rows than this, making a band costs more than it saves.
 _FEW_ROWS = 400
