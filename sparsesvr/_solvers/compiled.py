@@ -7,10 +7,11 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar, cast
+
+from sparsesvr._solvers.fortran import Routine
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OURS: set[Callable[..., Any]] = set()
@@ -80,35 +81,12 @@ class _Compiled:
         for used in map(self._function.__globals__.get, self._function.__code__.co_names):
             if isinstance(used, _Compiled) and used is not self:
                 digest.update(used.fingerprint.encode())
-            elif isinstance(used, _Routine):
-                # Asking for its type links it, which code loaded from the cache needs too.
-                digest.update(used._numba_type_.symbol.encode())
+            elif isinstance(used, Routine):
+                # Asking for its symbol links it, which code loaded from the cache needs too.
+                digest.update(used.symbol.encode() + Path(inspect.getfile(Routine)).read_bytes())
             elif isinstance(used, int | float):
                 digest.update(repr(used).encode())
         return digest.hexdigest()[:12]
-
-
-def routine(name: str, n_arguments: int) -> Callable[..., None]:
-    """A routine of SciPy's BLAS or LAPACK for compiled code, which passes it only addresses."""
-    return cast(Callable[..., None], _Routine(name, n_arguments))
-
-
-@dataclass(frozen=True)
-class _Routine:
-    name: str
-    n_arguments: int
-
-    @cached_property
-    def _numba_type_(self) -> Any:
-        """An external symbol, since the address differs in each process and cannot be cached."""
-        from llvmlite.binding import add_symbol
-        from numba import extending, types
-        from scipy.linalg import cython_blas, cython_lapack
-
-        library = cython_blas if self.name in cython_blas.__pyx_capi__ else cython_lapack
-        symbol = f"sparsesvr_{self.name}"
-        add_symbol(symbol, extending.get_cython_function_address(library.__name__, self.name))
-        return types.ExternalFunction(symbol, types.void(*[types.voidptr] * self.n_arguments))
 
 
 @cache
@@ -131,7 +109,7 @@ def _numba() -> Any:
             if ended.data["dispatcher"].py_func in _OURS and collecting.pop():
                 gc.enable()
 
-    event.register("numba:compile", Listener())  # type: ignore[no-untyped-call]
+    event.register("numba:compile", Listener())
     return numba
 
 

@@ -7,34 +7,16 @@ which leaves it room to grow, and what lies below its diagonal is never read.
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sparsesvr._arrays import Matrix, Vector
-from sparsesvr._solvers.compiled import compiled, routine
+from sparsesvr._solvers.compiled import compiled
+from sparsesvr._solvers.fortran import Routine
 
-_dgemv, _dsyrk, _dpotrf = routine("dgemv", 11), routine("dsyrk", 10), routine("dpotrf", 5)
-_dtrsv, _dtrsm, _dgeqrf = routine("dtrsv", 8), routine("dtrsm", 11), routine("dgeqrf", 8)
-# Fortran takes every argument by address, and sees each of our matrices transposed.
-_LOWER, _RIGHT, _PLAIN, _TRANSPOSED = (np.array([flag], np.uint8) for flag in b"LRNT")
-_ONE, _STRIDE = np.ones(1), np.ones(1, np.int32)
+_dgemv, _dsyrk, _dtrsv, _dtrsm = map(Routine, ["dgemv", "dsyrk", "dtrsv", "dtrsm"])
+_dpotrf, _dgeqrf = Routine("dpotrf"), Routine("dgeqrf")
+# Fortran sees each of our matrices transposed.
+_LOWER, _RIGHT, _PLAIN, _TRANSPOSED = map(np.uint8, b"LRNT")
 _BLOCK = 256
-_Flag = NDArray[np.uint8]
-
-
-@compiled
-def _integers(first: int, second: int, third: int) -> NDArray[np.int32]:
-    integers = np.empty((3, 1), np.int32)
-    integers[0, 0], integers[1, 0], integers[2, 0] = first, second, third
-    return integers
-
-
-@compiled
-def _product(A: Matrix, flag: _Flag, x: Vector, out: Vector) -> Vector:
-    if A.size:
-        sizes = _integers(A.shape[1], A.shape[0], len(x))
-        m, n, one, stride = sizes[0].ctypes, sizes[1].ctypes, _ONE.ctypes, _STRIDE.ctypes
-        _dgemv(flag.ctypes, m, n, one, A.ctypes, m, x.ctypes, stride, one, out.ctypes, stride)
-    return out
 
 
 @compiled
@@ -55,13 +37,17 @@ def norm(x: Vector) -> float:
 @compiled
 def times(A: Matrix, x: Vector) -> Vector:
     """``A @ x``."""
-    return _product(A, _TRANSPOSED, x, np.zeros(A.shape[0]))
+    (n, p), out = A.shape, np.zeros(len(A))
+    _dgemv(_TRANSPOSED, p, n, 1.0, A, max(p, 1), x, 1, 1.0, out, 1)
+    return out
 
 
 @compiled
 def combine(x: Vector, A: Matrix) -> Vector:
     """``x @ A``."""
-    return _product(A, _PLAIN, x, np.zeros(A.shape[1]))
+    (n, p), out = A.shape, np.zeros(A.shape[1])
+    _dgemv(_PLAIN, p, n, 1.0, A, max(p, 1), x, 1, 1.0, out, 1)
+    return out
 
 
 @compiled
@@ -85,7 +71,7 @@ def upper_row_products(A: Matrix, weights: Vector) -> Matrix:
             row, scaled = A[i, first:], cells[i * len(root) :]
             for j in range(len(root)):
                 scaled[j] = root[j] * row[j]
-        _add_products(total, cells, len(root), _TRANSPOSED, len(root))
+        _dsyrk(_LOWER, _TRANSPOSED, n, len(root), 1.0, cells, len(root), 1.0, total, max(n, 1))
     return total
 
 
@@ -100,7 +86,7 @@ def column_products(A: Matrix, weights: Vector) -> Matrix:
             row, scaled = A[first + i], cells[i * p :]
             for j in range(p):
                 scaled[j] = root[i] * row[j]
-        _add_products(total, cells, p, _PLAIN, len(root))
+        _dsyrk(_LOWER, _PLAIN, p, len(root), 1.0, cells, max(p, 1), 1.0, total, max(p, 1))
     return total
 
 
@@ -113,19 +99,11 @@ def _roots(values: Vector) -> Vector:
 
 
 @compiled
-def _add_products(total: Matrix, block: Vector, width: int, flag: _Flag, n_terms: int) -> None:
-    if total.size:
-        sizes, one = _integers(len(total), n_terms, width), _ONE.ctypes
-        n, k, step = sizes[0].ctypes, sizes[1].ctypes, sizes[2].ctypes
-        _dsyrk(_LOWER.ctypes, flag.ctypes, n, k, one, block.ctypes, step, one, total.ctypes, n)
-
-
-@compiled
 def factorise(matrix: Matrix, size: int) -> bool:
     """Replace the corner of a symmetric matrix by its factor, if it is positive definite."""
-    sizes = _integers(size, max(matrix.shape[1], 1), size)
-    _dpotrf(_LOWER.ctypes, sizes[0].ctypes, matrix.ctypes, sizes[1].ctypes, sizes[2].ctypes)
-    return sizes[2, 0] == 0
+    status = np.empty(1, np.intc)
+    _dpotrf(_LOWER, size, matrix, max(matrix.shape[1], 1), status)
+    return status[0] == 0
 
 
 @compiled
@@ -146,9 +124,7 @@ def shifted_factor(matrix: Matrix, first: int | np.intp, last: int, shift: float
 def triangle(columns: Matrix) -> Matrix:
     """The ``R`` of the QR factors of ``columns.T``, with zeros below. It spoils ``columns``."""
     p, n = columns.shape
-    sizes, work, status = _integers(n, p, 64 * p), np.empty((65, p)), np.empty(1, np.int32)
-    m, k, room = sizes[0].ctypes, sizes[1].ctypes, sizes[2].ctypes
-    _dgeqrf(m, k, columns.ctypes, m, work[64].ctypes, work.ctypes, room, status.ctypes)
+    _dgeqrf(n, p, columns, n, np.empty(p), np.empty(64 * p), 64 * p, np.empty(1, np.intc))
     R = np.zeros((min(n, p), p))
     for i in range(len(R)):
         for j in range(i, p):
@@ -159,30 +135,22 @@ def triangle(columns: Matrix) -> Matrix:
 @compiled
 def forward(factor: Matrix, right: Vector) -> Vector:
     """Overwrite ``right`` with the ``x`` of ``R'x = right``."""
-    return _substitute(factor, _PLAIN, right)
+    _dtrsv(_LOWER, _PLAIN, _PLAIN, len(right), factor, max(factor.shape[1], 1), right, 1)
+    return right
 
 
 @compiled
 def forward_columns(factor: Matrix, right: Matrix) -> None:
     """``forward`` on every column of ``right``."""
-    sizes, one = _integers(right.shape[1], len(right), len(factor)), _ONE.ctypes
-    m, n, room = sizes[0].ctypes, sizes[1].ctypes, sizes[2].ctypes
-    side, lower, transposed = _RIGHT.ctypes, _LOWER.ctypes, _TRANSPOSED.ctypes
-    _dtrsm(side, lower, transposed, _PLAIN.ctypes, m, n, one, factor.ctypes, room, right.ctypes, m)
+    n, m = right.shape
+    _dtrsm(_RIGHT, _LOWER, _TRANSPOSED, _PLAIN, m, n, 1.0, factor, len(factor), right, m)
 
 
 @compiled
 def backward(factor: Matrix, right: Vector) -> Vector:
     """Overwrite ``right`` with the ``x`` of ``R x = right``."""
-    return _substitute(factor, _TRANSPOSED, right)
-
-
-@compiled
-def _substitute(factor: Matrix, flag: _Flag, x: Vector) -> Vector:
-    sizes = _integers(len(x), max(factor.shape[1], 1), len(x))
-    n, room, lower, plain = sizes[0].ctypes, sizes[1].ctypes, _LOWER.ctypes, _PLAIN.ctypes
-    _dtrsv(lower, flag.ctypes, plain, n, factor.ctypes, room, x.ctypes, _STRIDE.ctypes)
-    return x
+    _dtrsv(_LOWER, _TRANSPOSED, _PLAIN, len(right), factor, max(factor.shape[1], 1), right, 1)
+    return right
 
 
 @compiled

@@ -202,9 +202,12 @@ def _extend(
 
 @compiled
 def _residuals(kernel: Matrix, X: Matrix, y: Vector, coef: Vector, dual: Vector) -> Vector:
-    resid, through_kernel = times(X, coef), times(kernel, dual)
+    resid = times(X, coef)
     for i in range(len(y)):
-        resid[i] = y[i] - resid[i] - (through_kernel[i] if len(kernel) else 0.0)
+        resid[i] = y[i] - resid[i]
+    if len(kernel):
+        for i, fitted in enumerate(times(kernel, dual)):
+            resid[i] -= fitted
     return resid
 
 
