@@ -151,7 +151,8 @@ class Design:
         parsed = parse(formula, candidates)
         variables = [*(variable for term in parsed.terms for variable in term), *parsed.offsets]
         inputs = tuple(dict.fromkeys(name for v in variables for name in v.columns))
-        require_columns(frame, parsed.mentioned)
+        advice = " A formula knows no other names, such as your variables, NULL or contr.sum."
+        require_columns(frame, parsed.mentioned, advice)
         require_columns(frame, inputs)
         limits.check_cells(len(frame), len(parsed.terms))
         response, frame = _response(parsed.response, frame), frame[list(inputs)]

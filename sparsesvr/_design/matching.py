@@ -50,13 +50,13 @@ def columns(
     return frame[list(wanted)], index
 
 
-def require_columns(data: pd.DataFrame, names: Sequence[str]) -> None:
+def require_columns(data: pd.DataFrame, names: Sequence[str], advice: str = "") -> None:
     """Refuse data that lack one of these columns, or have it twice."""
     counts = Counter(data.columns.tolist())
     if absent := [name for name in dict.fromkeys(names) if name not in counts]:
         listed = ", ".join(map(repr, absent[:5])) + (", ..." if len(absent) > 5 else "")
         hint = _checks.hint(absent[0], data.columns.difference(pd.Index(names)))
-        raise MissingColumnError(f"The data have no column {listed}.{hint}")
+        raise MissingColumnError(f"The data have no column {listed}.{hint or advice}")
     if len(counts) < data.shape[1] and (twice := sorted(n for n in names if counts[n] > 1)):
         raise ValueError(f"The data have duplicate columns named {twice[0]!r}. Rename one.")
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 from scipy import sparse
 
 from sparsesvr._arrays import Mask, Matrix, Vector, all_finite, laid_out, take_columns
@@ -107,6 +108,7 @@ def as_frame(table: Any, argument: str) -> pd.DataFrame:
     if sparse.issparse(table):
         check_cells(*table.shape)
         table = table.toarray()
+    _require_even(table, argument)
     # As objects, a list that mixes numbers with text keeps its numbers.
     array = np.asanyarray(table, dtype=object if isinstance(table, list | tuple) else None)
     if array.ndim not in (1, 2) or array.dtype.names:
@@ -126,8 +128,18 @@ def _unlabelled(column: Any) -> Any:
     return column if converted is column else converted.array
 
 
+def _require_even(given: Any, argument: str) -> None:
+    """Rows of unlike lengths would pass for one column of labels."""
+    if isinstance(given, list | tuple) and given and is_list_like(given[0]):
+        try:
+            np.shape(given)
+        except ValueError:
+            raise ValueError(f"{argument} is a list of parts of different lengths.") from None
+
+
 def one_column(column: Any, argument: str) -> Any:
     """Values in one dimension, though they may come as a table of one column."""
+    _require_even(column, argument)
     if np.ndim(column := to_pandas(column)) == 2 and np.shape(column)[1] == 1:
         column = column.iloc[:, 0] if isinstance(column, pd.DataFrame) else np.ravel(column)
     if len(shape := np.shape(column)) != 1:

@@ -1,6 +1,6 @@
 """Folds and resamples, and what to make of their scores."""
 
-from collections.abc import Sized
+from collections.abc import Iterator, Sized
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +36,8 @@ def assign_folds(
     """So many random folds, which spread any ``strata`` evenly, or the user's own ids."""
     if isinstance(folds, str):
         raise ValueError(f"folds must be a number or an id for each row, as data[{folds!r}] has.")
+    if hasattr(folds, "split") or isinstance(folds, Iterator):
+        raise ValueError("folds must be a number or an id for each row, not scikit-learn's splits.")
     if not isinstance(folds, Sized):
         origin = f"seed {seed}" if strata is None else f"stratified, seed {seed}"
         return Folds(random_folds(folds, seed, sample.weights, strata), origin)

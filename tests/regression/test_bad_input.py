@@ -263,3 +263,15 @@ for make in (
 def test_an_oversized_design_is_refused_under_a_memory_cap():
     run = subprocess.run([sys.executable, "-c", OVERSIZED], capture_output=True, text=True)
     assert run.stdout.count("the limit is") == 5, run.stderr
+
+
+def test_a_row_that_is_too_short_is_not_taken_for_a_label():
+    with pytest.raises(ValueError, match="X is a list of parts of different lengths"):
+        ss.SparseSVR([1, 2, 4], [[1, 2], [3], [2, 5]])
+
+
+@pytest.mark.parametrize("form", [iter, list])
+def test_folds_as_pairs_of_training_and_test_rows_are_refused_by_name(form, tiny):
+    splits = [(np.arange(5), np.arange(5, 8)), (np.arange(3, 8), np.arange(3))]
+    with pytest.raises(ValueError, match=r"^folds "):
+        from_formula(tiny).cross_validate(form(splits))
