@@ -9,7 +9,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sparsesvr import _checks
 from sparsesvr._backends import session
 from sparsesvr._exceptions import warn
 from sparsesvr._solvers.medians import robust_spread
@@ -119,7 +118,7 @@ class WithFallback:
         return self._current.solve(problem, start)
 
 
-def choose_solver(backend: str, *, unsupported: Sequence[str] = ()) -> SVRSolver:
+def choose_solver(backend: str, *, unsupported: Sequence[str]) -> SVRSolver:
     """The solver for ``backend=``. ``unsupported`` names options in use that R cannot honour.
 
     Under "auto" the solver may change as it works, so read its name after the fit.
@@ -131,7 +130,6 @@ def choose_solver(backend: str, *, unsupported: Sequence[str] = ()) -> SVRSolver
 
 def choose_package(backend: str, unsupported: Sequence[str]) -> str | None:
     """The R package that ``backend=`` names or finds, loaded; or None for the native solver."""
-    _checks.choice("backend", backend, BACKENDS)
     if backend in PACKAGES:
         if unsupported:
             raise ValueError(

@@ -35,7 +35,7 @@ _PREDICTION_FLAGS = ("unseen", "interval", "probabilities")
 
 
 def fit(**flags: Any) -> None:
-    """Fit a regression, tuned unless a cost is given."""
+    """Fit a regression, tuned unless it has a cost or no penalty."""
     if "kernel" in flags:
         _refuse(flags, ["unpenalized"], "with --kernel")
         _run(KernelSVR, _regress_by_kernel, **flags)

@@ -75,9 +75,8 @@ class Factor:
     def columns(self, given: Values, chosen: Indices) -> Matrix:
         """Some of the columns, matching levels by label. A missing level takes the mean coding."""
         factor, position = values.as_factor(given), {name: k for k, name in enumerate(self.levels)}
-        codes = np.array([*(position.get(name, -1) for name in factor.categories), -1])[
-            factor.codes
-        ]
+        places = [position.get(name, -1) for name in factor.categories]
+        codes = np.array([*places, -1])[factor.codes]
         coded = self._coded(codes, chosen)
         if (unknown := codes < 0).any():
             shares = np.array([share or 0.0 for share in self.shares])
@@ -175,10 +174,8 @@ def require_distinct(names: Sequence[str]) -> None:
         raise ValueError(f"Two columns of the model would be named {name!r}. Rename one.")
 
 
-def choose(terms: Sequence[CodedTerm], needed: Mask | None) -> list[tuple[CodedTerm, Indices]]:
+def choose(terms: Sequence[CodedTerm], needed: Mask) -> list[tuple[CodedTerm, Indices]]:
     """The terms that have a needed column, each with the positions of those among its own."""
-    if needed is None:
-        return [(term, np.arange(width(term))) for term in terms]
     pieces = np.split(needed, np.cumsum([width(term) for term in terms], dtype=int))
     return [(t, piece.nonzero()[0]) for t, piece in zip(terms, pieces, strict=False) if piece.any()]
 

@@ -143,7 +143,8 @@ class Design:
             raise ValueError(f"data must be a DataFrame or a dict, not {type(data).__name__}.")
         frame, indexed = tables.as_frame(table, "data"), table is data
         candidates = frame.columns.tolist()
-        width = len(candidates) * (candidates == list(tables.Numbered(len(candidates), "V")))
+        headerless = candidates == list(tables.Numbered(len(candidates), "V"))
+        width = len(candidates) if headerless else 0
         if isinstance(weights, str):
             require_columns(frame, [weights])
             candidates.remove(weights)
@@ -232,12 +233,20 @@ class Design:
             coded = coding.code_terms(terms, training, weights, recipe.contrasts, recipe.intercept)
             limits.check_cells(len(y), n_columns := sum(map(coding.width, coded)))
             limits.check_columns(n_columns)
-            X = coding.build(coding.choose(coded, None), training, len(y))
+            X = coding.build(coding.choose(coded, np.ones(n_columns, dtype=bool)), training, len(y))
         offsets = tuple(trained[variable] for variable in recipe.offsets)
         wordy = [n for n, dtype in frame.dtypes.items() if dtype.kind in "OU"] if coded else []
         text = tuple(name for name in map(str, wordy) if values.holds_text(frame[name]))
-        of_data = str(y.name), recipe.formula, recipe.inputs, recipe.matching
-        features = Features.of(*of_data, coded, offsets, text, recipe.width)
+        features = Features.of(
+            str(y.name),
+            recipe.formula,
+            recipe.inputs,
+            recipe.matching,
+            coded,
+            offsets,
+            text,
+            recipe.width,
+        )
         tables.require_finite(X, features.names, y.index)
         offset = total_offset(offsets, training, y.index) if offsets else None
         labels = frame.index if recipe.indexed else None

@@ -102,8 +102,19 @@ class Features:
             raise ValueError("The model has no predictors.")
         if not isinstance(names, tables.Numbered):
             coding.require_distinct(names)
-        of_data = response, formula, inputs, matching, coded, offsets, text_inputs, width
-        return cls(names, terms, scalable, *of_data)
+        return cls(
+            names,
+            terms,
+            scalable,
+            response,
+            formula,
+            inputs,
+            matching,
+            coded,
+            offsets,
+            text_inputs,
+            width,
+        )
 
     def find(self, argument: str, names: Sequence[str]) -> Mask:
         """The columns that some names stand for. A term's name, as a factor's, takes them all."""

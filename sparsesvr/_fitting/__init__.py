@@ -1,1 +1,1 @@
-"""Each method's checked options, and how they turn a sample into a fit. Nothing here warns."""
+"""Each method's checked options, and how they turn a sample into a fit."""

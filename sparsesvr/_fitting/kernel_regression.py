@@ -1,7 +1,6 @@
 """Kernel SVR's options, and the fit that they make of a sample."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -54,8 +53,7 @@ class KernelSpec(Tunable):
     @property
     def settings(self) -> dict[str, float]:
         """The kernel's gamma if it has one, and the cost."""
-        gamma = self.kernel.gamma
-        return ({} if gamma is None else {"gamma": gamma}) | {"cost": self.cost}
+        return self.kernel.settings | {"cost": self.cost}
 
     def fit(self, sample: Sample) -> "KernelFit":
         """Fit, without warning of anything."""
@@ -67,8 +65,12 @@ class KernelSpec(Tunable):
         }
         if package := choose_package(self.backend, [name for name in beyond_r if beyond_r[name]]):
             insist = self.backend == package
-            with suppress(*(() if insist else (ValueError,))):
+            try:
                 solution, raised = solve_in_r(package, problem, self.tol, self.max_iter)
+            except ValueError:
+                if insist:
+                    raise
+            else:
                 if insist or (solution.converged and not raised):
                     backend = Backend.of(package)
                     return KernelFit(self, sample, data.units, solution, backend, raised)

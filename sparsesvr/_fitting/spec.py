@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple, Protocol, Self
 
+import numpy as np
+
 from sparsesvr._arrays import Matrix
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._predictor.predictor import Predictor
@@ -93,3 +95,9 @@ class Fit(Protocol):
     @property
     def converged(self) -> bool:
         """Whether the answer can be relied on."""
+
+
+def format_setting(setting: float | Sequence[float], digits: int = 6) -> str:
+    """One number, or one for each class if those differ."""
+    texts = [f"{value:.{digits}g}" for value in np.ravel(setting)]
+    return f"({', '.join(texts)})" if np.ptp(setting) else texts[0]

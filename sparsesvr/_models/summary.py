@@ -11,6 +11,7 @@ from statsmodels.iolib import summary2
 from statsmodels.iolib.table import SimpleTable
 
 from sparsesvr._fitting.sample import Sample
+from sparsesvr._solvers.medians import median
 
 _WIDTH = 78
 _MAX_NAMES_LISTED = 20
@@ -154,3 +155,21 @@ def _text(value: object) -> str:
 
 def _latex(text: str) -> str:
     return "".join(_IN_LATEX.get(character, character) for character in text)
+
+
+def describe_errors(sample: Sample, resid: pd.Series) -> str:
+    """The usual measures of the residuals in the rows used."""
+    weights, error = sample.weights, np.abs(resid.to_numpy())
+    mse = np.average(error**2, weights=weights)
+    variance = np.average((sample.y - np.average(sample.y, weights=weights)) ** 2, weights=weights)
+    return (
+        f"RMSE {np.sqrt(mse):.4g}, MAE {np.average(error, weights=weights):.4g}, "
+        f"median {median(error, weights):.4g}; R-squared {1 - mse / variance:.3f}"
+    )
+
+
+def typed(value: object) -> str:
+    """An option's value as it would be typed."""
+    if isinstance(value, pd.Series | np.ndarray | tuple):
+        return f"[{', '.join(map(typed, np.asarray(value).tolist()))}]"
+    return f"{value:.6g}" if isinstance(value, float) else repr(value)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, compress
+from itertools import combinations
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -76,11 +76,6 @@ class PlanesPredictor(Predictor):
         if not self.kernel.is_linear:
             return np.ones(len(self.features.names), dtype=bool)
         return np.any([boundary.planes[:, 1:] for boundary in self.boundaries], axis=(0, 1))
-
-    @property
-    def selected(self) -> list[str]:
-        """Their names."""
-        return list(compress(self.features.names, self.needed))
 
     def predict(self, rows: Rows) -> pd.Series | NDArray[Any]:
         """The class that the rule chooses for each row."""
@@ -180,15 +175,11 @@ class PlanesPredictor(Predictor):
     @classmethod
     def from_plain(cls, features: Features, plain: Plain) -> Self:
         """The predictor that gave this plain form."""
-        classes, p = (
-            labels.classes_from_plain(plain["classes"], features.response),
-            len(features.names),
-        )
+        classes = labels.classes_from_plain(plain["classes"], features.response)
+        p = len(features.names)
         scaling = Scaling(*(read_numbers(plain["scaling"][key], p) for key in ("center", "factor")))
-        kernel, centre_labels = (
-            Kernel.of(n_columns=p, **plain["kernel"]),
-            pd.Index(plain["centre_labels"]),
-        )
+        kernel = Kernel.of(n_columns=p, **plain["kernel"])
+        centre_labels = pd.Index(plain["centre_labels"])
         basis, boundaries = Basis(scaling), []
         centres = (
             None if kernel.is_linear else read_numbers(plain["centres"], len(centre_labels), p)

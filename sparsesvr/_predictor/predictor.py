@@ -27,6 +27,11 @@ class Predictor(ABC):
     def needed(self) -> Mask:
         """The columns of the design that a prediction depends on; ``Rows`` hold only these."""
 
+    @property
+    def selected(self) -> list[str]:
+        """Their names."""
+        return [self.features.names[j] for j in np.flatnonzero(self.needed).tolist()]
+
     @abstractmethod
     def predict(self, rows: Rows) -> pd.Series | NDArray[Any]:
         """One prediction for each row, missing where the row is not complete."""

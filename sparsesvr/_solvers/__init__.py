@@ -1,1 +1,1 @@
-"""Numerical methods: arrays in, an immutable record with a status out. NumPy and SciPy only."""
+"""Numerical methods: arrays in, an immutable record with a status out."""

@@ -64,7 +64,7 @@ def row_products(A: Matrix, weights: Vector) -> Matrix:
 def upper_row_products(A: Matrix, weights: Vector) -> Matrix:
     """The upper triangle of ``A diag(weights) A'``, a block of columns at a time."""
     n, p = A.shape
-    total, roots, cells = np.zeros((n, n)), _roots(weights), np.empty(n * min(p, _BLOCK))
+    total, roots, cells = np.zeros((n, n)), np.sqrt(weights), np.empty(n * min(p, _BLOCK))
     for first in range(0, p, _BLOCK):
         root = roots[first : first + _BLOCK]
         for i in range(n):
@@ -79,7 +79,7 @@ def upper_row_products(A: Matrix, weights: Vector) -> Matrix:
 def column_products(A: Matrix, weights: Vector) -> Matrix:
     """The upper triangle of ``A' diag(weights) A``, a block of rows at a time."""
     n, p = A.shape
-    total, roots, cells = np.zeros((p, p)), _roots(weights), np.empty(p * min(n, _BLOCK))
+    total, roots, cells = np.zeros((p, p)), np.sqrt(weights), np.empty(p * min(n, _BLOCK))
     for first in range(0, n, _BLOCK):
         root = roots[first : first + _BLOCK]
         for i in range(len(root)):
@@ -88,14 +88,6 @@ def column_products(A: Matrix, weights: Vector) -> Matrix:
                 scaled[j] = root[i] * row[j]
         _dsyrk(_LOWER, _PLAIN, p, len(root), 1.0, cells, max(p, 1), 1.0, total, max(p, 1))
     return total
-
-
-@compiled
-def _roots(values: Vector) -> Vector:
-    roots = np.empty(len(values))
-    for i in range(len(values)):
-        roots[i] = math.sqrt(values[i])
-    return roots
 
 
 @compiled

@@ -73,6 +73,11 @@ class Kernel:
         names = ("gamma", "degree", "coef0", "landmarks", "seed")
         return {"kernel": self.function} | {name: getattr(self, name) for name in names}
 
+    @property
+    def settings(self) -> dict[str, float]:
+        """What tuning varies."""
+        return {} if self.gamma is None else {"gamma": self.gamma}
+
     def to_plain(self) -> dict[str, Any]:
         """Its name and parameters, for a saved model."""
         if callable(self.function):

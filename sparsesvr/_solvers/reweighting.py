@@ -126,7 +126,8 @@ def reweight(
     if start is not None:
         ridge = penalty.ridge(sizes := penalty.sizes(coef))
         active &= ~penalty.penalised | (sizes > least)
-    columns, in_use, ridge[~active] = X, np.arange(len(coef)), _VAST
+    ridge[~active] = _VAST
+    columns, in_use = X, np.arange(len(coef))
     solution: LinearSolution | None = None
     iterates: list[Vector] = []
     losses, gaps, settled, certified = [], [], False, True

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-import numpy as np
 import pandas as pd
 
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._fitting.spec import Tunable
+from sparsesvr._fitting.spec import Tunable, format_setting
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +31,4 @@ class Candidates:
     def describe(self, position: int) -> str:
         """One candidate's settings, in words."""
         settings = self.specs[position].settings.items()
-        return " with ".join(f"{name}={_brief(value)}" for name, value in settings)
-
-
-def _brief(value: float | tuple[float, ...]) -> str:
-    if isinstance(value, tuple) and len(set(value)) > 1:
-        return f"({', '.join(map(_brief, value))})"
-    return f"{np.ravel(value)[0]:.4g}"
+        return " with ".join(f"{name}={format_setting(value, 4)}" for name, value in settings)

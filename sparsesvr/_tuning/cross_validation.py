@@ -74,8 +74,10 @@ def cross_validate(
     tasks = list(product(splits, grid))
     runs = parallel.run(partial(_score, metric, weights), tasks, n_jobs, "Folds")
     errors, statuses, sizes = np.concatenate(runs).T.reshape(3, len(splits), -1)
-    fold_weights = np.array([weights[scored].sum() for _, scored in splits[bool(whole) :]])
-    error, se = mean_and_standard_error(errors := errors[bool(whole) :], fold_weights)
+    first_fold = 1 if whole else 0
+    errors = errors[first_fold:]
+    fold_weights = np.array([weights[scored].sum() for _, scored in splits[first_fold:]])
+    error, se = mean_and_standard_error(errors, fold_weights)
     counted = {"n_selected": sizes[0].astype(int)} if whole else {}
     scores = pd.DataFrame(counted | {"error": error, "se": se})
     return CrossValidated(
@@ -90,6 +92,9 @@ def _score(
     (training, rows), series = task
     y, weights, scores = training.y[rows], weights[rows], []
     for values, status, n_selected in series[0].trials(series, training, training.design.X[rows]):
-        error = np.nan if values is None else weights.any() and metric.error(y, values, weights)
+        if values is None:
+            error = np.nan
+        else:
+            error = metric.error(y, values, weights) if weights.any() else 0.0
         scores.append((error, status, n_selected))
     return np.array(scores, dtype=float)

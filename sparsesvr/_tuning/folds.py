@@ -1,4 +1,4 @@
-"""Folds and resamples, and what to make of their scores."""
+"""Folds, and what to make of their scores."""
 
 from collections.abc import Iterator, Sized
 from typing import NamedTuple
@@ -70,21 +70,6 @@ def random_folds(
     ids = np.empty(n_rows, dtype=np.intp)
     ids[order] = np.arange(n_rows) % n_folds
     return ids
-
-
-def draw_subsets(weights: Vector, count: object, fraction: object, seed: object) -> list[Mask]:
-    """Random subsets, without replacement, of the rows that have a weight."""
-    rows, share = np.flatnonzero(weights), _checks.positive("fraction", fraction)
-    if not 2 <= (size := round(share * len(rows))) < len(rows):
-        raise ValueError(
-            f"fraction={share:g} takes {size} of {len(rows)} rows; it must take at least 2 and "
-            "leave some out."
-        )
-    rng = np.random.default_rng(_checks.whole("seed", seed, minimum=0))
-    subsets = np.zeros((_checks.whole("n_resamples", count), len(weights)), dtype=bool)
-    for subset in subsets:
-        subset[rng.choice(rows, size, replace=False)] = True
-    return list(subsets)
 
 
 def mean_and_standard_error(scores: Matrix, fold_weights: Vector) -> tuple[Vector, Vector]:

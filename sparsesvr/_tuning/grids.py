@@ -78,7 +78,7 @@ def _ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
     optional = spec.allowed(data) & data.penalised
     # No column's gradient of the loss can be larger, so near here every coefficient collapses.
     steepest = (data.weights @ np.abs(data.X))[optional].max(initial=1.0)
-    value = steepest ** -np.sign(np.log(denser))
+    value = 1 / steepest if denser > 1 else steepest
     if spec.penalty == "none" or spec.q == 2 or not optional.any():
         return value / denser**4, value * denser**16
     along, full = Continuation(), _most_optional(data, spec.allowed(data))

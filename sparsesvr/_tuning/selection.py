@@ -1,7 +1,6 @@
-"""Averaging over sets of variables, choosing one of them, and how often that choice repeats."""
+"""Averaging over sets of variables, and choosing one of them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.averaging import choice, posterior
 from sparsesvr._solvers.averaging.posterior import Effort, Posterior
+from sparsesvr._solvers.averaging.problem import Problem
 from sparsesvr._solvers.averaging.screening import plain_fit
 from sparsesvr._solvers.medians import median, robust_spread
 from sparsesvr._tuning import parallel
@@ -22,7 +22,6 @@ from sparsesvr._tuning import parallel
 STEERING = ("group_factors", "variables")
 
 _TO_SELECT = Effort(n_chains=4, block=40, n_rounds=14, error=0.02, decide=True)
-_TO_RESAMPLE = Effort(n_chains=2, block=20, n_rounds=5)
 _MOST_NAMED = 30
 
 
@@ -38,7 +37,7 @@ def select(
     """The spec that refits the chosen variables, an account of the choice, and its scores."""
     loss, names = type(spec.loss), sample.design.features.names
     with parallel.threads(n_jobs) as run:
-        problem = _averaging(spec).prepare(sample)[0]
+        problem = averaging_problem(sample, spec)
         effort = _TO_SELECT.within_reach(problem)
         found = posterior.sample(problem, effort, seed=0, run=run, progress=_progress)
         chosen, data = choice.choose(found), Standardised.of(sample, "mad")
@@ -61,13 +60,10 @@ def select(
     return refit, _account(found, chosen, names), pd.DataFrame(table)
 
 
-def frequencies(
-    sample: Sample, spec: RegressionSpec, search: bool, subsets: list[Mask], n_jobs: object
-) -> tuple[Vector, Mask]:
-    """The share of the subsets of rows that select each variable, and which fits converged."""
-    runs = parallel.run(partial(_selected, sample, spec, search), subsets, n_jobs, "Resamples")
-    selected, converged = zip(*runs, strict=True)
-    return np.mean(selected, axis=0), np.array(converged)
+def averaging_problem(sample: Sample, spec: RegressionSpec) -> Problem:
+    """What the sampler runs on, to choose this spec's variables."""
+    steering = {name: spec.options[name] for name in STEERING}
+    return AverageSpec(robust=spec.loss.robust, **steering).prepare(sample)[0]
 
 
 def _pilot(X: Matrix, y: Vector, weights: Vector, *, robust: bool) -> Vector:
@@ -77,19 +73,6 @@ def _pilot(X: Matrix, y: Vector, weights: Vector, *, robust: bool) -> Vector:
         cap = 5 * median(sizes[sizes > 0], weights[sizes > 0])
         y, robust = np.clip(y, -cap, cap), False
     return plain_fit(X, y, weights, robust=robust)
-
-
-def _selected(sample: Sample, spec: RegressionSpec, search: bool, rows: Mask) -> tuple[Mask, bool]:
-    if search:
-        problem = _averaging(spec).prepare(sample.without(~rows))[0]
-        return choice.choose(posterior.sample(problem, _TO_RESAMPLE, seed=0))[1:], True
-    fit = spec.fit(sample.without(~rows))
-    return fit.predictor.needed, fit.converged
-
-
-def _averaging(spec: RegressionSpec) -> AverageSpec:
-    steering = {name: spec.options[name] for name in STEERING}
-    return AverageSpec(robust=spec.loss.robust, **steering)
 
 
 def _progress(rounds: range) -> Iterable[int]:

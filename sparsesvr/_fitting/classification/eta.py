@@ -9,6 +9,7 @@ import pandas as pd
 
 from sparsesvr import _checks
 from sparsesvr._exceptions import InfeasibleError
+from sparsesvr._fitting.spec import format_setting
 
 Eta: TypeAlias = tuple[float, ...]
 
@@ -35,12 +36,6 @@ def read_eta(classes: Sequence[Any], name: str, eta: Any) -> Eta:
     return values
 
 
-def format_eta(eta: Eta) -> str:
-    """One number if the classes share it, else all of them in class order."""
-    listed = ", ".join(f"{value:.6g}" for value in eta)
-    return f"{eta[0]:.6g}" if len(set(eta)) == 1 else f"({listed})"
-
-
 def default_etas(max_eta: float, linear: bool) -> list[float]:
     """Common values to try, given the bound on the linear model's."""
     if not linear:
@@ -59,11 +54,11 @@ def overlap_error(labels: Sequence[Any], eta: Eta, max_eta: float, linear: bool)
     if max_eta < _SAME_MEANS:
         return InfeasibleError(
             f"Two classes have the same mean of every predictor, so no eta can work; {first!r} and "
-            f"{second!r} overlap at eta = {format_eta(eta)}. If the classes are not identical, "
+            f"{second!r} overlap at eta = {format_setting(eta)}. If the classes are not identical, "
             f"try {other_kernel}."
         )
     return InfeasibleError(
-        f"No classifier guarantees eta = {format_eta(eta)}: the ellipsoids of {first!r} and "
+        f"No classifier guarantees eta = {format_setting(eta)}: the ellipsoids of {first!r} and "
         f"{second!r} overlap. The largest common eta that works is about "
         f"{rounded_down(max_eta, 4):g}. Stay below that, or try {other_kernel} or the "
         "soft-margin NHSVM.",

@@ -24,7 +24,9 @@ def encode(y: pd.Series, weights: Vector) -> tuple[pd.Series, Indices]:
     example[codes] = np.arange(len(y))
     classes = y.iloc[example[counts > 0]].reset_index(drop=True)
     _require_classes(classes, counts.sum())
-    return classes, np.where(counts > 0, np.cumsum(counts > 0) - 1, -1)[codes]
+    renumbered = np.full(len(counts), -1)
+    renumbered[counts > 0] = np.arange(len(classes))
+    return classes, renumbered[codes]
 
 
 def _require_classes(classes: pd.Series, n_rows: float) -> None:

@@ -122,7 +122,7 @@ class ChanceConstraints(MarginLoss):
 
     def describe_solver(self, solutions: Sequence[Solution]) -> str:
         """The form of DNPC, and the most iterations that it took."""
-        return f"{self.solver}, {max(found.history[-1][0] for found in solutions):,} iterations"
+        return f"{self.solver}, {max(found.n_iter for found in solutions):,} iterations"
 
     def milder(self) -> Iterator[Self]:
         """Ever smaller ``eta``."""

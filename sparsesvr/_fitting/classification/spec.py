@@ -45,14 +45,13 @@ class ClassifierSpec(Tunable):
 
     @property
     def title(self) -> str:
-        """The paper's name for the model."""
+        """The paper's name for the model, and our penalty if it has that."""
         return self.loss.title + " with adaptive L0" * self.selects
 
     @property
     def settings(self) -> dict[str, Any]:
         """The kernel's gamma if it has one, and the loss's two parameters."""
-        gamma = self.kernel.gamma
-        return ({} if gamma is None else {"gamma": gamma}) | self.loss.settings
+        return self.kernel.settings | self.loss.settings
 
     @property
     def selects(self) -> bool:
@@ -148,7 +147,8 @@ class ClassifierFit:
     @cached_property
     def worst_case_accuracy(self) -> Vector:
         """One less the one-sided Chebyshev bounds on each class's chances of losing a pair."""
-        sample, predictor, risk = self.sample, self.predictor, np.zeros(len(self.sample.classes))
+        sample, predictor = self.sample, self.predictor
+        risk = np.zeros(len(sample.classes))
         # The nearest rule's threshold is a distance, which says nothing of the sign rule's.
         thresholds = predictor.thresholds * (predictor.rule != "nearest")
         for boundary, threshold in zip(predictor.boundaries, thresholds, strict=True):

@@ -106,7 +106,7 @@ class RegressionSpec(Tunable):
         return {n: why for n, why in idle.items() if not _same(getattr(self, n), defaults[n])}
 
     def fit(self, sample: Sample) -> "RegressionFit":
-        """Fit, without warning of anything."""
+        """Fit, and leave it to the model to warn of what was found."""
         return self.fit_to(Standardised.of(sample, self.response_scale), NativeSolver())
 
     def fit_to(self, data: Standardised, native: NativeSolver) -> "RegressionFit":
@@ -207,7 +207,8 @@ def _without_rounding(coef: Vector, data: Standardised) -> Vector:
     """A copy in which a slope that is only rounding error is 0, and so is not called selected."""
     coef, noise = coef.copy(), 100 * ROUNDING * typical_size(data.y)
     for j in np.flatnonzero((coef != 0) & (np.abs(coef) < noise)):
-        coef[j] *= abs(coef[j]) * np.abs(data.X[:, j]).max() > 10 * noise
+        if abs(coef[j]) * np.abs(data.X[:, j]).max() <= 10 * noise:
+            coef[j] = 0.0
     return coef
 
 

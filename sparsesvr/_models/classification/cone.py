@@ -41,7 +41,7 @@ class ConeNHSVMResults(ClassifierResults):
     @property
     def n_iter(self) -> int:
         """DNPC's iterations; the most that any pair of classes took."""
-        return max(solution.history[-1][0] for solution in self._fit.solutions)
+        return max(solution.n_iter for solution in self._fit.solutions)
 
     @property
     def history(self) -> pd.DataFrame:

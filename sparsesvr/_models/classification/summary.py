@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr._arrays import Matrix
-from sparsesvr._fitting.classification.eta import format_eta
 from sparsesvr._fitting.classification.spec import ClassifierFit
+from sparsesvr._fitting.spec import format_setting
 from sparsesvr._models.summary import Summary, describe_predictors, describe_rows, listed
 
 _MAX_TERMS = 40
@@ -17,10 +17,7 @@ def summarise(fit: ClassifierFit, tuning: str | None, confusion: Matrix) -> Summ
     spec, features, pairs = fit.spec, fit.predictor.features, len(fit.solutions)
     names, sizes = [str(label) for label in fit.sample.classes], confusion.sum(axis=1)
     recalls, accuracy = confusion.diagonal() / sizes, confusion.trace() / sizes.sum()
-    settings = [
-        f"{name} = {format_eta(value) if isinstance(value, tuple) else f'{value:.6g}'}"
-        for name, value in spec.loss.settings.items()
-    ]
+    settings = [f"{name} = {format_setting(value)}" for name, value in spec.loss.settings.items()]
     predictor, costs = fit.predictor, spec.loss.class_weight or ()
     selected = predictor.selected
     thresholds = predictor.thresholds.tolist() if predictor.thresholds.any() else []

@@ -3,8 +3,14 @@
 import pandas as pd
 
 from sparsesvr._fitting.kernel_regression import KernelFit
-from sparsesvr._models.regression.summary import describe_errors, typed
-from sparsesvr._models.summary import Summary, describe_predictors, describe_rows, listed
+from sparsesvr._models.summary import (
+    Summary,
+    describe_errors,
+    describe_predictors,
+    describe_rows,
+    listed,
+    typed,
+)
 
 _OF_THE_SOLVER = ("backend", "tol", "max_iter")
 

@@ -24,7 +24,9 @@ class FittedAverage(FittedRegression):
     _predictor: AveragePredictor
 
     def __repr__(self) -> str:
-        return f"<{self._described()}>"
+        features = self._predictor.features
+        probable = f"{len(self.selected):,} of {len(features.names):,} variables probable"
+        return f"<{self._method} of {features.response}: {probable}>"
 
     @property
     def params(self) -> pd.Series:
@@ -69,7 +71,8 @@ class FittedAverage(FittedRegression):
         allowed = np.cumsum(1 - inclusion) <= fdr * np.arange(1, len(ranked) + 1)
         # The list may not end among columns that come and go together.
         allowed[:-1] &= (terms[:-1] != terms[1:]) | (inclusion[:-1] != inclusion[1:])
-        return self.inclusion.index[ranked[: np.flatnonzero(np.append(True, allowed))[-1]]].tolist()
+        count = np.flatnonzero(allowed).max(initial=-1) + 1
+        return self.inclusion.index[ranked[:count]].tolist()
 
     def conf_int(self, *, level: float = 0.95) -> pd.DataFrame:
         """Give a credible interval for each coefficient, which allows for the choice of variables.
@@ -125,11 +128,6 @@ class FittedAverage(FittedRegression):
             warn(f"{n_draws:,} draws cannot resolve level={level:g}: the interval is too narrow.")
         return np.array([tail, 1 - tail])
 
-    def _described(self) -> str:
-        features = self._predictor.features
-        probable = f"{len(self.selected):,} of {len(features.names):,} variables probable"
-        return f"{self._method} of {features.response}: {probable}"
-
 
 class AverageResults(NumericResults[AverageFit], FittedAverage):
     """What ``average`` of :class:`SparseSVR` or :class:`SparseOLS` returns.
@@ -137,9 +135,6 @@ class AverageResults(NumericResults[AverageFit], FittedAverage):
     ``converged`` says that the chains agree: no inclusion probability has a Monte Carlo standard
     error above 0.02, and no split R-hat is above 1.1. ``model.average(**options)`` repeats it.
     """
-
-    def __repr__(self) -> str:
-        return f"<{self._described()}, {self.nobs:,} rows>"
 
     @property
     def inclusion_error(self) -> pd.Series:

@@ -30,8 +30,7 @@ class FittedRegression(Fitted[LinearPredictor]):
     @property
     def selected(self) -> list[str]:
         """The names of the variables whose coefficient is not 0."""
-        names = self._predictor.features.names
-        return [names[j] for j in np.flatnonzero(self._predictor.needed).tolist()]
+        return self._predictor.selected
 
     def _named(self, coef: Vector) -> pd.Series:
         return pd.Series(coef, [INTERCEPT, *self._predictor.features.names], copy=True)

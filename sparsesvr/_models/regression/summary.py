@@ -6,9 +6,7 @@ import pandas as pd
 from sparsesvr._arrays import Mask
 from sparsesvr._fitting.regression.average import AverageFit, AverageSpec
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
-from sparsesvr._fitting.sample import Sample
-from sparsesvr._models.summary import Summary, describe_rows, listed
-from sparsesvr._solvers.medians import median
+from sparsesvr._models.summary import Summary, describe_errors, describe_rows, listed, typed
 
 # An average's table shows the variables that are at least this probable.
 _SHOWN = 0.1
@@ -94,17 +92,6 @@ def summarise_average(
     return Summary(f"{fit.spec.title} of {fit.predictor.features.response}", facts, [shown], notes)
 
 
-def describe_errors(sample: Sample, resid: pd.Series) -> str:
-    """The usual measures of the residuals in the rows used."""
-    weights, error = sample.weights, np.abs(resid.to_numpy())
-    mse = np.average(error**2, weights=weights)
-    variance = np.average((sample.y - np.average(sample.y, weights=weights)) ** 2, weights=weights)
-    return (
-        f"RMSE {np.sqrt(mse):.4g}, MAE {np.average(error, weights=weights):.4g}, "
-        f"median {median(error, weights):.4g}; R-squared {1 - mse / variance:.3f}"
-    )
-
-
 def _unscaled_columns(scaled: Mask, selected: Mask) -> list[str]:
     if not scaled.any():
         return ["No column is scaled, so Standardised is in the data's units too."]
@@ -120,10 +107,3 @@ def _arguments(spec: RegressionSpec) -> str:
     main = spec.loss.options | {"penalty": spec.penalty} | spec.settings
     main.pop("backend", None)
     return ", ".join(f"{name}={typed(value)}" for name, value in (main | spec.changed).items())
-
-
-def typed(value: object) -> str:
-    """An option's value as it would be typed."""
-    if isinstance(value, pd.Series | np.ndarray | tuple):
-        return f"[{', '.join(map(typed, np.asarray(value).tolist()))}]"
-    return f"{value:.6g}" if isinstance(value, float) else repr(value)

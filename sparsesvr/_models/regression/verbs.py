@@ -30,9 +30,10 @@ from sparsesvr._models.regression.path import RegressionPath
 from sparsesvr._models.regression.results import RegressionResults
 from sparsesvr._tuning import grids, metrics, selection
 from sparsesvr._tuning.cross_validation import cross_validate
-from sparsesvr._tuning.folds import assign_folds, draw_subsets
+from sparsesvr._tuning.folds import assign_folds
 from sparsesvr._tuning.leverage import resist
 from sparsesvr._tuning.path import fit_path
+from sparsesvr._tuning.stability import draw_subsets, frequencies
 
 _PATH_POINTS, _CV_POINTS = 40, 25
 _OF_REFIT = ("response_scale", "leverage")
@@ -318,7 +319,7 @@ class SparseModel(Model[Sample]):
         if not search:
             warn_of_units(sample, spec)
         subsets = draw_subsets(sample.weights, n_resamples, fraction, seed)
-        shares, converged = selection.frequencies(sample, spec, search, subsets, n_jobs)
+        shares, converged = frequencies(sample, spec, search, subsets, n_jobs)
         warn_of_unconverged(converged)
         return pd.Series(shares, list(self._sample.design.features.names), name="frequency")
 
@@ -371,6 +372,7 @@ class SparseModel(Model[Sample]):
 
     def _fit(self, spec: RegressionSpec, *tuning: Any) -> RegressionResults:
         # A tuning verb has warned of the data already.
-        fit = spec.fit((self._sample_for if tuning else self._checked_sample)(spec.leverage))
+        sample = self._sample_for(spec.leverage) if tuning else self._checked_sample(spec.leverage)
+        fit = spec.fit(sample)
         warn_of_faults(fit, tuned=bool(tuning))
         return RegressionResults(self, fit, *tuning)

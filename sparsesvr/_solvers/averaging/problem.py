@@ -12,7 +12,7 @@ from scipy.special import betaln, logsumexp
 from sparsesvr._arrays import Indices, Matrix, Vector, blocks
 from sparsesvr._solvers.averaging.errors import NORMAL, as_table, robust_errors
 from sparsesvr._solvers.averaging.screening import plain_fit
-from sparsesvr._solvers.factors import idle_directions
+from sparsesvr._solvers.collinearity import idle_directions
 from sparsesvr._solvers.medians import median
 
 # In place of a group's number, for a column that is not up for selection.

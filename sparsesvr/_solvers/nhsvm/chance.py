@@ -22,7 +22,7 @@ def solve_chance(
     try:
         form = form_type(problem)
         solution = _iterate(problem, form, float(tol), limit := max_iter or form.max_iter)
-        if solution.converged or solution.history[-1][0] == limit:
+        if solution.converged or solution.n_iter == limit:
             return solution
     except np.linalg.LinAlgError:
         problem.require_feasible()

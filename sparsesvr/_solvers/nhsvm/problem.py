@@ -40,6 +40,11 @@ class Solution(NamedTuple):
     converged: bool
     history: tuple[Progress, ...] = ()
 
+    @property
+    def n_iter(self) -> int:
+        """The iterations that DNPC made."""
+        return self.history[-1][0]
+
 
 class ChanceProblem:
     """Minimise ``proximity`` while each class's ``mean - kappa * sd`` of the margin is 1 or more.

@@ -35,7 +35,7 @@ _SOLVED, _UNFINISHED, _DEGENERATE = range(3)
 
 
 def active_set(problem: SVRProblem, start: Point, max_pivots: int) -> Point | None:
-    """The exact solution, or None if it is more than so many pivots from the start."""
+    """The exact solution, or None if ties or so many pivots from the start keep it out of reach."""
     X = np.ascontiguousarray(problem.X)
     return _solve(problem, _NO_KERNEL, X, problem.ridge, start, max_pivots)
 
@@ -119,7 +119,8 @@ def _pivot(
 
         if blocking >= 0:
             i = free[blocking]
-            dual[i], edge[i] = edge[i] * cost[i] * (step[blocking] * edge[i] > 0), 0.0
+            dual[i] = edge[i] * cost[i] if step[blocking] * edge[i] > 0 else 0.0
+            edge[i] = 0.0
             delete_row(factor, blocking, half[:size])
             size, afresh, last_error = size - 1, False, math.inf
             for k in range(blocking, size):

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from sparsesvr._arrays import Vector
-from sparsesvr._solvers.factors import idle_directions
+from sparsesvr._solvers.collinearity import idle_directions
 from sparsesvr._solvers.medians import tube_center
 from sparsesvr._solvers.solution import LinearSolution
 from sparsesvr._solvers.svr.active_set import active_set, kernel_active_set
@@ -67,7 +67,7 @@ class NativeSolver:
         # Portnoy and Koenker's balance between a sample's size and the band that it needs.
         sample_size = int((n_rows * n_columns) ** (2 / 3))
         if last and n_rows > max(3 * band_size, _FEW_ROWS):
-            yield from self._near_edges(problem, *last[:3], band_size)
+            yield from self._near_edges(problem, Point(last.coef, last.dual), last.resid, band_size)
         elif n_rows > 4 * sample_size > 4_000:
             yield from self._near_edges(problem, *_rough(problem, sample_size), band_size)
         yield self._direct(problem, start)
@@ -115,11 +115,11 @@ class NativeSolver:
         return Point(close[0].coef, close[0].dual)
 
     def _near_edges(
-        self, problem: SVRProblem, coef: Vector, dual: Vector, resid: Vector, size: int
+        self, problem: SVRProblem, start: Point, resid: Vector, size: int
     ) -> Iterator[Point]:
         """Solve on a band; take in the rows that changed side, or widen the band if many did."""
         while size < len(problem.y) / 2:
-            band, latest = Band.around(problem, resid, size), Point(coef, dual)
+            band, latest = Band.around(problem, resid, size), start
             for _ in range(3):
                 latest = band.extend(self._direct(band.problem, band.restrict(latest)))
                 yield latest
@@ -158,7 +158,7 @@ def _rounded(problem: SVRProblem, point: Point, resid: Vector) -> Point:
     return Point(point.coef, np.where(fixed, bound * problem.cost, point.dual))
 
 
-def _rough(problem: SVRProblem, size: int) -> tuple[Vector, Vector, Vector]:
+def _rough(problem: SVRProblem, size: int) -> tuple[Point, Vector]:
     """A point and its residuals, from a few interior-point steps on a sample and on its band."""
     n_rows = len(problem.y)
     rows = np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))
@@ -167,4 +167,5 @@ def _rough(problem: SVRProblem, size: int) -> tuple[Vector, Vector, Vector]:
     coef = next(central_path(sample, None, _ROUGH)).coef
     band = Band.around(problem, problem.resid(coef), 2 * size)
     near = band.extend(next(central_path(band.problem, coef, _NEAR)))
-    return *_rounded(problem, near, resid := problem.resid(near.coef)), resid
+    resid = problem.resid(near.coef)
+    return _rounded(problem, near, resid), resid

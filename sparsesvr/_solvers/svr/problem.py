@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from sparsesvr._arrays import Indices, Matrix, Vector, blocks
-from sparsesvr._solvers.compiled import compiled, compiled_sum
+from sparsesvr._solvers.compiled import compiled_sum
 from sparsesvr._solvers.dense import combine, times
 from sparsesvr._solvers.solution import LinearSolution
 
@@ -16,24 +16,11 @@ ROUNDING = 1e-13
 _EXACT = np.empty(0)
 
 
-@compiled
 def typical_size(y: Vector) -> float:
     """A quick upper quartile of the absolute values, which a few outliers do not move."""
-    stride = 1 + len(y) // 128
-    count = (len(y) + stride - 1) // stride
-    # The largest quarter of the sample so far, in rising order.
-    top = np.zeros(count - 3 * count // 4)
-    for i in range(0, len(y), stride):
-        if abs(y[i]) > top[0]:
-            k = 1
-            while k < len(top) and top[k] < abs(y[i]):
-                top[k - 1], k = top[k], k + 1
-            top[k - 1] = abs(y[i])
-    size = top[0]
-    if size == 0:
-        for value in y:
-            size = max(size, abs(value))
-    return size or 1.0
+    sizes = np.abs(y[:: 1 + len(y) // 128])
+    sizes.sort()
+    return float(sizes[3 * len(sizes) // 4] or np.abs(y).max() or 1.0)
 
 
 class Point(NamedTuple):
@@ -50,6 +37,7 @@ class SVRProblem:
     ``ridge`` is 0 for a column that is not penalised, and ``cost`` is above 0 in every row.
     An intercept is a column of ones with no ridge; the regression models put it first.
     If ``one_sided``, the tube has only its upper edge: the loss has no absolute value.
+    Residuals count as small against ``unit``, which by default is the typical size of ``y``.
     """
 
     X: Matrix
@@ -58,14 +46,11 @@ class SVRProblem:
     epsilon: float
     ridge: Vector
     one_sided: bool = False
+    unit: float = 0.0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "epsilon", float(self.epsilon))
-
-    @cached_property
-    def unit(self) -> float:
-        """The scale against which residuals count as small."""
-        return typical_size(self.y)
+        object.__setattr__(self, "unit", self.unit or typical_size(self.y))
 
     @cached_property
     def unpenalised(self) -> Indices:
