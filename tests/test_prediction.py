@@ -32,6 +32,22 @@ def test_one_row_is_matched_by_its_labels(tiny):
     assert_allclose(fit.predict(pd.Series({"age": 2, "dose.mg": 25})), [16.936168], atol=2e-6)
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda new: pa.record_batch(new.to_dict("list")),
+        lambda new: [new.iloc[0]],
+        lambda new: list(new.itertuples(index=False)),
+        lambda new: new.to_dict("records"),
+    ],
+    ids=["batch", "Series", "named tuples", "dicts"],
+)
+def test_a_batch_or_a_list_of_rows_is_matched_by_its_labels(form, tiny):
+    X = tiny[["dose.mg", "age"]].rename(columns={"dose.mg": "dose"})
+    fit = ss.SparseSVR(tiny["y"], X).fit(penalty="none")
+    assert_allclose(fit.predict(form(pd.DataFrame({"age": [2], "dose": [25]}))), [16.936168], 1e-6)
+
+
 def test_one_row_is_matched_by_labels_that_are_numbers(tiny):
     X = pd.DataFrame(tiny[["dose.mg", "age"]].to_numpy())
     fit = ss.SparseSVR(tiny["y"], X).fit(penalty="none")

@@ -1,7 +1,8 @@
 """Finding a model's columns in new data: by their labels where they have any."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
 
 import pandas as pd
 
@@ -23,7 +24,7 @@ def columns(
     """
     if isinstance(new, pd.Series) and _is_one_row(new, inputs):
         new = new.to_frame().T.infer_objects()
-    table = tables.to_pandas(new)
+    table = pd.DataFrame(cast(Any, new)) if _is_labelled_rows(new) else tables.to_pandas(new)
     frame, named = tables.as_frame(table, "The new data"), tables.has_names(table)
     index = frame.index if named and table is new else None
     check_cells(len(frame), len(wanted))
@@ -59,6 +60,12 @@ def require_columns(data: pd.DataFrame, names: Sequence[str], advice: str = "") 
         raise MissingColumnError(f"The data have no column {listed}.{hint or advice}")
     if len(counts) < data.shape[1] and (twice := sorted(n for n in names if counts[n] > 1)):
         raise ValueError(f"The data have duplicate columns named {twice[0]!r}. Rename one.")
+
+
+def _is_labelled_rows(new: object) -> bool:
+    """Whether it is a list of Series, dicts or named tuples."""
+    first = new[0] if isinstance(new, list) and new else None
+    return isinstance(first, pd.Series | Mapping) or hasattr(first, "_fields")
 
 
 def _is_one_row(series: pd.Series, inputs: Sequence[str]) -> bool:

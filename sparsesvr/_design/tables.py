@@ -21,6 +21,8 @@ def to_pandas(given: Any) -> Any:
     import narwhals.stable.v2 as nw
 
     table = nw.from_native(given, pass_through=True, allow_series=True)
+    if table is given and hasattr(given, "__arrow_c_stream__") and hasattr(given, "schema"):
+        table = nw.from_arrow(given, backend="pyarrow")
     if isinstance(table, nw.LazyFrame):
         table = table.collect()
     if isinstance(table, nw.DataFrame):
