@@ -112,7 +112,7 @@ def _run(
     reader, of_prediction = _reader(flags), _taken(flags, _PREDICTION_FLAGS)
     if predict is None:
         warn_unused({f"--{name}": "it is for --predict" for name in of_prediction})
-    table = reader.read(file, Expected.by_formula(formula))
+    table = reader.read(file, Expected.by_formula(formula, of_classes=family in (ConeNHSVM, NHSVM)))
     with blaming(file), _with_advice(table.data):
         strays.check(table.data, formula)
         model = family.from_formula(formula, table.data, **_taken(flags, _DATA_FLAGS))

@@ -24,7 +24,9 @@ from sparsesvr._exceptions import warn
 STDIN = "-"
 
 _EMPTY_ROW = re.compile(r'(?:[\s,;|]|"")*')
-_FACTOR = re.compile(r"\b(?:factor|ordered|C)\s*\(\s*(?:`([^`]+)`|([\w.]+))\s*[,)]")
+_COLUMN = r"\s*(?:`([^`]+)`|([\w.]+))\s*"
+_FACTOR = re.compile(rf"\b(?:factor|ordered|C)\s*\((?:\s*x\s*=)?{_COLUMN}[,)]")
+_NUMBERED = re.compile(r"\bV\d{1,6}\b")
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[\s,;]*')
 # From 3.1 on, pandas reads floats exactly unasked, and warns if it is asked.
 _OLD_PANDAS = [int(part) for part in pd.__version__.split(".")[:2]] < [3, 1]
@@ -50,8 +52,8 @@ class Expected:
         Columns to read as they are spelt.
     fitted : sequence of str, optional
         For a file that is to be predicted, the fitted file's columns, as far as they are known.
-    response, decimal : str, optional
-        The fitted file's response and decimal mark.
+    decimal, response : str, optional
+        The fitted file's decimal mark, and its response's column if it had no header.
     enough : int, optional
         A number of leading columns that holds all that the model reads.
     """
@@ -64,14 +66,17 @@ class Expected:
     enough: int | None = None
 
     @classmethod
-    def by_formula(cls, formula: str) -> Self:
-        """For the file that is to be fitted."""
-        return cls(factors={quoted or plain for quoted, plain in _FACTOR.findall(formula)})
+    def by_formula(cls, formula: str, *, of_classes: bool = False) -> Self:
+        """For the file that is to be fitted. A classifier's response is a factor too."""
+        response = re.findall(rf"^{_COLUMN}~", formula) if of_classes else []
+        return cls(
+            factors={quoted or plain for quoted, plain in response + _FACTOR.findall(formula)}
+        )
 
     @classmethod
     def like(cls, table: Table, formula: str) -> Self:
         """For new rows, beside the fitted file."""
-        data, response = table.data, formula.split("~")[0].strip()
+        data, response = table.data, _response_column(formula.split("~")[0])
         text = {*data.columns[text_columns(data)], *data.select_dtypes("category")}
         return cls((), text, list(data.columns), response, table.decimal)
 
@@ -79,9 +84,11 @@ class Expected:
     def by_model(cls, features: Features) -> Self:
         """For new rows, beside a saved model. Only V1, V2, ... and an array's have places."""
         names = [features.response, *features.inputs]
-        last = max((int(name[1:]) for name in names if re.fullmatch(r"V\d{1,6}", name)), default=0)
+        last = max((int(name[1:]) for name in names if _NUMBERED.fullmatch(name)), default=0)
         fitted = Numbered(features.width or last, "V") if features.formula else features.inputs
-        return cls((), features.text_inputs, fitted, features.response, enough=last)
+        return cls(
+            (), features.text_inputs, fitted, _response_column(features.response), enough=last
+        )
 
 
 @dataclass(frozen=True)
@@ -174,6 +181,12 @@ def blaming(file: str) -> Iterator[None]:
         yield
     except ValueError as error:
         raise ValueError(f"{'stdin' if file == STDIN else file}: {error}".strip()) from None
+
+
+def _response_column(response: str) -> str | None:
+    """The one column without a name that the response is made from, as V1 is for log(V1)."""
+    columns = set(_NUMBERED.findall(response))
+    return columns.pop() if len(columns) == 1 else None
 
 
 def _without_empty_rows(lines: list[str], keep_inner: bool) -> list[str]:

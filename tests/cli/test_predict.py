@@ -84,9 +84,10 @@ def test_columns_with_no_header_keep_their_places(run, predict, refusal):
     assert "needs a header" in refusal("predict", "model.json", "new.csv", "--no-header")
 
 
-def test_columns_with_no_header_keep_their_places_though_the_last_is_unused(run, predict):
+@pytest.mark.parametrize("formula", ["V1 ~ V2 + V3", "abs(V1) ~ V2 + V3"])
+def test_columns_with_no_header_keep_their_places_though_the_last_is_unused(formula, run, predict):
     pd.read_csv(TINY).to_csv("d.csv", header=False, index=False)
-    run("fit", "d.csv", "V1 ~ V2 + V3", "--no-header", "--penalty", "none", "--save", "model.json")
+    run("fit", "d.csv", formula, "--no-header", "--penalty", "none", "--save", "model.json")
     for row in ["0,25,2,a\n", ",25,2,a\n", "25,2\n"]:
         assert_allclose(predict(row, "--no-header"), [16.936168], 1e-6)
     Path("new.csv").write_text("0,25,2\n")
@@ -99,6 +100,16 @@ def test_rows_that_share_a_name_keep_their_own_probabilities(run, predict):
     Path("d.csv").write_text("y,x\n" + "".join(f"{x // 10},{x}\n" for x in range(20)))
     run("classify", "d.csv", "y ~ x", "--eta", 0.3, "--save", "model.json")
     assert predict(",x\n0,1\n0,18\n", "--probabilities").tolist() == [0, 1]
+
+
+def test_quoted_classes_keep_their_spelling(run):
+    rows = (f'"{["1.1", "1.10", "01"][x // 10]}",{x}\n' for x in range(30))
+    Path("d.csv").write_text("y,x\n" + "".join(rows))
+    Path("new.csv").write_text("x\n0\n15\n29\n")
+    out = run(
+        "classify", "d.csv", "y ~ x", "--eta", 0.3, "--predict", "new.csv", "--format=csv"
+    ).out
+    assert pd.read_csv(io.StringIO(out), dtype=str)["predicted"].tolist() == ["1.1", "1.10", "01"]
 
 
 def test_a_file_that_is_no_model_is_refused(refusal):
