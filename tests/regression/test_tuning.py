@@ -215,3 +215,12 @@ def test_every_tuning_verb_warns_of_a_variable_that_is_lost_to_its_units(verb, d
     model = ss.SparseSVR(draw.y, draw.X.assign(x1=1e6 * draw.X["x1"]), scale=False)
     with pytest.warns(UserWarning, match="'x1' was dropped only because"):
         getattr(model, verb)(cost=1)
+
+
+@pytest.mark.parametrize("verb", ["fit_path", "cross_validate"])
+def test_tuning_warns_of_copied_rows_unless_the_folds_keep_them_together(verb, draw):
+    rows = np.repeat(np.arange(60), 3)
+    model = ss.SparseSVR(draw.y.to_numpy()[rows], draw.X.to_numpy()[rows])
+    with pytest.warns(UserWarning, match="Rows repeat"):
+        getattr(model, verb)(cost=1)
+    model.cross_validate(rows % 3, cost=1)

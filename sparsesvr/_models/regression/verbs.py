@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
@@ -233,7 +234,7 @@ class SparseModel(Model[Sample]):
         RegressionPath
         """
         grid = self._grid(n_grid, _PATH_POINTS, **options)
-        path = fit_path(self._checked_sample(grid[0][0].leverage), grid, n_jobs)
+        path = fit_path(self._checked_sample(grid[0][0].leverage, as_evidence=True), grid, n_jobs)
         warn_of_unconverged(path.scores["converged"])
         return RegressionPath(self, path, self._fit)
 
@@ -275,6 +276,9 @@ class SparseModel(Model[Sample]):
         assigned = assign_folds(self._sample, folds, seed)
         grid = self._grid(n_grid, _CV_POINTS, **options)
         whole = self._checked_sample(grid[0][0].leverage)
+        if np.isscalar(folds):
+            # Random folds put a row's copies on both sides.
+            cautions.warn_of_repeated_rows(self._sample)
         screen = resist if grid[0][0].leverage == "resist" else None
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs, whole, screen)
         warn_of_unconverged(candidates.statuses == Status.OK)
