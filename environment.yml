@@ -23,6 +23,7 @@ dependencies:
   - r-base
   - r-e1071
   - r-kernlab
+  - r-codetools
   - r-reticulate
   - rpy2>=3.6
   - pip

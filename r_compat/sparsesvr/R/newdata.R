@@ -68,15 +68,17 @@ read_variables <- function(fit, newdata, used) {
   if (!nrow(newdata)) variables[] <- list(numeric())
   values <- eval(as.call(c(list, variables)), newdata[columns], environment(fit$terms))
   for (name in names(values)) check_variable(fit, name, values[[name]], nrow(newdata))
-  warn_of_new_codes(variables[vapply(values, is.numeric, NA)], newdata, categories)
+  warn_of_new_codes(variables[vapply(values, has_no_labels, NA)], newdata, categories)
   new_table(values, newdata)
 }
 
-# A term that gives numbers, as as.numeric(g) does, has no levels by which to notice a new one.
+has_no_labels <- function(x) !is.factor(x) && !is.character(x)
+
+# A term such as as.numeric(g) or g > "b" has no levels of its own by which to notice a new one.
 warn_of_new_codes <- function(terms, newdata, categories) {
   for (name in intersect(unlist(lapply(terms, all.vars)), names(Filter(is.factor, categories)))) {
     new <- setdiff(as.character(newdata[[name]]), c(levels(categories[[name]]), NA))
-    if (length(new)) warn("A number is computed from '%s', whose level '%s' is new.", name, new[1])
+    if (length(new)) warn("A term is computed from '%s', whose level '%s' is new.", name, new[1])
   }
 }
 
@@ -87,7 +89,7 @@ as_trained <- function(column, trained) {
   }
   labels <- as.character(column)
   new <- setdiff(labels, c(levels(trained), NA))
-  if (length(new) && (is.ordered(trained) || is.numeric(column))) {
+  if (length(new) && (is.ordered(column) && is.ordered(trained) || is.numeric(column))) {
     return(column)
   }
   factor(labels, c(levels(trained), new), exclude = NULL, ordered = is.ordered(trained))

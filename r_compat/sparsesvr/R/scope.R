@@ -16,22 +16,13 @@ small_scope <- function(code, columns, scope) {
       if (!is.null(value)) assign(name, value, kept)
       if (is.null(copy)) next
       inside <- as.call(c(quote(list), as.list(value)))
-      keep(inside, c(names(formals(value)), assigned_first(body(value))), home, copy)
+      # A workspace holds much, and its names often recur as a function's own.
+      local <- if (!is_local) setdiff(all.names(inside), codetools::findGlobals(value))
+      keep(inside, c(names(formals(value)), local), home, copy)
     }
     kept
   }
   keep(code, columns, scope, new.env(parent = topenv(scope)))
-}
-
-# The names that a function's own lines assign before they read them.
-assigned_first <- function(body) {
-  read <- own <- character()
-  for (line in if (is.call(body) && identical(body[[1]], quote(`{`))) as.list(body)[-1]) {
-    assigns <- inherits(line, c("<-", "=")) && is.name(line[[2]])
-    read <- c(read, all.names(if (assigns) line[[3]] else line))
-    if (assigns) own <- c(own, setdiff(as.character(line[[2]]), read))
-  }
-  own
 }
 
 is_top <- function(env) identical(env, topenv(env))

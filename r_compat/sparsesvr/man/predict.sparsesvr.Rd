@@ -19,7 +19,8 @@ Predictions, coefficients, summaries and plots of a \code{\link{sparsesvr}} fit.
 \code{fitted}, \code{nobs}, \code{weights}, \code{formula}, \code{terms}, \code{model.frame},
 \code{model.matrix} (with \code{data} for new rows) and \code{update} work as for
 \code{\link[stats]{lm}}, on every kind of result but that of \code{\link{stability.sparsesvr}}. A
-fit keeps the constants and functions that its formula refers to, as they were when it was made.
+fit keeps the constants and functions that its formula refers to, as they were when it was made;
+but a function that another one made, as \code{Vectorize} does, still reads the workspace.
 }
 \usage{
 \method{predict}{sparsesvr}(object, newdata, ..., newx, type = "response", unseen = "raise")

@@ -125,8 +125,8 @@ test_that("a function's own variables are not the workspace's, and update() says
     power <- 2
     result <- seq_len(1e5) + 0
     raise <- function(x) {
-      result <- x^power
-      result
+      parts <- list(result = x^power)
+      vapply(parts$result, function(result) result, 0)
     }
     fit <- sparsesvr(mpg ~ raise(wt), mtcars)
     cat(length(serialize(fit, NULL)) < 1e5, tryCatch(nobs(update(fit, . ~ .)), warning = class))
@@ -147,6 +147,11 @@ test_that("a term that uses a factor's codes or order takes the levels of the fi
   expect_warning(predict(fit, transform(data[1, ], cyl = "six")), "level 'six' is new")
   expect_warning(by_code <- predict(fit, transform(data, cyl = as.numeric(cyl))), "is new")
   expect_equal(by_code, fitted(fit))
+  data$size <- ordered(data$cyl, labels = c("small", "mid", "big"))
+  fit <- plain(mpg ~ I(size >= "mid"), data)
+  new <- data.frame(size = c(as.character(data$size), ""))
+  expect_warning(with_blank <- predict(fit, new), "level '' is new")
+  expect_equal(unname(head(with_blank, -1)), unname(fitted(fit)))
 })
 
 test_that("a prediction needs only the variables that were kept", {
