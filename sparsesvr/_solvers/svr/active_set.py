@@ -2,7 +2,7 @@
 
 Each row's multiplier is either *fixed* (0 inside the tube, +-cost beyond it) or *free*, for a row
 on an edge. A Newton step on the free ones puts their rows on the edges. If a multiplier meets its
-bound on the way, it is fixed there; if none does, the row furthest on the wrong side is freed.
+bound on the way, it is fixed there; if none does, the rows furthest on the wrong side are freed.
 Each change updates one Cholesky factor. See the book's chapter on the native solver.
 """
 
@@ -29,6 +29,8 @@ from sparsesvr._solvers.svr.problem import ROUNDING, Point, SVRProblem
 _AUGMENTATION = 1e3
 # This share of the kernel's diagonal keeps it regular when the free rows are dependent.
 _JITTER = 1e-14
+# Rows hardly compete while many places on the edges are left, so several are then freed at once.
+_PLACES_A_ROW, _MOST_AT_ONCE = 8, 8
 _NO_KERNEL = np.empty((0, 0))
 _CELLS_AT_ONCE = 10**9
 _SOLVED, _UNFINISHED, _DEGENERATE = range(3)
@@ -135,10 +137,20 @@ def _pivot(
         if not afresh:
             if size == room:
                 return _DEGENERATE
-            free[size], edge[i] = i, math.copysign(1.0, dual[i] or (1.0 if one_sided else resid[i]))
-            _extend(kernel, X, inverse, free[: size + 1], rows, factor)
-            half[size] = (resid[i] - epsilon * edge[i]) / factor[size, size]
-            size, last_error = size + 1, math.inf
+            places = (n if len(kernel) else min(p, room)) - size
+            least, last_error = violation / 2, math.inf
+            for _ in range(min(1 + max(places, 0) // _PLACES_A_ROW, _MOST_AT_ONCE)):
+                free[size] = i
+                edge[i] = math.copysign(1.0, dual[i] or (1.0 if one_sided else resid[i]))
+                _extend(kernel, X, inverse, free[: size + 1], rows, factor)
+                half[size] = resid[i] - epsilon * edge[i]
+                for k in range(size):
+                    half[size] -= factor[k, size] * half[k]
+                half[size] /= factor[size, size]
+                size += 1
+                i, violation, _ = _price(resid, edge, dual, epsilon, one_sided)
+                if violation < least:
+                    break
         elif not _update_unpenalised(X, ridge, inverse, cost, dual, coef, resid):
             if error <= ROUNDING * unit or not error < last_error / 2:
                 return _SOLVED
