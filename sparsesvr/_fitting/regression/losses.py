@@ -15,7 +15,6 @@ from sparsesvr._solvers.least_squares import RidgeRegression
 from sparsesvr._solvers.medians import tube_center
 from sparsesvr._solvers.reweighting import InnerFit
 from sparsesvr._solvers.svr import SVRProblem, SVRSolver
-from sparsesvr._solvers.svr.problem import typical_size
 
 # No backend places a row on the tube's edge more exactly than this.
 _ON_EDGE = 1e-4
@@ -89,10 +88,8 @@ class EpsilonInsensitive(Loss):
 
     def inner_fit(self, data: Standardised, solver: SVRSolver) -> InnerFit:
         """The backend's SVR."""
-        cost, unit = self.cost * data.weights, typical_size(data.y)
-        return lambda X, ridge, start: solver.solve(
-            SVRProblem(X, data.y, cost, self.epsilon, ridge, unit=unit), start
-        )
+        y, cost, epsilon = data.y, self.cost * data.weights, self.epsilon
+        return lambda X, ridge, start: solver.solve(SVRProblem(X, y, cost, epsilon, ridge), start)
 
     def solver(self, data: Standardised, native: SVRSolver) -> SVRSolver:
         """The backend, if it can honour these data."""

@@ -37,7 +37,6 @@ class SVRProblem:
     ``ridge`` is 0 for a column that is not penalised, and ``cost`` is above 0 in every row.
     An intercept is a column of ones with no ridge; the regression models put it first.
     If ``one_sided``, the tube has only its upper edge: the loss has no absolute value.
-    Residuals count as small against ``unit``, which by default is the typical size of ``y``.
     """
 
     X: Matrix
@@ -46,11 +45,14 @@ class SVRProblem:
     epsilon: float
     ridge: Vector
     one_sided: bool = False
-    unit: float = 0.0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "epsilon", float(self.epsilon))
-        object.__setattr__(self, "unit", self.unit or typical_size(self.y))
+
+    @cached_property
+    def unit(self) -> float:
+        """The scale against which residuals count as small."""
+        return typical_size(self.y)
 
     @cached_property
     def unpenalised(self) -> Indices:
