@@ -139,7 +139,11 @@ def _pivot(
                 return _DEGENERATE
             places = (n if len(kernel) else min(p, room)) - size
             least, last_error = violation / 2, math.inf
-            for _ in range(min(1 + max(places, 0) // _PLACES_A_ROW, _MOST_AT_ONCE)):
+            for freed in range(min(1 + max(places, 0) // _PLACES_A_ROW, _MOST_AT_ONCE)):
+                if freed:
+                    i, violation, _ = _price(resid, edge, dual, epsilon, one_sided)
+                    if violation < least:
+                        break
                 free[size] = i
                 edge[i] = math.copysign(1.0, dual[i] or (1.0 if one_sided else resid[i]))
                 _extend(kernel, X, inverse, free[: size + 1], rows, factor)
@@ -148,9 +152,6 @@ def _pivot(
                     half[size] -= factor[k, size] * half[k]
                 half[size] /= factor[size, size]
                 size += 1
-                i, violation, _ = _price(resid, edge, dual, epsilon, one_sided)
-                if violation < least:
-                    break
         elif not _update_unpenalised(X, ridge, inverse, cost, dual, coef, resid):
             if error <= ROUNDING * unit or not error < last_error / 2:
                 return _SOLVED
