@@ -20,6 +20,7 @@ class Folds(NamedTuple):
 
     ids: Indices
     origin: str
+    random: bool
 
     def __str__(self) -> str:
         return f"{self.ids.max() + 1}-fold cross-validation ({self.origin})"
@@ -40,7 +41,7 @@ def assign_folds(
         raise ValueError("folds must be a number or an id for each row, not scikit-learn's splits.")
     if not isinstance(folds, Sized):
         origin = f"seed {seed}" if strata is None else f"stratified, seed {seed}"
-        return Folds(random_folds(folds, seed, sample.weights, strata), origin)
+        return Folds(random_folds(folds, seed, sample.weights, strata), origin, random=True)
     ids, labels = pd.factorize(sample.design.per_row("folds", folds), sort=True)
     if ids.min() < 0:
         raise ValueError("folds has a missing id.")
@@ -55,7 +56,7 @@ def assign_folds(
     # A classifier's seed also draws its landmarks.
     if seed != 0 and strata is None:
         warn_unused({"seed": "the folds are given"})
-    return Folds(ids, "the user's folds")
+    return Folds(ids, "the user's folds", random=False)
 
 
 def random_folds(

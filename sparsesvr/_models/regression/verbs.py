@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
@@ -276,7 +275,7 @@ class SparseModel(Model[Sample]):
         assigned = assign_folds(self._sample, folds, seed)
         grid = self._grid(n_grid, _CV_POINTS, **options)
         whole = self._checked_sample(grid[0][0].leverage)
-        if np.isscalar(folds):
+        if assigned.random:
             # Random folds put a row's copies on both sides.
             cautions.warn_of_repeated_rows(self._sample)
         screen = resist if grid[0][0].leverage == "resist" else None
