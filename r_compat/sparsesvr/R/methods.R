@@ -22,7 +22,7 @@ update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: objec
     response <- if (length(new) == 3) fill(new[[2]], old[[2]]) else old[[2]]
     terms <- fill(new[[length(new)]], call("(", old[[3]]))
     kept <- if (is_top(environment(old))) list() else as.list(environment(old), all.names = TRUE)
-    warn_of_changed(call("~", response, terms), environment(old), parent.frame())
+    warn_of_changed(call("~", response, terms), kept, parent.frame())
     call$formula <- eval(call("~", response, terms), list2env(kept, parent = parent.frame()))
   }
   for (name in names(changes)) call[[name]] <- changes[[name]]
@@ -32,7 +32,7 @@ update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: objec
 
 warn_of_changed <- function(code, kept, scope) {
   now <- small_scope(code, character(), scope)
-  for (name in if (!is_top(kept)) intersect(names(now), names(kept))) {
+  for (name in intersect(names(now), names(kept))) {
     if (!isTRUE(all.equal(now[[name]], kept[[name]], tolerance = 0))) {
       warn("'%s' keeps the value that it had in the fit. To use today's, call the fit anew.", name)
     }

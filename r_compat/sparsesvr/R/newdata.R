@@ -72,12 +72,14 @@ read_variables <- function(fit, newdata, used) {
   new_table(values, newdata)
 }
 
+new_levels <- function(column, trained) setdiff(as.character(column), c(levels(trained), NA))
+
 has_no_labels <- function(x) !is.factor(x) && !is.character(x)
 
 # A term such as as.numeric(g) or g > "b" has no levels of its own by which to notice a new one.
 warn_of_new_codes <- function(terms, newdata, categories) {
   for (name in intersect(unlist(lapply(terms, all.vars)), names(Filter(is.factor, categories)))) {
-    new <- setdiff(as.character(newdata[[name]]), c(levels(categories[[name]]), NA))
+    new <- new_levels(newdata[[name]], categories[[name]])
     if (length(new)) warn("A term is computed from '%s', whose level '%s' is new.", name, new[1])
   }
 }
@@ -88,7 +90,7 @@ as_trained <- function(column, trained) {
     return(if (is.factor(column)) as.character(column) else column)
   }
   labels <- as.character(column)
-  new <- setdiff(labels, c(levels(trained), NA))
+  new <- new_levels(labels, trained)
   if (length(new) && (is.ordered(column) && is.ordered(trained) || is.numeric(column))) {
     return(column)
   }
