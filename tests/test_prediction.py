@@ -48,6 +48,15 @@ def test_a_batch_or_a_list_of_rows_is_matched_by_its_labels(form, tiny):
     assert_allclose(fit.predict(form(pd.DataFrame({"age": [2], "dose": [25]}))), [16.936168], 1e-6)
 
 
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])
+def test_rows_that_differ_in_their_labels_go_by_position_with_a_warning(form, tiny):
+    fit = ss.SparseSVR(tiny["y"], form(tiny[["dose.mg", "age"]])).fit(penalty="none")
+    series = pd.Series([25.0, 2, 65, 4])
+    with pytest.warns(UserWarning, match="labels differ or repeat"):
+        predicted = fit.predict([series.iloc[:2], series.iloc[2:]])
+    assert_allclose(predicted, [16.936168, 32.536167], atol=2e-6)
+
+
 def test_one_row_is_matched_by_labels_that_are_numbers(tiny):
     X = pd.DataFrame(tiny[["dose.mg", "age"]].to_numpy())
     fit = ss.SparseSVR(tiny["y"], X).fit(penalty="none")

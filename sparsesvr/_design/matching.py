@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from typing import Any
 
 import pandas as pd
 
@@ -24,7 +24,7 @@ def columns(
     """
     if isinstance(new, pd.Series) and _is_one_row(new, inputs):
         new = new.to_frame().T.infer_objects()
-    table = pd.DataFrame(cast(Any, new)) if _is_labelled_rows(new) else tables.to_pandas(new)
+    table = _from_rows(new) if isinstance(new, list | tuple) and new else tables.to_pandas(new)
     frame, named = tables.as_frame(table, "The new data"), tables.has_names(table)
     index = frame.index if named and table is new else None
     check_cells(len(frame), len(wanted))
@@ -62,10 +62,20 @@ def require_columns(data: pd.DataFrame, names: Sequence[str], advice: str = "") 
         raise ValueError(f"The data have duplicate columns named {twice[0]!r}. Rename one.")
 
 
-def _is_labelled_rows(new: object) -> bool:
-    """Whether it is a list of Series, dicts or named tuples."""
-    first = new[0] if isinstance(new, list) and new else None
-    return isinstance(first, pd.Series | Mapping) or hasattr(first, "_fields")
+def _from_rows(rows: Sequence[Any]) -> object:
+    """Dicts, or Series or named tuples that are labelled alike, as a DataFrame; others as given."""
+    if all(isinstance(row, Mapping) for row in rows):
+        return pd.DataFrame(rows)
+    if not all(isinstance(row, pd.Series) or hasattr(row, "_fields") for row in rows):
+        return rows
+    records = [row.to_dict() if isinstance(row, pd.Series) else row._asdict() for row in rows]
+    if len(set(map(frozenset, records))) == 1 and len(records[0]) == len(rows[0]):
+        return pd.DataFrame(records)
+    warn(
+        "The new rows' labels differ or repeat, so their values are taken by position. "
+        "Label them alike, or pass an array."
+    )
+    return rows
 
 
 def _is_one_row(series: pd.Series, inputs: Sequence[str]) -> bool:
