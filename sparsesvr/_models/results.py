@@ -2,6 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -115,7 +116,8 @@ class Results(Fitted[Any], ABC, Generic[AnyFit]):
     @property
     def options(self) -> dict[str, Any]:
         """The keywords that make this fit again, through the model's ``fit`` or ``average``."""
-        return self._fit.spec.options
+        options = self._fit.spec.options.items()
+        return {name: value if callable(value) else copy(value) for name, value in options}
 
     @property
     def nobs(self) -> int:

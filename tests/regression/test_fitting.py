@@ -102,6 +102,15 @@ def test_a_fit_restarted_from_its_own_params_stays_put(model):
         assert_allclose(again.params, fit.params, atol=1e-5)
 
 
+@pytest.mark.parametrize("kind", [pd.Series, np.array])
+def test_editing_the_options_leaves_the_fit_as_it_was(model, kind):
+    slopes = model.fit().params
+    fit = model.fit(start=kind(slopes))
+    start = fit.options["start"]
+    start[:] = 0
+    assert_allclose(fit.options["start"], slopes)
+
+
 def test_an_ols_start_weights_by_the_least_squares_slopes(draw, model):
     slopes = np.linalg.lstsq(np.column_stack([np.ones(80), draw.X]), draw.y, rcond=None)[0]
     assert_allclose(model.fit(start="ols").history, model.fit(start=slopes).history, atol=1e-8)
