@@ -29,7 +29,8 @@ polynomial, which has the lower powers too, give \code{coef0 = 1}.
 step, an average's with \code{inclusion} and \code{conf.int}, a classifier's planes, or the table of
 a cross-validation or of stability. \code{glance} gives the training errors. \code{augment} adds
 \code{.fitted} and \code{.resid} to \code{data} or \code{newdata}, and for an average with
-\code{interval} also \code{.lower} and \code{.upper}.
+\code{interval} also \code{.lower} and \code{.upper}. With \code{type = "prob"} a classifier has
+\code{.fitted.1}, \code{.fitted.2} and so on, in the order of its classes.
 }
 \section{ggplot2}{
 \code{geom_smooth} takes \code{method = sparsesvr}, \code{kernelsvr} or \code{average.sparsesvr}.

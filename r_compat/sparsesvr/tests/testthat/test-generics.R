@@ -82,6 +82,11 @@ test_that("broom tidies, glances at and augments each kind of fit", {
   expect_equal(
     broom::glance(classifier)$accuracy, with(broom::augment(classifier), mean(.fitted == Species))
   )
+  calibrated <- nhsvm(Species ~ ., iris, probability = TRUE)
+  expect_identical(
+    broom::augment(calibrated, newdata = iris[c(1, 150), ], type = "prob")$.fitted.3,
+    unname(predict(calibrated, iris[c(1, 150), ], type = "prob")[, "virginica"])
+  )
 })
 
 test_that("parsnip fits and predicts through the engine", {
