@@ -1,9 +1,15 @@
-"""The directions in which collinear columns leave their coefficients undetermined."""
+"""Columns that others make redundant, and the coefficients that they leave undetermined."""
 
 import numpy as np
-from scipy.linalg import null_space
+from scipy.linalg import null_space, orth
 
-from sparsesvr._arrays import Matrix
+from sparsesvr._arrays import Mask, Matrix
+
+
+def spanned(X: Matrix, by: Mask) -> Mask:
+    """Which standardised columns are linear combinations of some of them."""
+    explained = orth(X[:, by], rcond=1e-10).T @ X
+    return np.square(explained).sum(axis=0) > (1 - 1e-12) * np.einsum("ij,ij->j", X, X)
 
 
 def idle_directions(X: Matrix) -> Matrix:

@@ -8,8 +8,9 @@ import pandas as pd
 
 from sparsesvr._arrays import Mask, Matrix, Vector
 from sparsesvr._fitting.regression.average import AverageFit, AverageSpec
+from sparsesvr._fitting.regression.exact_fit import warn_of_exact_fit
 from sparsesvr._fitting.regression.spec import RegressionSpec
-from sparsesvr._fitting.regression.standardised import Standardised
+from sparsesvr._fitting.regression.standardised import Standardised, Units
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.averaging import choice, posterior
 from sparsesvr._solvers.averaging.posterior import Effort, Posterior
@@ -37,11 +38,13 @@ def select(
     """The spec that refits the chosen variables, an account of the choice, and its scores."""
     loss, names = type(spec.loss), sample.design.features.names
     with parallel.threads(n_jobs) as run:
-        problem = averaging_problem(sample, spec)
+        problem, units = averaging_problem(sample, spec)
         effort = _TO_SELECT.within_reach(problem)
         found = posterior.sample(problem, effort, seed=0, run=run, progress=_progress)
         chosen, data = choice.choose(found), Standardised.of(sample, "mad")
         coef = _pilot(X := data.X[:, chosen], data.y, data.weights, robust=loss.robust)
+    if loss.robust and chosen[1:].any():
+        warn_of_exact_fit(sample, units, found.typical_draw)
     # The ridge is to be no more than a prior as wide as the largest slope, or as the response.
     noise = max(robust_spread(data.y - X @ coef, data.weights), 1e-6)
     prior_sd, per_unit = max(1.0, *np.abs(coef)), 1.0
@@ -60,10 +63,10 @@ def select(
     return refit, _account(found, chosen, names), pd.DataFrame(table)
 
 
-def averaging_problem(sample: Sample, spec: RegressionSpec) -> Problem:
+def averaging_problem(sample: Sample, spec: RegressionSpec) -> tuple[Problem, Units]:
     """What the sampler runs on, to choose this spec's variables."""
     steering = {name: spec.options[name] for name in STEERING}
-    return AverageSpec(robust=spec.loss.robust, **steering).prepare(sample)[0]
+    return AverageSpec(robust=spec.loss.robust, **steering).prepare(sample)
 
 
 def _pilot(X: Matrix, y: Vector, weights: Vector, *, robust: bool) -> Vector:

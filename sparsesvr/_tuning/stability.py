@@ -41,7 +41,7 @@ def frequencies(
 
 def _selected(sample: Sample, spec: RegressionSpec, search: bool, rows: Mask) -> tuple[Mask, bool]:
     if search:
-        problem = averaging_problem(sample.without(~rows), spec)
+        problem, _ = averaging_problem(sample.without(~rows), spec)
         return choice.choose(posterior.sample(problem, _TO_RESAMPLE, seed=0))[1:], True
     fit = spec.fit(sample.without(~rows))
     return fit.predictor.needed, fit.converged

@@ -127,6 +127,43 @@ def test_a_tiny_effect_is_found_when_the_fit_is_nearly_exact(table, family):
     assert_allclose(average.conf_int().loc["c"], 1e-4, rtol=0.05)
 
 
+def test_a_factor_of_two_levels_is_one_variable(table):
+    table = table.assign(site=np.where(table["site"] == "s", "s", "other"))
+    full, treatment = (
+        ss.SparseSVR.from_formula("y ~ .", table, **coding).average()
+        for coding in ({}, {"contrasts": "treatment"})
+    )
+    assert "sites" in full.discoveries()
+    assert_allclose(full.conf_int().drop("siteother"), treatment.conf_int(), atol=1e-3)
+    assert "Redundant columns:  siteother" in str(full.summary())
+    assert full.model.average(variables=["a", "siteother"]).inclusion["siteother"] > 0.95
+    assert full.model.average(group_factors=True).inclusion["siteother"] > 0.95
+
+
+def test_a_variable_that_the_unpenalised_ones_determine_takes_no_credit(table):
+    table = table.assign(altitude=table["site"].map({"p": 20, "q": 310, "r": 95, "s": 1200}))
+    aliased, plain = (
+        ss.SparseSVR.from_formula(formula, table, unpenalized="site").average()
+        for formula in ("y ~ a + site + altitude", "y ~ a + site")
+    )
+    assert aliased.inclusion["altitude"] == 0
+    assert_allclose(aliased.conf_int().drop("altitude"), plain.conf_int(), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("verb", "baseline"),
+    [("average", "before"), ("select", "before"), ("select", "offset(before)")],
+)
+def test_a_fit_that_is_exact_in_most_rows_says_that_it_ignores_the_others(verb, baseline):
+    rng = np.random.default_rng(0)
+    x, before = rng.normal(size=200), rng.uniform(50, 150, 200).round(1)
+    change = np.maximum(2 * x + rng.normal(size=200) - 0.8, 0)
+    data = {"x": x, "before": before, "after": (before + change + 0.3).round(1)}
+    model = ss.SparseSVR.from_formula(f"after ~ x + {baseline}", pd.DataFrame(data))
+    with pytest.warns(UserWarning, match="Most rows are fitted almost exactly"):
+        getattr(model, verb)()
+
+
 def test_a_gross_response_changes_little(table, average):
     spoilt = table.assign(y=table["y"].mask(table.index == "row0", 1e12))
     params = ss.SparseSVR.from_formula("y ~ .", spoilt).average().params

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sparsesvr import _checks
+from sparsesvr._arrays import Indices, Mask, Matrix
 from sparsesvr._fitting.regression.standardised import Standardised, Units
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._fitting.spec import LEVERAGE, Spec
@@ -15,6 +16,7 @@ from sparsesvr._predictor.average import AveragePredictor
 from sparsesvr._solvers.averaging import posterior
 from sparsesvr._solvers.averaging.posterior import Effort, Map, Posterior
 from sparsesvr._solvers.averaging.problem import ALWAYS, NEVER, Problem
+from sparsesvr._solvers.collinearity import spanned
 
 # At this standard error, two seeds agree on every inclusion probability within about 0.05.
 _UNTIL_PRECISE = Effort(n_chains=4, block=250, n_rounds=40, error=0.012)
@@ -61,6 +63,7 @@ class AverageSpec(Spec):
         groups = sample.terms if self.group_factors else np.arange(len(sample.scaled))
         groups[~sample.penalised] = ALWAYS
         groups = np.append(ALWAYS, np.where(sample.offered(self.variables), groups, NEVER))
+        groups[_redundant(data.X, groups, np.append(-1, sample.terms))] = NEVER
         return Problem.of(data.X, data.y, data.weights, groups, robust=self.robust), data.units
 
     def fit(
@@ -91,16 +94,15 @@ class AverageFit:
         found, units = self.posterior, self.units
         level = found.draws[:, [0]].toarray()[:, 0] - found.mean[0]
         step = _RESOLUTION * (np.median(np.abs(level)) or 1.0)
-        offered = np.isin(np.arange(1, len(found.mean)), found.problem.source)
         slopes = found.draws[:, 1:] / step
         slopes.data = slopes.data.round()
         return AveragePredictor(
             self.sample.design.features,
             coef=units.to_data(found.mean),
             inclusion=found.inclusion[1:],
-            always=offered & ~self.sample.penalised,
+            always=self._sampled & ~self.sample.penalised,
             center=units.columns.center,
-            factor=offered * units.columns.factor,
+            factor=self._sampled * units.columns.factor,
             step=step * units.y_unit,
             level=np.round(level / step),
             slopes=slopes,
@@ -111,3 +113,28 @@ class AverageFit:
     def converged(self) -> bool:
         """Whether the chains agree."""
         return self.posterior.converged
+
+    @property
+    def redundant(self) -> Mask:
+        """The columns that were offered but left out, since others hold all that they do."""
+        return self.sample.offered(self.spec.variables) & ~self._sampled
+
+    @property
+    def _sampled(self) -> Mask:
+        return np.isin(np.arange(1, len(self.posterior.mean)), self.posterior.problem.source)
+
+
+def _redundant(X: Matrix, groups: Indices, terms: Indices) -> Mask:
+    """Optional columns that could only take credit from others.
+
+    Those that the unpenalised columns span, and the first of a two-level factor's pair, unless
+    the two come and go together.
+    """
+    optional, found = groups >= 0, np.zeros(len(groups), dtype=bool)
+    if np.count_nonzero(groups == ALWAYS) > 1:
+        found = optional & spanned(X, by=groups == ALWAYS)
+    for term in np.flatnonzero(np.bincount(terms[optional]) == 2):
+        first, second = np.flatnonzero(optional & (terms == term))
+        if groups[first] != groups[second]:
+            found[first] |= np.allclose(X[:, first], -X[:, second], rtol=1e-9, atol=0)
+    return found

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.regression.average import AverageFit
+from sparsesvr._fitting.regression.exact_fit import warn_of_exact_fit
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.averaging.posterior import MOST_ERROR
@@ -44,6 +45,8 @@ def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
         )
     elif not fit.coef[1:].any():
         warn(f"No variable was selected. {_why_empty(fit, tuned)}", EmptyModelWarning)
+    elif tuned and fit.spec.loss.robust:
+        warn_of_exact_fit(fit.sample, fit.units, fit.coef)
 
 
 def warn_of_units(sample: Sample, spec: RegressionSpec) -> None:
@@ -66,6 +69,8 @@ def warn_of_doubts(fit: AverageFit) -> None:
     empty = not np.any(fit.sample.penalised & (fit.predictor.inclusion > 0.5))
     if empty and fit.spec.robust and (why := _piled_up(fit.sample)):
         warn(f"No variable is probable. {why}", EmptyModelWarning)
+    elif fit.spec.robust:
+        warn_of_exact_fit(fit.sample, fit.units, fit.posterior.typical_draw)
     if not fit.converged:
         posterior = fit.posterior
         name = fit.predictor.features.names[int(posterior.error[1:].argmax())]

@@ -69,6 +69,7 @@ def summarise_average(
         f"{inclusion[1:].sum():.1f} are in on average",
         "Discoveries": f"{listed(discoveries) or 'none'} (false discovery rate 0.1)",
         "Constant columns": listed(list(names[1:][fit.units.columns.constant])),
+        "Redundant columns": listed(list(names[1:][fit.redundant])),
         "Duplicate columns": listed(
             [" = ".join(names[same]) for same in found.problem.duplicates()]
         ),

@@ -98,6 +98,11 @@ class Posterior:
         return Errors(*self.problem.prior.errors[np.bincount(self.kind).argmax(), :3])
 
     @property
+    def typical_draw(self) -> Vector:
+        """The coefficients that were drawn with the median sigma."""
+        return self.draws[[self.sigma.argsort()[len(self.sigma) // 2]]].toarray()[0]
+
+    @property
     def converged(self) -> bool:
         """Whether the chains agree."""
         return bool(self.error.max() <= MOST_ERROR and self.rhat <= MOST_RHAT)
