@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from statistics import mode
@@ -47,9 +47,12 @@ class Layout:
     sample: list[Record]
 
     @classmethod
-    def of(cls, lines: Sequence[str], sep: str | None, header: bool) -> Self:
-        """Find the layout, and refuse lines that do not keep to it."""
-        sep = sep or _separator(lines)
+    def of(cls, lines: Sequence[str], sep: str | None, header: bool, text: Container[str]) -> Self:
+        """Find the layout, and refuse lines that do not keep to it. ``text`` names text columns."""
+        if not sep:
+            sep = _separator(lines)
+            if sep == " " and _is_text_column(lines, text):
+                sep = ","
         sample = list(islice(_checked_records(lines, sep), _SAMPLED_ROWS))
         first = sample.pop(0) if header and sample else Record(0, 0, [])
         if not sample:
@@ -122,6 +125,22 @@ def _is_one_column(lines: Sequence[str]) -> bool:
     # Where R quotes the header, it quotes the row names too.
     may_name_rows = _are_counted(rows) and '"' not in lines[header.line - 1]
     return len(header.fields) == 1 and all(map(_DECIMAL.fullmatch, split)) and not may_name_rows
+
+
+def _is_text_column(lines: Sequence[str], text: Container[str]) -> bool:
+    """Whether one of these names heads text with spaces in it, and no row names beside it."""
+    header, *rows = islice(_records(lines, " "), _SAMPLED_ROWS)
+    if (name := lines[header.line - 1].strip()) not in text:
+        return False
+    labels = {row.fields[0] for row in rows if len(row.fields) == 2}
+    if name != header.fields[0] or not rows or len(labels) < len(rows):
+        return True
+    if not _are_counted(rows):
+        warn(
+            f"{lines[rows[0].line - 1].strip()!r} is taken for a row's name and its value. If it "
+            "is one value, use --sep ','."
+        )
+    return False
 
 
 def _names(header: Record, sample: list[Record], first_row: str, sep: str) -> list[str]:

@@ -139,7 +139,7 @@ class Reader:
         if declared := _EXCEL_SEPARATOR.fullmatch(lines[0]):
             sep, lines[0] = sep or declared[1], ""
         lines = _without_empty_rows(lines, keep_inner=expected.fitted is not None)
-        layout = Layout.of(lines, sep, self.header)
+        layout = Layout.of(lines, sep, self.header, expected.text)
         if expected.fitted is not None:
             if not self.header:
                 layout = replace(layout, names=_names_by_position(len(layout.names), expected))

@@ -85,6 +85,27 @@ def test_a_field_that_may_name_its_row_is_pointed_out(read, content, message, ex
 
 
 @pytest.mark.parametrize(
+    ("name", "levels"),
+    [
+        ("city", ["New York", "New York"]),
+        ("city", ["New York", "Boston"]),
+        ("city", ["Salt Lake City", "Ho Chi Minh", "Washington, DC"]),
+        ("home city", ["New York", "San Jose"]),
+    ],
+)
+def test_one_column_of_levels_is_not_split_at_its_spaces(read, name, levels):
+    saved = pd.DataFrame({name: levels}).to_csv(index=False)
+    assert read(saved, Expected(text=[name])).data[name].tolist() == levels
+
+
+def test_a_word_that_may_name_its_row_is_pointed_out(read):
+    like = Expected(text=["city"])
+    assert read("city\n1 York\n2 Jose\n", like).data["city"].tolist() == ["York", "Jose"]
+    with pytest.warns(UserWarning, match="'New York' is taken for a row's name and its value"):
+        read("city\nNew York\nSan Jose\n", like)
+
+
+@pytest.mark.parametrize(
     ("content", "remedy"),
     [
         (f"Trial 4\n\n{CLEAN}", "--skip 2"),
