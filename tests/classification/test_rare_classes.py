@@ -81,8 +81,14 @@ def test_the_cone_model_predicts_the_class_of_least_expected_cost():
     fit = ss.ConeNHSVM(y, X).fit(class_weight={True: 9})
     assert_array_equal(fit.predict(X), fit.predict_proba(X)[:, 1] > 0.1)
     assert_array_equal(fit.predict(X), fit.decision_function(X) < 0)
+
+
+@pytest.mark.parametrize(
+    ("shift", "options"), [(1, {"rule": "sign"}), (0, {"rule": "sign"}), (1, {"threshold": 0})]
+)
+def test_class_weights_that_the_cone_models_rule_ignores_are_pointed_out(shift, options):
     with pytest.warns(ss.UnusedOptionWarning, match="class_weight has no effect"):
-        fit.model.fit(class_weight={True: 9}, rule="sign")
+        ss.ConeNHSVM(*rare(0, 500, shift, share=0.3)).fit(class_weight={True: 9}, **options)
 
 
 def test_equal_class_weights_multiply_the_soft_margins_cost():

@@ -116,8 +116,9 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
     def _report(self, fit: ClassifierFit, *tuning: Any) -> AnyResults:
         """The results, after any warnings."""
         spec, loss = fit.spec, fit.spec.loss
-        heeded = loss.weighs_classes or spec.rule == "probable" or spec.threshold or tuning
-        if loss.class_weight and not heeded:
+        # Class weights also steer cross-validation, which brings a table and may move thresholds.
+        tuned = len(tuning) > 1 or any(spec.threshold or ())
+        if loss.class_weight and not (loss.weighs_classes or spec.rule == "probable" or tuned):
             warn_unused({"class_weight": "the cone model weighs classes under rule='probable'"})
         if not fit.converged:
             state = f"its relative duality gap is {fit.gap:.1e}"
