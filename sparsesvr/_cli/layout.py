@@ -133,7 +133,7 @@ def _is_text_column(lines: Sequence[str], text: Container[str]) -> bool:
     if (name := lines[header.line - 1].strip()) not in text:
         return False
     labels = {row.fields[0] for row in rows if len(row.fields) == 2}
-    if name != header.fields[0] or not rows or len(labels) < len(rows):
+    if name != header.fields[0] or len(labels) < len(rows):
         return True
     if not _are_counted(rows):
         warn(

@@ -81,6 +81,8 @@ def test_the_cone_model_predicts_the_class_of_least_expected_cost():
     fit = ss.ConeNHSVM(y, X).fit(class_weight={True: 9})
     assert_array_equal(fit.predict(X), fit.predict_proba(X)[:, 1] > 0.1)
     assert_array_equal(fit.predict(X), fit.decision_function(X) < 0)
+    with pytest.warns(ss.UnusedOptionWarning, match="class_weight has no effect"):
+        fit.model.fit(class_weight={True: 9}, rule="sign")
 
 
 @pytest.mark.parametrize(

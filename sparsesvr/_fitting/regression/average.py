@@ -119,7 +119,7 @@ class AverageFit:
         """The columns that were offered but left out, since others hold all that they do."""
         return self.sample.offered(self.spec.variables) & ~self._sampled
 
-    @property
+    @cached_property
     def _sampled(self) -> Mask:
         return np.isin(np.arange(1, len(self.posterior.mean)), self.posterior.problem.source)
 

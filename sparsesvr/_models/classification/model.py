@@ -113,11 +113,13 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
                 "rows while still fitting to all."
             )
 
-    def _report(self, fit: ClassifierFit, *tuning: Any) -> AnyResults:
+    def _report(
+        self, fit: ClassifierFit, tuning: str | None = None, table: pd.DataFrame | None = None
+    ) -> AnyResults:
         """The results, after any warnings."""
         spec, loss = fit.spec, fit.spec.loss
         # Class weights also steer cross-validation, which brings a table and may move thresholds.
-        tuned = len(tuning) > 1 or any(spec.threshold or ())
+        tuned = table is not None or any(spec.threshold or ())
         if loss.class_weight and not (loss.weighs_classes or spec.rule == "probable" or tuned):
             warn_unused({"class_weight": "the cone model weighs classes under rule='probable'"})
         if not fit.converged:
@@ -127,7 +129,7 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             warn(f"The fit did not converge: {state}. {loss.remedy}", ConvergenceWarning)
         if spec.selects and not fit.predictor.needed.any():
             warn("No variable was selected. Lower c1, or raise c2.", EmptyModelWarning)
-        return self._results(self, fit, *tuning)
+        return self._results(self, fit, tuning, table)
 
     def _refit(
         self, metric: Metric, folds: Folds, spec: ClassifierSpec, tuning: str, table: pd.DataFrame
