@@ -34,6 +34,7 @@ benchmarks: .venv/book-ready
 ifneq ($(CONDA),)
 	$(ADD_TO_ENV) benchmarks/environment.yml
 endif
+	$(IN_ENV) sparsesvr download
 	for name in svr tuning workers release selection leverage kernel_svr backends nhsvm nhsvm_tuning classifier; do \
 	  $(IN_ENV) python -m benchmarks.$$name > .venv/result.md || exit; \
 	  tee benchmarks/results/$$name.md < .venv/result.md; \
