@@ -43,6 +43,7 @@ def select(
         found = posterior.sample(problem, effort, seed=0, run=run, progress=_progress)
         chosen, data = choice.choose(found), Standardised.of(sample, "mad")
         coef = _pilot(X := data.X[:, chosen], data.y, data.weights, robust=loss.robust)
+    # The refit is checked too, but either can be exact in most rows where the other is not.
     if loss.robust and chosen[1:].any():
         warn_of_exact_fit(sample, units, found.typical_draw)
     # The ridge is to be no more than a prior as wide as the largest slope, or as the response.
