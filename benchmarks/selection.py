@@ -183,6 +183,31 @@ def heavy_tails():
     )
 
 
+def crowded():
+    rows = []
+    for n, p, k in [(40, 300, 6), (60, 400, 12), (100, 1000, 18)]:
+        scores = []
+        for seed in SEEDS:
+            X, y, beta, _ = design(seed, snr=50, sizes=np.ones(k), n=n, p=p)
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                ours = f1(slopes(ss.SparseSVR(y, X).select()) != 0, beta != 0)
+            warned = any(warning.category is ss.ConvergenceWarning for warning in caught)
+            theirs = f1(Abess(cv=5).fit(X, y).coef_ != 0, beta != 0)
+            scores.append([ours, theirs, warned, ours < 0.5 and not warned])
+        ours, theirs, warned, unwarned = np.mean(scores, axis=0)
+        rows.append(
+            {"Design": f"{n} x {p:,}, {k} matter", "F1": f"{ours:.2f}"}
+            | {"F1, abess": f"{theirs:.2f}", "Chains disagree": f"{warned:.0%}"}
+            | {"They agree, but F1 is below 0.5": f"{unwarned:.0%}"}
+        )
+    print_table(
+        f"Many clear effects for the number of rows, at SNR 50: `select()` over {len(SEEDS)} "
+        "draws. The true set is then hard to find, and every chain can miss it.",
+        rows,
+    )
+
+
 def under_cauchy_noise():
     scores = []
     for seed in MANY_SEEDS:
@@ -307,7 +332,7 @@ def speed():
 def main():
     warnings.simplefilter("ignore")
     print_machine("numba", "abess", "scikit-learn")
-    for part in (regimes, heavy_tails, hardest_cell, real_data, speed):
+    for part in (regimes, heavy_tails, hardest_cell, crowded, real_data, speed):
         part()
 
 

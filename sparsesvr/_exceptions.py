@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 
 class ConvergenceWarning(UserWarning):
-    """A fit stopped before it met its tolerance; its ``converged`` is False."""
+    """A fit stopped before it met its tolerance, or the chains that chose it disagree."""
 
 
 class EmptyModelWarning(UserWarning):

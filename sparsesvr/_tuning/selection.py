@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr._arrays import Mask, Matrix, Vector
+from sparsesvr._exceptions import ConvergenceWarning, warn
 from sparsesvr._fitting.regression.average import AverageFit, AverageSpec
 from sparsesvr._fitting.regression.exact_fit import warn_of_exact_fit
 from sparsesvr._fitting.regression.spec import RegressionSpec
@@ -22,7 +23,7 @@ from sparsesvr._tuning import parallel
 # The options that steer the choice.
 STEERING = ("group_factors", "variables")
 
-_TO_SELECT = Effort(n_chains=4, block=40, n_rounds=14, error=0.02, decide=True)
+_TO_SELECT = Effort(n_chains=4, block=40, n_rounds=14, error=0.02, decide=True, overtime=66)
 _MOST_NAMED = 30
 
 
@@ -43,6 +44,7 @@ def select(
         found = posterior.sample(problem, effort, seed=0, run=run, progress=_progress)
         chosen, data = choice.choose(found), Standardised.of(sample, "mad")
         coef = _pilot(X := data.X[:, chosen], data.y, data.weights, robust=loss.robust)
+    _warn_of_dispute(found, names)
     # The refit is checked too, but either can be exact in most rows where the other is not.
     if loss.robust and chosen[1:].any():
         warn_of_exact_fit(sample, units, found.typical_draw)
@@ -81,6 +83,17 @@ def _pilot(X: Matrix, y: Vector, weights: Vector, *, robust: bool) -> Vector:
 
 def _progress(rounds: range) -> Iterable[int]:
     return parallel.progress(rounds, len(rounds), "Sampling")
+
+
+def _warn_of_dispute(found: Posterior, names: Sequence[str]) -> None:
+    if count := int(found.disputed.sum()):
+        name = names[int((found.error * found.disputed)[1:].argmax())]
+        warn(
+            f"The chains disagree on {name!r}{f' and {count - 1:,} more' * (count > 1)}, so other "
+            "random numbers could choose differently. The summary names the close calls, and "
+            f"average(n_draws={4 * max(found.n_draws, 1000)}) weighs them with longer chains.",
+            ConvergenceWarning,
+        )
 
 
 def _account(found: Posterior, chosen: Mask, names: Sequence[str]) -> str:

@@ -1,3 +1,6 @@
+import re
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -81,6 +84,7 @@ def test_a_response_that_is_mostly_zero_may_have_a_gross_value_too(gross):
     assert_allclose(spoilt.params, clean.params, atol=0.03)
 
 
+@pytest.mark.filterwarnings("ignore:The chains disagree")
 def test_whole_weights_on_many_columns_are_warned_of_as_copies_are():
     ((X, e),) = normal_draws(60, 100, 1)
     y, weights = 2 * X[:, 0] + e, 1 + np.arange(60) % 3
@@ -147,6 +151,28 @@ def test_a_variable_that_could_go_either_way_is_named():
     calls = model.select().tuning.split("Close calls")[1]
     assert "x2" in calls
     assert "x1" not in calls
+
+
+@pytest.mark.filterwarnings("ignore:The chains disagree")
+def test_chains_that_disagree_run_on_until_they_find_many_effects_in_few_rows():
+    true = [f"x{j}" for j in range(1, 8)]
+    draws = normal_draws(40, 300, 12)
+    fits = [ss.SparseSVR(X[:, :7].sum(axis=1) + 0.3 * e, X).select() for X, e in draws]
+    assert np.mean([f1(fit.selected, true) for fit in fits]) > 0.9
+
+
+def test_chains_that_settle_on_different_variables_warn():
+    # Half of the rows follow x1 and half x2. A chain takes either half for outliers, and stays.
+    named = []
+    for X, e in normal_draws(200, 20, 10):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            fit = ss.SparseSVR(np.append(X[:100, 0], X[100:, 1]) + 0.01 * e, X).select()
+        for warning in (w for w in caught if w.category is ss.ConvergenceWarning):
+            named.append(re.match("The chains disagree on '(.*)'", str(warning.message))[1])
+            assert named[-1] in fit.tuning.split("Close calls")[1]
+    assert named
+    assert set(named) <= {"x1", "x2"}
 
 
 def test_many_near_copies_of_a_variable_do_not_hide_it():

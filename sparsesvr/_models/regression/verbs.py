@@ -130,6 +130,11 @@ class SparseModel(Model[Sample]):
         -------
         RegressionResults
             Its summary says what was chosen and how, and names the close calls.
+
+        Warns
+        -----
+        ConvergenceWarning
+            If the chains still disagree on a variable after running longer.
         """
         if self._loss.parameter in options:
             raise ValueError(f"select() chooses {self._loss.parameter}. To set it, use fit().")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from sparsesvr._arrays import Indices, Matrix, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._solvers.averaging.chains import Block, Sampler
 from sparsesvr._solvers.averaging.errors import Errors, quantiles
 from sparsesvr._solvers.averaging.problem import Problem
@@ -17,11 +17,13 @@ from sparsesvr._solvers.averaging.problem import Problem
 # A chain's blocks are cut into this many batches, after one more for the warm-up.
 _BATCHES = 4
 _LONGEST_BLOCK = 250
-_LARGE_TABLE = 200_000
+_LARGE_TABLE, _MANY_ROWS = 200_000, 1000
 # The most draws that are held while sampling, and that the result keeps.
 _MOST_HELD, _MOST_KEPT = 50_000, 2000
 # Chains agree if no inclusion probability has a larger standard error, and no R-hat is larger.
 MOST_ERROR, MOST_RHAT = 0.02, 1.1
+# The standard error when one batch in sixteen has a variable in and the others have it out.
+_SPLIT = 1 / 16
 
 # Does a piece of work on every task, perhaps in parallel, and gives the results in order.
 Map = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
@@ -38,6 +40,8 @@ class Effort(NamedTuple):
         Stop early once no inclusion probability has a larger Monte Carlo standard error.
     decide : bool
         Whether a probability that is clearly on one side of a half may keep a larger error.
+    overtime : int
+        The most rounds to add while the chains dispute which side of a half a probability is on.
     """
 
     n_chains: int
@@ -45,6 +49,7 @@ class Effort(NamedTuple):
     n_rounds: int
     error: float | None = None
     decide: bool = False
+    overtime: int = 0
 
     @classmethod
     def exactly(cls, n_chains: int, n_draws: int) -> Self:
@@ -54,9 +59,12 @@ class Effort(NamedTuple):
         return cls(n_chains, block, (_BATCHES + 1) * blocks_a_batch)
 
     def within_reach(self, problem: Problem) -> Self:
-        """Fewer rounds on a large table, where a sweep is slow."""
+        """Fewer rounds on a large table, where a sweep is slow, and no overtime on a tall one."""
         share = min(1.0, math.sqrt(_LARGE_TABLE / problem.columns.size))
-        return self._replace(n_rounds=max(int(share * self.n_rounds), _BATCHES + 1))
+        return self._replace(
+            n_rounds=max(int(share * self.n_rounds), _BATCHES + 1),
+            overtime=int(share * self.overtime) if len(problem.counts) <= _MANY_ROWS else 0,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +115,11 @@ class Posterior:
         """Whether the chains agree."""
         return bool(self.error.max() <= MOST_ERROR and self.rhat <= MOST_RHAT)
 
+    @property
+    def disputed(self) -> Mask:
+        """The columns that some chains would choose and others would not."""
+        return _disputed(self.inclusion, self.error)
+
 
 def sample(
     problem: Problem,
@@ -119,17 +132,32 @@ def sample(
     """Advance the chains side by side, by ``run``, in rounds that pass through ``progress``."""
     sampler = Sampler(problem)
     chains, rounds = sampler.start(effort.n_chains, seed), []
-    thin = 1 + effort.n_chains * effort.block * effort.n_rounds // _MOST_HELD
-    for _ in progress(range(effort.n_rounds)):
+    most_rounds = effort.n_rounds + effort.overtime
+    thin = 1 + effort.n_chains * effort.block * most_rounds // _MOST_HELD
+    for _ in progress(range(most_rounds)):
         steps = run(partial(sampler.advance, n_sweeps=effort.block, thin=thin), chains)
         chains, blocks = map(list, zip(*steps, strict=True))
         rounds.append(blocks)
-        if effort.error is not None and len(rounds) > _BATCHES:
-            inclusion, error = _inclusion(_after_warm_up(rounds))
-            decided = effort.decide & (np.abs(inclusion - 0.5) > 3 * error)
-            if np.all(decided | (error <= effort.error)):
-                break
+        if _enough(effort, rounds):
+            break
     return _summarise(problem, _after_warm_up(rounds), effort.block, chains[0].rng)
+
+
+def _enough(effort: Effort, rounds: list[list[Block]]) -> bool:
+    if effort.error is None or len(rounds) <= _BATCHES:
+        return False
+    inclusion, error = _inclusion(_after_warm_up(rounds))
+    if len(rounds) >= effort.n_rounds:
+        return not _disputed(inclusion, error).any()
+    return bool(np.all((error <= effort.error) | (effort.decide & _decided(inclusion, error))))
+
+
+def _decided(inclusion: Vector, error: Vector) -> Mask:
+    return np.abs(inclusion - 0.5) > 3 * error
+
+
+def _disputed(inclusion: Vector, error: Vector) -> Mask:
+    return (error > _SPLIT) & ~_decided(inclusion, error)
 
 
 def _after_warm_up(rounds: list[list[Block]]) -> list[Sequence[Block]]:
