@@ -22,6 +22,7 @@ from sparsesvr import (
 from sparsesvr._cli import strays
 from sparsesvr._cli.output import FORMATS, check_destination, write
 from sparsesvr._cli.reading import Expected, Reader, blaming
+from sparsesvr._cli.spelling import as_fitted
 from sparsesvr._design.values import level_name
 from sparsesvr._exceptions import MissingColumnError, NotNumericError, warn_unused
 from sparsesvr._models.results import Fitted, Results, predictor_of
@@ -59,9 +60,9 @@ def predict(
 ) -> None:
     """Predict the rows of a file from a saved model."""
     check_destination("--output", output, [model, file])
-    fitted = load(model)
-    new = _reader(flags).read(file, Expected.by_model(predictor_of(fitted).features)).data
-    _report(None, _predictions(fitted, new, file, flags), format, output)
+    predictor = predictor_of(fitted := load(model))
+    new = _reader(flags).read(file, Expected.by_model(predictor.features)).data
+    _report(None, _predictions(fitted, as_fitted(new, predictor), file, flags), format, output)
 
 
 def download(**flags: Any) -> None:

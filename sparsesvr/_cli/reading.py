@@ -3,7 +3,6 @@
 import io
 import re
 import sys
-import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ import pandas as pd
 from sparsesvr import _checks
 from sparsesvr._cli.layout import Layout
 from sparsesvr._cli.numerals import as_numbers_if_all_are, decimal_mark, text_columns
+from sparsesvr._cli.spelling import as_read, as_seen
 from sparsesvr._design import Features
 from sparsesvr._design.tables import Numbered
 from sparsesvr._design.values import level_name
@@ -86,9 +86,8 @@ class Expected:
         names = [features.response, *features.inputs]
         last = max((int(name[1:]) for name in names if _NUMBERED.fullmatch(name)), default=0)
         fitted = Numbered(features.width or last, "V") if features.formula else features.inputs
-        return cls(
-            (), features.text_inputs, fitted, _response_column(features.response), enough=last
-        )
+        text = set(map(as_read, features.text_inputs))
+        return cls((), text, fitted, _response_column(features.response), enough=last)
 
 
 @dataclass(frozen=True)
@@ -129,9 +128,8 @@ class Reader:
             ) from None
         if "\0" in text:
             raise ValueError(f"It has null characters, which text does not. {remedy}")
-        # Levels that no one can tell apart must not be fitted apart.
-        text = unicodedata.normalize("NFC", text.removeprefix("\ufeff")).replace("\xa0", " ")
-        lines, skip = text.split("\n"), _checks.whole("--skip", self.skip, minimum=0)
+        lines = as_seen(text.removeprefix("\ufeff")).split("\n")
+        skip = _checks.whole("--skip", self.skip, minimum=0)
         return ["" if i < skip else line for i, line in enumerate(lines)]
 
     def _table(self, lines: list[str], expected: Expected) -> Table:

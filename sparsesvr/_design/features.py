@@ -202,6 +202,16 @@ class Features:
             _checks.whole("width", saved.get("width", 0), minimum=0),
         )
 
+    def text_values(self, needed: Mask) -> dict[str, list[str]]:
+        """For each text input of the ``needed`` columns, its levels and the text quoted with it."""
+        parts = [part for term, _ in coding.choose(self.coded or (), needed) for part in term]
+        found: dict[str, set[str]] = {}
+        for part in [*parts, *map(Numeric, self.offsets)]:
+            levels = part.levels if isinstance(part, Factor) else ()
+            for name in set(part.variable.columns).intersection(self.text_inputs):
+                found.setdefault(name, set()).update(levels, part.variable.strings)
+        return {name: sorted(texts) for name, texts in found.items()}
+
     def how_to_read(self, shown: Mask) -> list[str]:
         """A line on each kind of coding among the factors of the ``shown`` columns."""
         return coding.explain([term for term, _ in coding.choose(self.coded or (), shown)])

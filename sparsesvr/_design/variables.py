@@ -13,7 +13,7 @@ from sparsesvr._arrays import Mask
 from sparsesvr._design import syntax, values
 from sparsesvr._design.evaluation import Evaluation
 from sparsesvr._design.limits import check_cells
-from sparsesvr._design.syntax import Name, Node
+from sparsesvr._design.syntax import Constant, Name, Node
 from sparsesvr._design.values import Values
 from sparsesvr._exceptions import NotNumericError
 
@@ -48,6 +48,12 @@ class Variable:
         if not columns:
             raise ValueError(f"{syntax.shortened(label)} does not vary with a column of the data.")
         return cls(label, tuple(columns), syntax.deparse(tree))
+
+    @property
+    def strings(self) -> list[str]:
+        """The text that is quoted in the expression."""
+        nodes = syntax.walk(syntax.parse(self.code)) if self.code else ()
+        return [n.value for n in nodes if isinstance(n, Constant) and isinstance(n.value, str)]
 
     def trained(self, data: pd.DataFrame) -> Self:
         """The variable that treats any rows as this one treats these."""

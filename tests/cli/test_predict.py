@@ -11,6 +11,8 @@ import pytest
 from frozen import DATA
 from numpy.testing import assert_allclose
 
+import sparsesvr as ss
+
 TINY = DATA / "tiny.csv"
 M = ("fit", TINY, "y ~ dose.mg + age", "--penalty", "none")
 
@@ -59,6 +61,25 @@ def test_an_unseen_level_can_be_predicted(run, predict, refusal):
     run("fit", TINY, "y ~ site", "--penalty", "none", "--save", "model.json")
     assert predict("site\nz\na\n", "--unseen", "missing").isna().tolist() == [True, False]
     assert "the level 'z'" in refusal("predict", "model.json", "new.csv")
+
+
+@pytest.mark.parametrize("level", [" b", "b ", "b\xa0b", "e\u0301"])
+@pytest.mark.parametrize(
+    "term", ["` g`", "factor(` g`)", "I(` g` == '{}')", "offset(` g` == '{}')"]
+)
+def test_a_model_of_untidy_text_predicts_the_file_that_it_came_from(predict, term, level):
+    text = "y, x, g\n" + "".join(f"{x + x % 2}, {x},{['a', level][x % 2]}\n" for x in range(8))
+    data = pd.read_csv(io.StringIO(text))
+    fit = ss.SparseOLS.from_formula(f"y ~ ` x` + {term.format(level)}", data).fit(penalty="none")
+    fit.save("model.json")
+    assert_allclose(predict(text), fit.fittedvalues, atol=1e-12)
+
+
+def test_levels_that_a_file_cannot_tell_apart_get_a_warning(run):
+    data = pd.DataFrame({"y": [1, 2, 5, 6], "g": ["a", "a", "a ", "a "]})
+    ss.SparseSVR.from_formula("y ~ g", data).fit(penalty="none").save("model.json")
+    data.to_csv("new.csv", index=False)
+    assert "both 'a' and 'a '" in run("predict", "model.json", "new.csv").err
 
 
 def test_an_empty_line_in_one_column_is_a_missing_row(run, predict):
