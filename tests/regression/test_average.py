@@ -119,6 +119,18 @@ def test_correlated_variables_that_share_the_credit_are_named(table):
     assert "at least one belongs with probability 1.00" in text
 
 
+@pytest.mark.filterwarnings("ignore:The chains disagree")
+@pytest.mark.parametrize(("high", "named"), [("pq", [list("pqrs")]), ("p", []), ("", [])])
+def test_a_factor_whose_levels_share_the_credit_is_named(table, high, named):
+    noise = np.random.default_rng(0).normal(size=len(table))
+    data = table.assign(y=2 * table["site"].isin(list(high)) + table["a"] + noise)
+    model = ss.SparseSVR.from_formula("y ~ .", data)
+    clusters = model.average().clusters
+    assert [sorted(name[-1] for name in names) for names in clusters["variables"]] == named
+    assert (clusters["probability"] > 0.99).all()
+    assert ("sitep" in model.average(group_factors=True).selected) == bool(high)
+
+
 @pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
 def test_a_tiny_effect_is_found_when_the_fit_is_nearly_exact(table, family):
     y = table["a"] + 1e-4 * table["c"] + 1e-5 * np.random.default_rng(1).normal(size=150)

@@ -122,7 +122,7 @@ print.summary.average.sparsesvr <- function(x, digits = max(3, getOption("digits
   cat("\n")
   for (cluster in fit$clusters) {
     print_note(
-      describe_names(cluster$variables), "are correlated and share the credit: at least one",
+      describe_names(cluster$variables), "share the credit: at least one",
       sprintf("belongs with probability %.2f.", cluster$probability)
     )
   }

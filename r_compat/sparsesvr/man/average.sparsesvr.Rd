@@ -52,7 +52,8 @@ A list of class \code{"average.sparsesvr"}, which is plain R data, with
 \item{coefficients}{The mean over all sets, in the data's units.}
 \item{inclusion, inclusion_error}{Each variable's probability, and its Monte Carlo standard error.}
 \item{selected}{The variables that are more likely in than out.}
-\item{clusters}{Correlated variables that share the credit, and the probability that any is in.}
+\item{clusters}{Correlated variables, or a factor's levels, that share the credit, and the
+probability that any is in.}
 \item{converged}{Whether the chains agree.}
 
 \code{discoveries} gives the longest list of names that \code{fdr} allows, the most probable first.

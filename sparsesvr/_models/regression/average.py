@@ -12,7 +12,7 @@ from sparsesvr._fitting.regression.average import AverageFit
 from sparsesvr._models.regression.results import FittedRegression, NumericResults
 from sparsesvr._predictor.average import AveragePredictor
 from sparsesvr._predictor.predictor import as_table
-from sparsesvr._solvers.averaging.choice import clusters
+from sparsesvr._solvers.averaging.choice import sharing_credit
 
 if TYPE_CHECKING:
     from sparsesvr._models.summary import Summary
@@ -63,6 +63,7 @@ class FittedAverage(FittedRegression):
         -------
         list of str
             The most probable first. Unpenalised variables were never in question, and are left out.
+            Variables that share the credit can all be missing: the summary names those.
         """
         predictor, fdr = self._predictor, _share("fdr", fdr)
         ranked = np.argsort(-predictor.inclusion, kind="stable")
@@ -154,9 +155,12 @@ class AverageResults(NumericResults[AverageFit], FittedAverage):
 
     @property
     def clusters(self) -> pd.DataFrame:
-        """Correlated ``variables`` that share the credit, and the ``probability`` of any."""
-        names, found = self.params.index, clusters(self._fit.posterior)
-        variables = [names[np.concatenate(cluster.members)].tolist() for cluster in found]
+        """The ``variables`` that share the credit, and the ``probability`` of any of them.
+
+        They are correlated, or are the columns of one term, such as a factor's levels.
+        """
+        found = sharing_credit(self._fit.posterior, np.append(0, 1 + self._fit.sample.terms))
+        variables = [self.params.index[cluster.columns].tolist() for cluster in found]
         chances = np.array([cluster.probability for cluster in found])
         return pd.DataFrame(
             {"variables": pd.Series(variables, dtype=object), "probability": chances}

@@ -80,7 +80,7 @@ def warn_of_doubts(fit: AverageFit) -> None:
         warn(
             f"The chains disagree: {cause}. Try n_draws={4 * max(posterior.n_draws, 1000)}. If "
             "that does not help, several quite different models fit: merge near-duplicate columns "
-            "and rare levels, and look for outlying rows.",
+            "and rare levels, weigh factors whole with group_factors, and look for outlying rows.",
             ConvergenceWarning,
         )
 

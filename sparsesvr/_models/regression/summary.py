@@ -83,8 +83,8 @@ def summarise_average(
     table.insert(0, "Inclusion", [f"{probability:.2f}" for probability in inclusion])
     shown = table.iloc[ranked[inclusion[ranked] >= _SHOWN]]
     notes = [
-        f"{listed(variables)} are correlated and share the credit: at least one belongs with "
-        f"probability {probability:.2f}."
+        f"{listed(variables)} share the credit: at least one belongs with probability "
+        f"{probability:.2f}."
         for variables, probability in clusters.itertuples(index=False)
     ]
     notes += fit.predictor.features.how_to_read(inclusion[1:] > 0.5)

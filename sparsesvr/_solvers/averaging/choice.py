@@ -17,7 +17,7 @@ _COLLINEAR = 1e-10
 
 
 class Cluster(NamedTuple):
-    """Correlated groups that stand in for each other, the most probable first.
+    """Groups that stand in for each other, the most probable first.
 
     Attributes
     ----------
@@ -32,6 +32,11 @@ class Cluster(NamedTuple):
     members: list[Indices]
     probability: float
     size: int
+
+    @property
+    def columns(self) -> Indices:
+        """The columns of all the members."""
+        return np.concatenate(self.members)
 
 
 def clusters(posterior: Posterior) -> list[Cluster]:
@@ -66,6 +71,22 @@ def clusters(posterior: Posterior) -> list[Cluster]:
             size = int(np.median(present[:, members].sum(axis=1)))
             columns = [problem.members(group) for group in members]
             found.append(Cluster(columns, float(covered.mean()), size))
+    return found
+
+
+def sharing_credit(posterior: Posterior, terms: Indices) -> list[Cluster]:
+    """The clusters, and each of the numbered terms that is sure though none of its columns is.
+
+    A factor's levels are hardly correlated, yet if half are high, either half can carry the effect.
+    """
+    ranked = np.argsort(-posterior.inclusion, kind="stable")
+    ranked, found = ranked[posterior.inclusion[ranked] > _NEGLIGIBLE], clusters(posterior)
+    for term in np.flatnonzero(np.bincount(terms[ranked]) > 1):
+        columns = ranked[terms[ranked] == term]
+        counts = np.count_nonzero(posterior.draws[:, columns].toarray(), axis=1)
+        if posterior.inclusion[columns[0]] < _SURE <= (probability := float(np.mean(counts > 0))):
+            found = [cluster for cluster in found if np.any(terms[cluster.columns] != term)]
+            found.append(Cluster(list(columns[:, None]), probability, int(np.median(counts))))
     return found
 
 
@@ -114,5 +135,5 @@ def close_calls(posterior: Posterior, chosen: Mask) -> Mask:
     """The columns that other random numbers could have put on the other side."""
     doubtful = np.abs(posterior.inclusion - 0.5) <= np.maximum(_NEAR, 3 * posterior.error)
     for cluster in clusters(posterior):
-        doubtful[np.concatenate(cluster.members)] = True
+        doubtful[cluster.columns] = True
     return doubtful | (chosen != (posterior.inclusion > 0.5))
