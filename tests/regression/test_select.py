@@ -169,7 +169,7 @@ def test_chains_that_settle_on_different_variables_warn():
             warnings.simplefilter("always")
             fit = ss.SparseSVR(np.append(X[:100, 0], X[100:, 1]) + 0.01 * e, X).select()
         for warning in (w for w in caught if w.category is ss.ConvergenceWarning):
-            named.append(re.match("The chains disagree on '(.*)'", str(warning.message))[1])
+            named.append(re.match("The chains disagree on '(.*?)'", str(warning.message))[1])
             assert named[-1] in fit.tuning.split("Close calls")[1]
     assert named
     assert set(named) <= {"x1", "x2"}
