@@ -160,7 +160,8 @@ class AverageResults(NumericResults[AverageFit], FittedAverage):
         They are correlated, or are the columns of one term, such as a factor's levels.
         """
         found = sharing_credit(self._fit.posterior, np.append(0, 1 + self._fit.sample.terms))
-        variables = [self.params.index[cluster.columns].tolist() for cluster in found]
+        names = self.params.index
+        variables = [names[cluster.columns].tolist() for cluster in found]
         chances = np.array([cluster.probability for cluster in found])
         return pd.DataFrame(
             {"variables": pd.Series(variables, dtype=object), "probability": chances}

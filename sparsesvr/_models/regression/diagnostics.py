@@ -78,7 +78,7 @@ def warn_of_doubts(fit: AverageFit) -> None:
         if (error := posterior.error.max()) > MOST_ERROR:
             cause = f"the inclusion probability of {name!r} has a standard error of {error:.3f}"
         warn(
-            f"The chains disagree: {cause}. Try n_draws={4 * max(posterior.n_draws, 1000)}. If "
+            f"The chains disagree: {cause}. Try n_draws={posterior.advised_draws}. If "
             "that does not help, several quite different models fit: merge near-duplicate columns "
             "and rare levels, weigh factors whole with group_factors, and look for outlying rows.",
             ConvergenceWarning,

@@ -133,7 +133,7 @@ def _complete(posterior: Posterior, chosen: Mask) -> Mask:
 
 def close_calls(posterior: Posterior, chosen: Mask) -> Mask:
     """The columns that other random numbers could have put on the other side."""
-    doubtful = np.abs(posterior.inclusion - 0.5) <= np.maximum(_NEAR, 3 * posterior.error)
+    doubtful = (np.abs(posterior.inclusion - 0.5) <= _NEAR) | ~posterior.decided
     for cluster in clusters(posterior):
         doubtful[cluster.columns] = True
     return doubtful | (chosen != (posterior.inclusion > 0.5))

@@ -116,6 +116,16 @@ class Posterior:
         return bool(self.error.max() <= MOST_ERROR and self.rhat <= MOST_RHAT)
 
     @property
+    def advised_draws(self) -> int:
+        """The ``n_draws`` to try next if the chains disagree."""
+        return 4 * max(self.n_draws, 1000)
+
+    @property
+    def decided(self) -> Mask:
+        """The columns whose probability is clearly on one side of a half."""
+        return _decided(self.inclusion, self.error)
+
+    @property
     def disputed(self) -> Mask:
         """The columns that some chains would choose and others would not."""
         return _disputed(self.inclusion, self.error)
