@@ -20,6 +20,10 @@ MODEL, FOLDS = ss.SparseSVR(DRAW.y, DRAW.X), np.arange(60) % 3
         ("fit", {"c": 99}, ["c"]),
         ("fit", {"penalty": "none", "start": "ols", "tol": 1e-3}, ["start", "tol"]),
         ("fit", {"q": 2, "delta": 0.1}, ["delta"]),
+        ("fit", {"group_factors": True}, ["group_factors"]),
+        ("select", {"group_factors": True}, ["group_factors"]),
+        ("average", {"group_factors": True}, ["group_factors"]),
+        ("cross_validate", {"cost": 1, "group_factors": True}, ["group_factors"]),
         ("fit_path", {"cost": [[1, 2]], "c": [1, 2], "n_grid": 5}, ["c", "n_grid"]),
         ("cross_validate", {"folds": FOLDS, "seed": 3, "cost": 1}, ["seed"]),
         ("stability", {"n_resamples": 2, "cost": 1, "c": 2}, ["c"]),
@@ -30,6 +34,19 @@ def test_an_option_that_does_nothing_is_named(verb, options, unused):
         getattr(MODEL, verb)(**options)
     assert sorted(str(warning.message).split()[0] for warning in caught) == unused
     assert {warning.filename for warning in caught} == {__file__}
+
+
+def test_a_ridge_has_no_use_for_groups():
+    model = ss.SparseSVR.from_formula("y ~ poly(x1, 2)", DRAW.X.assign(y=DRAW.y))
+    with pytest.warns(ss.UnusedOptionWarning, match="group_factors has no effect here: q=2"):
+        grouped = model.fit(q=2, group_factors=True)
+    np.testing.assert_allclose(grouped.params, model.fit(q=2).params)
+
+
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.KernelSVR, ss.ConeNHSVM])
+def test_a_kind_of_weight_needs_weights(family):
+    with pytest.warns(ss.UnusedOptionWarning, match="weight_type has no effect"):
+        family(*blobs(shift=4.0), weight_type="relative")
 
 
 def test_the_summarys_call_makes_the_fit_again():

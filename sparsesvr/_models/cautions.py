@@ -5,7 +5,7 @@ import pandas as pd
 
 from sparsesvr._design import Scaling
 from sparsesvr._design.coding import Factor
-from sparsesvr._exceptions import LeverageWarning, warn
+from sparsesvr._exceptions import LeverageWarning, warn, warn_unused
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.distances import dominant_cells
 
@@ -71,6 +71,13 @@ def warn_of_lost_levels(sample: Sample) -> None:
             "that level, so do not rely on its coefficient or on predictions for it.",
             LeverageWarning,
         )
+
+
+def warn_of_no_groups(sample: Sample) -> None:
+    """Dummies that the user coded are each a term, so ``group_factors`` cannot join them."""
+    if np.bincount(sample.terms).max() == 1:
+        why = "every term has one column. Give a factor as one categorical column, not as dummies"
+        warn_unused({"group_factors": why})
 
 
 def warn_of_inflated_weights(sample: Sample) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Vector
 from sparsesvr._design import Design
+from sparsesvr._exceptions import warn_unused
 from sparsesvr._fitting.sample import Sample, as_counts
 
 AnySample = TypeVar("AnySample", bound=Sample, covariant=True)
@@ -35,6 +36,8 @@ class Model(ABC, Generic[AnySample]):
         self._sample = self._make_sample(design, counts, design.features.scalable & self._scale)
         if weight_type != self._sample.weight_type:
             self._sample = replace(self._sample, weight_type=weight_type)
+            if (design.weights == 1).all():
+                warn_unused({"weight_type": "every row has weight 1"})
 
     @classmethod
     def from_formula(

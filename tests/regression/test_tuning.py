@@ -191,7 +191,7 @@ def test_progress_shows_only_where_someone_is_watching(terminal, model, monkeypa
 
 
 def test_relative_weights_are_counted_afresh_in_each_fold(draw):
-    ids, weights = np.arange(60) % 3, np.append(30.0, np.ones(59))
+    ids, weights = np.arange(60) % 3, np.append(3.0, np.full(59, 0.1))
 
     def model(rows):
         return ss.SparseSVR(

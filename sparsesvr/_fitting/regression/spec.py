@@ -22,7 +22,8 @@ from sparsesvr._solvers.reweighting import Penalty, Reweighted, reweight
 from sparsesvr._solvers.svr import Continuation, NativeSolver
 from sparsesvr._solvers.svr.problem import ROUNDING, typical_size
 
-_OF_THE_LOOP = ("c", "q", "gamma", "delta", "start", "group_factors", "tol", "max_iter")
+_OF_THE_WEIGHTS = ("gamma", "delta", "start", "group_factors")
+_OF_THE_LOOP = ("c", "q", *_OF_THE_WEIGHTS, "tol", "max_iter")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -98,7 +99,7 @@ class RegressionSpec(Tunable):
         """The options that were changed but do nothing beside the others, each with the reason."""
         idle = {} if self.penalty == "aal0" else {"c": "it is only for penalty='aal0'"}
         if self.q == 2:
-            idle |= dict.fromkeys(("gamma", "delta", "start"), "q=2 makes every weight 1")
+            idle |= dict.fromkeys(_OF_THE_WEIGHTS, "q=2 makes every weight 1")
         if self.penalty == "none":
             idle |= dict.fromkeys(_OF_THE_LOOP, "penalty='none' makes one plain fit")
         defaults = {field.name: field.default for field in fields(self)}

@@ -148,7 +148,7 @@ class SparseModel(Model[Sample]):
         if n_jobs == 0:
             warn_unused({"n_jobs": "0 workers cannot run, so there is one"})
             n_jobs = 1
-        sample = self._checked_sample(spec.leverage, as_evidence=True)
+        sample = self._checked_sample(spec, as_evidence=True)
         return self._fit(*selection.select(sample, spec, of_refit, n_jobs))
 
     def average(
@@ -211,7 +211,7 @@ class SparseModel(Model[Sample]):
             variables=variables,
             leverage=leverage,
         )
-        fit = selection.average(self._checked_sample(leverage, as_evidence=True), spec, n_jobs)
+        fit = selection.average(self._checked_sample(spec, as_evidence=True), spec, n_jobs)
         warn_of_doubts(fit)
         return AverageResults(self, fit)
 
@@ -238,7 +238,7 @@ class SparseModel(Model[Sample]):
         RegressionPath
         """
         grid = self._grid(n_grid, _PATH_POINTS, **options)
-        path = fit_path(self._checked_sample(grid[0][0].leverage, as_evidence=True), grid, n_jobs)
+        path = fit_path(self._checked_sample(grid[0][0], as_evidence=True), grid, n_jobs)
         warn_of_unconverged(path.scores["converged"])
         return RegressionPath(self, path, self._fit)
 
@@ -279,7 +279,7 @@ class SparseModel(Model[Sample]):
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
         assigned = assign_folds(self._sample, folds, seed)
         grid = self._grid(n_grid, _CV_POINTS, **options)
-        whole = self._checked_sample(grid[0][0].leverage)
+        whole = self._checked_sample(grid[0][0])
         if assigned.random:
             # Random folds put a row's copies on both sides.
             cautions.warn_of_repeated_rows(self._sample)
@@ -323,7 +323,7 @@ class SparseModel(Model[Sample]):
             raise ValueError(
                 f"{unused[0]} has no effect on the choice. Give {self._loss.parameter} as well."
             )
-        sample = self._checked_sample(spec.leverage, as_evidence=search)
+        sample = self._checked_sample(spec, as_evidence=search)
         if not search:
             warn_of_units(sample, spec)
         subsets = draw_subsets(sample.weights, n_resamples, fraction, seed)
@@ -347,9 +347,13 @@ class SparseModel(Model[Sample]):
     def _sample_for(self, leverage: str) -> Sample:
         return self._resistant if leverage == "resist" else self._sample
 
-    def _checked_sample(self, leverage: str, *, as_evidence: bool = False) -> Sample:
+    def _checked_sample(
+        self, spec: RegressionSpec | AverageSpec, *, as_evidence: bool = False
+    ) -> Sample:
         """The same, with any warnings. ``as_evidence``: the number of rows decides what is kept."""
-        if leverage == "none":
+        if spec.group_factors:
+            cautions.warn_of_no_groups(self._sample)
+        if spec.leverage == "none":
             cautions.warn_of_gross_cells(self._sample, of_slopes=True)
         else:
             cautions.warn_of_lost_levels(self._resistant)
@@ -357,7 +361,7 @@ class SparseModel(Model[Sample]):
         if as_evidence:
             cautions.warn_of_repeated_rows(self._sample)
             cautions.warn_of_inflated_weights(self._sample)
-        return self._sample_for(leverage)
+        return self._sample_for(spec.leverage)
 
     def _spec(self, **options: Any) -> RegressionSpec:
         spec = RegressionSpec.of(self._loss, **options)
@@ -380,7 +384,7 @@ class SparseModel(Model[Sample]):
 
     def _fit(self, spec: RegressionSpec, *tuning: Any) -> RegressionResults:
         # A tuning verb has warned of the data already.
-        sample = self._sample_for(spec.leverage) if tuning else self._checked_sample(spec.leverage)
+        sample = self._sample_for(spec.leverage) if tuning else self._checked_sample(spec)
         fit = spec.fit(sample)
         warn_of_faults(fit, tuned=bool(tuning))
         return RegressionResults(self, fit, *tuning)
