@@ -74,8 +74,7 @@ class UnknownOptionError(ValueError):
 def call(function: str, *arguments: Any) -> Plain:
     """Call a function of this module, and hand back its error and warnings for R to signal."""
     reply: Plain = {}
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
+    with warnings.catch_warnings(record=True, action="default", category=UserWarning) as caught:
         try:
             reply["value"] = globals()[function](*arguments)
         except Exception as error:

@@ -96,3 +96,13 @@ test_that("a missing Python is one line that says how to get it", {
   expect_length(said, 1)
   expect_match(said, "pip install")
 })
+
+test_that("a warning comes once in a call, and again in the next", {
+  set.seed(1)
+  rows <- data.frame(x = rnorm(200), before = runif(200, 50, 150))
+  rows$after <- rows$before + pmax(2 * rows$x + rnorm(200) - 1.5, 0)
+  for (call in 1:2) {
+    said <- capture_warnings(sparsesvr(after ~ x + before, rows, tune = TRUE))
+    expect_length(grep("fitted almost exactly", said), 1)
+  }
+})
