@@ -1,5 +1,6 @@
 """Running chains until they agree, and what they then say about the variables."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -144,7 +145,9 @@ def sample(
     chains, rounds = sampler.start(effort.n_chains, seed), []
     most_rounds = effort.n_rounds + effort.overtime
     thin = 1 + effort.n_chains * effort.block * most_rounds // _MOST_HELD
-    for _ in progress(range(most_rounds)):
+    # Overtime is rare, so its rounds are counted apart.
+    stages = map(progress, [range(effort.n_rounds), range(effort.overtime)])
+    for _ in itertools.chain.from_iterable(stages):
         steps = run(partial(sampler.advance, n_sweeps=effort.block, thin=thin), chains)
         chains, blocks = map(list, zip(*steps, strict=True))
         rounds.append(blocks)
