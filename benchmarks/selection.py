@@ -4,6 +4,7 @@ import io
 import subprocess
 import warnings
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -208,6 +209,30 @@ def crowded():
     )
 
 
+def cancelling():
+    rows = []
+    for (n, p, noise), t in product([(60, 5, "normal"), (200, 400, "t2")], (0, 4, 8, 16)):
+        found = []
+        for seed in SEEDS:
+            X, y, _, _ = design(seed, snr=1, sizes=np.ones(3), n=n, p=p, noise=noise)
+            year = np.random.default_rng([seed, 1]).integers(1980, 2025, n)
+            raw, centred = (np.column_stack([x**2, x, X]) for x in (year, year - year.mean()))
+            y = y + t / np.sqrt(n) * scale(centred[:, 0])
+            ours, easy = (slopes(ss.SparseSVR(y, table).select()) for table in (raw, centred))
+            found.append([ours[:2].all(), easy[0] != 0, Abess(cv=5).fit(raw, y).coef_[:2].all()])
+        shares = [f"{share:.0%}" for share in np.mean(found, axis=0)]
+        rows.append(
+            {"Design": f"{n} x {p + 2}, {noise}", "t": t}
+            | dict(zip(["select()", "select(), centred", "abess"], shares, strict=True))
+        )
+    print_table(
+        "A curve in a year and its square, beside three ordinary effects: how often in "
+        f"{len(SEEDS)} draws it is chosen, with the year as it is or centred. Its standard "
+        "deviation is t over the root of n, so t is about its t statistic under normal noise.",
+        rows,
+    )
+
+
 def under_cauchy_noise():
     scores = []
     for seed in MANY_SEEDS:
@@ -332,7 +357,7 @@ def speed():
 def main():
     warnings.simplefilter("ignore")
     print_machine("numba", "abess", "scikit-learn")
-    for part in (regimes, heavy_tails, hardest_cell, crowded, real_data, speed):
+    for part in (regimes, heavy_tails, hardest_cell, crowded, cancelling, real_data, speed):
         part()
 
 

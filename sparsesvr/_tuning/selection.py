@@ -11,11 +11,10 @@ from sparsesvr._exceptions import ConvergenceWarning, warn
 from sparsesvr._fitting.regression.average import AverageFit, AverageSpec
 from sparsesvr._fitting.regression.exact_fit import warn_of_exact_fit
 from sparsesvr._fitting.regression.spec import RegressionSpec
-from sparsesvr._fitting.regression.standardised import Standardised, Units
+from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._solvers.averaging import choice, posterior
+from sparsesvr._solvers.averaging import choice
 from sparsesvr._solvers.averaging.posterior import Effort, Posterior
-from sparsesvr._solvers.averaging.problem import Problem
 from sparsesvr._solvers.averaging.screening import plain_fit
 from sparsesvr._solvers.medians import median, robust_spread
 from sparsesvr._tuning import parallel
@@ -39,15 +38,14 @@ def select(
     """The spec that refits the chosen variables, an account of the choice, and its scores."""
     loss, names = type(spec.loss), sample.design.features.names
     with parallel.threads(n_jobs) as run:
-        problem, units = averaging_problem(sample, spec)
-        effort = _TO_SELECT.within_reach(problem)
-        found = posterior.sample(problem, effort, seed=0, run=run, progress=_progress)
+        fit = averaging(spec).fit(sample, effort=_TO_SELECT, run=run, progress=_progress)
+        found = fit.posterior
         chosen, data = choice.choose(found), Standardised.of(sample, "mad")
         coef = _pilot(X := data.X[:, chosen], data.y, data.weights, robust=loss.robust)
     _warn_of_dispute(found, names)
     # The refit is checked too, but either can be exact in most rows where the other is not.
     if loss.robust and chosen[1:].any():
-        warn_of_exact_fit(sample, units, found.typical_draw)
+        warn_of_exact_fit(sample, fit.units, found.typical_draw)
     # The ridge is to be no more than a prior as wide as the largest slope, or as the response.
     noise = max(robust_spread(data.y - X @ coef, data.weights), 1e-6)
     prior_sd, per_unit = max(1.0, *np.abs(coef)), 1.0
@@ -63,13 +61,12 @@ def select(
         variables=[names[j] for j in np.flatnonzero(chosen[1:]).tolist()],
     )
     table = {"variable": list(names), "inclusion": found.inclusion[1:], "selected": chosen[1:]}
-    return refit, _account(found, chosen, names), pd.DataFrame(table)
+    return refit, _account(fit, chosen, names), pd.DataFrame(table)
 
 
-def averaging_problem(sample: Sample, spec: RegressionSpec) -> tuple[Problem, Units]:
-    """What the sampler runs on, to choose this spec's variables."""
-    steering = {name: spec.options[name] for name in STEERING}
-    return AverageSpec(robust=spec.loss.robust, **steering).prepare(sample)
+def averaging(spec: RegressionSpec) -> AverageSpec:
+    """The average that chooses this spec's variables."""
+    return AverageSpec(robust=spec.loss.robust, **{name: spec.options[name] for name in STEERING})
 
 
 def _pilot(X: Matrix, y: Vector, weights: Vector, *, robust: bool) -> Vector:
@@ -97,11 +94,14 @@ def _warn_of_dispute(found: Posterior, names: Sequence[str]) -> None:
         )
 
 
-def _account(found: Posterior, chosen: Mask, names: Sequence[str]) -> str:
+def _account(fit: AverageFit, chosen: Mask, names: Sequence[str]) -> str:
+    found = fit.posterior
     text = (
         f"the probable variables in an average over sets ({found.n_chains * found.n_draws:,} "
         f"draws, {found.errors}), refitted; the package's own method, with no AL0 iteration"
     )
+    if held := [names[j] for j in np.flatnonzero(fit.held).tolist()]:
+        text += f". Held in by a test, as they need huge opposite slopes: {', '.join(held)}"
     close = np.flatnonzero(choice.close_calls(found, chosen))
     close = close[np.argsort(-found.inclusion[close], kind="stable")]
     calls = [f"{names[j - 1]} {found.inclusion[j]:.2f}" for j in close[:_MOST_NAMED].tolist()]

@@ -10,7 +10,7 @@ from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.averaging import choice, posterior
 from sparsesvr._tuning import parallel
-from sparsesvr._tuning.selection import averaging_problem
+from sparsesvr._tuning.selection import averaging
 
 _TO_RESAMPLE = posterior.Effort(n_chains=2, block=20, n_rounds=5)
 
@@ -41,7 +41,7 @@ def frequencies(
 
 def _selected(sample: Sample, spec: RegressionSpec, search: bool, rows: Mask) -> tuple[Mask, bool]:
     if search:
-        problem, _ = averaging_problem(sample.without(~rows), spec)
-        return choice.choose(posterior.sample(problem, _TO_RESAMPLE, seed=0))[1:], True
+        average = averaging(spec).fit(sample.without(~rows), effort=_TO_RESAMPLE)
+        return choice.choose(average.posterior)[1:], True
     fit = spec.fit(sample.without(~rows))
     return fit.predictor.needed, fit.converged

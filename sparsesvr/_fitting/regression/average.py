@@ -14,6 +14,7 @@ from sparsesvr._fitting.sample import Sample
 from sparsesvr._fitting.spec import LEVERAGE, Spec
 from sparsesvr._predictor.average import AveragePredictor
 from sparsesvr._solvers.averaging import posterior
+from sparsesvr._solvers.averaging.cancelling import overlooked
 from sparsesvr._solvers.averaging.posterior import Effort, Map, Posterior
 from sparsesvr._solvers.averaging.problem import ALWAYS, NEVER, Problem
 from sparsesvr._solvers.collinearity import spanned
@@ -56,7 +57,33 @@ class AverageSpec(Spec):
         """The method's name."""
         return "Robust model average" if self.robust else "Model average"
 
-    def prepare(self, sample: Sample) -> tuple[Problem, Units]:
+    def fit(
+        self,
+        sample: Sample,
+        *,
+        effort: Effort | None = None,
+        run: Map = map,
+        progress: Callable[[range], Iterable[int]] = iter,
+    ) -> "AverageFit":
+        """Fit, without warning of anything. The keywords are the sampler's.
+
+        Columns whose huge opposite slopes were overlooked are held in, and sampling starts again.
+        """
+        held = np.zeros_like(sample.penalised)
+        while True:
+            problem, units = self._prepare(replace(sample, penalised=sample.penalised & ~held))
+            planned = effort.within_reach(problem) if effort else self._effort(problem)
+            found = posterior.sample(problem, planned, self.seed, run=run, progress=progress)
+            if not (missed := overlooked(found)[1:]).any():
+                return AverageFit(self, sample, units, found, held)
+            held |= missed
+
+    def _effort(self, problem: Problem) -> Effort:
+        if self.n_draws is None:
+            return _UNTIL_PRECISE._replace(n_chains=self.n_chains).within_reach(problem)
+        return Effort.exactly(self.n_chains, self.n_draws)
+
+    def _prepare(self, sample: Sample) -> tuple[Problem, Units]:
         """The sampler's problem. Every column is standardised, since all share one prior."""
         sample = replace(sample, scaled=np.ones_like(sample.scaled))
         data = Standardised.of(sample, "mad")
@@ -66,27 +93,16 @@ class AverageSpec(Spec):
         groups[_redundant(data.X, groups, np.append(-1, sample.terms))] = NEVER
         return Problem.of(data.X, data.y, data.weights, groups, robust=self.robust), data.units
 
-    def fit(
-        self, sample: Sample, *, run: Map = map, progress: Callable[[range], Iterable[int]] = iter
-    ) -> "AverageFit":
-        """Fit, without warning of anything. ``run`` and ``progress`` are as for the sampler."""
-        problem, units = self.prepare(sample)
-        if self.n_draws is None:
-            effort = _UNTIL_PRECISE._replace(n_chains=self.n_chains).within_reach(problem)
-        else:
-            effort = Effort.exactly(self.n_chains, self.n_draws)
-        found = posterior.sample(problem, effort, self.seed, run=run, progress=progress)
-        return AverageFit(self, sample, units, found)
-
 
 @dataclass(frozen=True, eq=False)
 class AverageFit:
-    """What a spec made of a sample, on the solvers' scale."""
+    """What a spec made of a sample, on the solvers' scale, and the columns that it held in."""
 
     spec: AverageSpec
     sample: Sample
     units: Units
     posterior: Posterior
+    held: Mask
 
     @cached_property
     def predictor(self) -> AveragePredictor:

@@ -70,6 +70,7 @@ def summarise_average(
         "Discoveries": f"{listed(discoveries) or 'none'} (false discovery rate 0.1)",
         "Constant columns": listed(list(names[1:][fit.units.columns.constant])),
         "Redundant columns": listed(list(names[1:][fit.redundant])),
+        "Held in": listed(list(names[1:][fit.held])),
         "Duplicate columns": listed(
             [" = ".join(names[same]) for same in found.problem.duplicates()]
         ),
@@ -87,6 +88,11 @@ def summarise_average(
         f"{probability:.2f}."
         for variables, probability in clusters.itertuples(index=False)
     ]
+    if fit.held.any():
+        notes.append(
+            "The columns held in are so collinear that their effect takes huge opposite slopes. "
+            "A test found it, so their probability of 1 is assumed. Centre them to weigh each."
+        )
     notes += fit.predictor.features.how_to_read(inclusion[1:] > 0.5)
     if hidden := len(table) - len(shown):
         notes.append(f"Less probable variables not shown: {hidden:,}.")

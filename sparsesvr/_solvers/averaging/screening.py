@@ -10,6 +10,7 @@ from sparsesvr._solvers.medians import median
 _POWERS = np.linspace(1, 0.5, 10)
 # A prior variance that, beside a response of unit spread, does not shrink.
 _FLAT = 1e3
+_COLLINEAR = 1e-12
 
 
 def screen(
@@ -41,10 +42,15 @@ def screen(
 def plain_fit(X: Matrix, y: Vector, weights: Vector, *, robust: bool) -> Vector:
     """Roughly least absolute deviations if ``robust``, or else least squares, on every column."""
     lengths, root = np.sqrt(weights @ (X * X) / weights.sum()), np.sqrt(weights)
-    if robust:
-        optional = np.zeros(len(lengths), dtype=bool)
-        return screen(X / lengths, y, weights, optional, n_keep=0, shrinkage=1) / lengths
-    return np.linalg.lstsq(X / lengths * root[:, None], y * root, rcond=None)[0] / lengths
+    weighted = X / lengths * root[:, None]
+    if not robust:
+        return np.linalg.lstsq(weighted, y * root, rcond=None)[0] / lengths
+    # Along uncorrelated axes no slope is huge, so none is shrunk.
+    squares, axes = np.linalg.eigh(weighted.T @ weighted / weights.sum())
+    distinct = squares > _COLLINEAR
+    axes = axes[:, distinct] / np.outer(lengths, np.sqrt(squares[distinct]))
+    optional = np.zeros(axes.shape[1], dtype=bool)
+    return axes @ screen(X @ axes, y, weights, optional, n_keep=0, shrinkage=1)
 
 
 def _ridge(X: Matrix, y: Vector, prior: Vector, noise: Vector) -> Vector:

@@ -1,0 +1,99 @@
+"""Effects that take huge opposite slopes, against least squares on centred columns."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import sparsesvr as ss
+
+FAMILIES = [ss.SparseSVR, ss.SparseOLS]
+
+
+def table(seed, n=150, n_others=3):
+    rng = np.random.default_rng(seed)
+    return (
+        pd.DataFrame(rng.normal(size=(n, n_others)))
+        .add_prefix("x")
+        .assign(
+            year=rng.integers(1995, 2021, n),
+            pressure=rng.normal(1013, 8, n),
+            kelvin=rng.normal(288, 5, n),
+            noise=rng.normal(0, 0.3, n),
+        )
+    )
+
+
+def curved(seed, **size):
+    data = table(seed, **size)
+    return data.assign(y=0.02 * (data["year"] - 2008) ** 2 + data["x0"] + data.pop("noise"))
+
+
+def least_squares(y, *columns):
+    """The first column's slope, its standard error, and the fitted values."""
+    X = np.column_stack([*columns, np.ones(len(y))])
+    coef, (rss,), *_ = np.linalg.lstsq(X, y)
+    return coef[0], np.sqrt(rss / (len(y) - X.shape[1]) * np.linalg.inv(X.T @ X)[0, 0]), X @ coef
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_curve_in_a_year_and_its_square_is_found(family, seed):
+    data = curved(seed)
+    since = data["year"] - 2008
+    slope, error, fitted = least_squares(data["y"], since**2, since, data["x0"])
+    model = family.from_formula("y ~ year + I(year^2) + x0", data)
+    average, fit = model.average(), model.select()
+    interval = stats.norm.interval(0.95, slope, error)
+    assert_allclose(average.conf_int().loc["I(year^2)"], interval, atol=error)
+    assert sorted(average.discoveries()) == ["I(year^2)", "x0", "year"]
+    assert_allclose(fit.params["I(year^2)"], slope, atol=2 * error)
+    assert np.std(fit.predict() - fitted) < 0.05
+
+
+def test_the_summaries_name_what_was_held_in():
+    model = ss.SparseSVR.from_formula("y ~ year + I(year^2) + x0", curved(0))
+    assert "Held in:            year, I(year^2)" in str(model.average().summary())
+    assert "huge opposite slopes: year, I(year^2)" in model.select().tuning
+    assert (model.stability(5) == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "n_others"),
+    [
+        ("y ~ . + I(year^2)", {}, 300),
+        ("y ~ . + I(year^2) + I(year^3) + I(x0 + x1) + cut(kelvin, 4)", {}, 3),
+        ("y ~ poly(year, 2, raw = TRUE) + x0 + x1", {"group_factors": True}, 3),
+    ],
+)
+def test_it_is_found_among_many_or_collinear_columns_and_beside_outliers(
+    formula, options, n_others
+):
+    data = curved(0, n_others=n_others)
+    spoilt = data.assign(y=data["y"].mask(data.index < 8, 1e6))
+    fit = ss.SparseSVR.from_formula(formula, spoilt).select(**options)
+    assert np.std(data["y"] - fit.predict(data)) < 0.35
+
+
+def test_a_product_of_variables_far_from_zero_is_found():
+    data = table(0)
+    a, b = data["pressure"] - 1013, data["kelvin"] - 288
+    data["y"] = 0.03 * a * b + data["noise"]
+    slope, error, _ = least_squares(data["y"], a * b, a, b)
+    average = ss.SparseSVR.from_formula("y ~ pressure * kelvin", data).average()
+    assert_allclose(average.params["pressure:kelvin"], slope, atol=error)
+
+
+@pytest.mark.parametrize("noise", [0, 1])
+def test_a_square_with_no_effect_is_left_out(noise):
+    for data in map(table, range(10)):
+        data["y"] = data["x0"] + 0.1 * data["year"] + noise * data.pop("noise")
+        assert "Held" not in ss.SparseSVR.from_formula("y ~ . + I(year^2)", data).select().tuning
+
+
+def test_two_outliers_where_twins_differ_are_not_an_effect():
+    data = table(0)
+    odd = data.index < 2
+    data = data.assign(twin=data["x0"] + 0.1 * odd, y=data["x1"] + data["noise"] + 100 * odd)
+    assert ss.SparseSVR.from_formula("y ~ x0 + twin + x1", data).select().selected == ["x1"]
