@@ -162,3 +162,17 @@ def test_relative_weights_count_as_kishs_effective_rows_whatever_their_sum(famil
     for factor in [1e-9, 1e9]:
         fit = of_iris(family, weights=factor * weights, weight_type="relative").fit()
         assert fit.objective == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_dict_of_series_is_matched_by_its_labels(tiny):
+    tiny = tiny.set_axis(list("abcdefgh")).assign(count=np.arange(1, 9))
+    X, y, weights = tiny[["dose.mg", "age"]], tiny["y"], tiny["count"]
+    expected = ss.SparseOLS(y, X, weights=weights).fit(penalty="none").params
+    for given in (y[::-1], y.to_numpy()):
+        fit = ss.SparseOLS(given, dict(X), weights=weights.iloc[[3, 1, 0, 2, 7, 6, 5, 4]])
+        assert_allclose(fit.fit(penalty="none").params, expected)
+    with pytest.warns(
+        UserWarning, match="index of y is not the data's, so it is taken by position"
+    ):
+        fit = ss.SparseOLS(y.reset_index(drop=True), dict(X), weights=weights.to_numpy())
+    assert_allclose(fit.fit(penalty="none").params, expected)

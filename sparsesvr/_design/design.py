@@ -18,7 +18,6 @@ from sparsesvr._design.features import Features, total_offset
 from sparsesvr._design.formula import Term, parse
 from sparsesvr._design.matching import require_columns
 from sparsesvr._design.variables import Variable, evaluate
-from sparsesvr._exceptions import warn
 
 
 @dataclass(frozen=True)
@@ -108,6 +107,8 @@ class Design:
         frame, named = tables.as_frame(table, "X"), tables.has_names(table)
         limits.check_cells(*frame.shape)
         indexed = isinstance(X, pd.DataFrame | pd.Series)
+        if isinstance(X, Mapping) and any(isinstance(part, pd.Series) for part in X.values()):
+            indexed = tables.share_labels(frame.index, y=y, weights=weights)
         if not indexed and isinstance(y, pd.Series) and len(y) == len(frame):
             frame, indexed = frame.set_axis(y.index), True
         response = tables.as_column(y, "y", frame.index, indexed)
@@ -302,10 +303,7 @@ class Design:
         if isinstance(given, pd.Series | pd.DataFrame) and self.labels is not None:
             aligned = tables.align(column, argument, self.labels if for_all else self.y.index)
             if aligned is None:
-                warn(
-                    f"The index of {argument} is not the data's, so it is taken by position. "
-                    f"Align the two, or pass {argument}.to_numpy()."
-                )
+                tables.warn_of_other_labels(argument)
             else:
                 array = np.asarray(aligned)
         return array[self.kept] if for_all else array

@@ -171,9 +171,7 @@ def align(column: pd.Series, argument: str, rows: pd.Index) -> pd.Series | None:
     """The column in the order of these rows, if it has the same labels."""
     if column.index.equals(rows):
         return column.set_axis(rows)
-    if len(column) != len(rows) or not (column.index.is_unique and rows.is_unique):
-        return None
-    if ((positions := column.index.get_indexer(rows)) < 0).any():
+    if not _same_labels(column.index, rows):
         return None
     # Labels 0, 1, 2, ... may be left by a step that lost the real ones, such as scaling X alone.
     default = pd.RangeIndex(len(rows))
@@ -182,7 +180,29 @@ def align(column: pd.Series, argument: str, rows: pd.Index) -> pd.Series | None:
             f"{argument} is matched to the rows by label, though one side has only the default "
             f"index. If they are in the same order already, pass {argument}.to_numpy()."
         )
-    return column.iloc[positions].set_axis(rows)
+    return column.iloc[column.index.get_indexer(rows)].set_axis(rows)
+
+
+def share_labels(rows: pd.Index, **columns: object) -> bool:
+    """Whether each column that has labels has these. If not, position must do, with a warning."""
+    for argument, column in columns.items():
+        if isinstance(column, pd.Series | pd.DataFrame) and not _same_labels(column.index, rows):
+            warn_of_other_labels(argument)
+            return False
+    return True
+
+
+def warn_of_other_labels(argument: str) -> None:
+    """Say that a column is taken by position, in spite of its labels."""
+    warn(
+        f"The index of {argument} is not the data's, so it is taken by position. "
+        f"Align the two, or pass {argument}.to_numpy()."
+    )
+
+
+def _same_labels(labels: pd.Index, rows: pd.Index) -> bool:
+    distinct = len(labels) == len(rows) and labels.is_unique and rows.is_unique
+    return labels.equals(rows) or (distinct and bool((labels.get_indexer(rows) >= 0).all()))
 
 
 def all_numeric(frame: pd.DataFrame) -> bool:
