@@ -249,3 +249,11 @@ def test_a_bad_option_is_named(average, call, name):
 def test_a_level_beyond_the_draws_is_warned_of(average):
     with pytest.warns(UserWarning, match="cannot resolve"):
         average.conf_int(level=0.99999)
+
+
+def test_an_interval_at_an_unseen_level_warns_that_it_leaves_out_their_spread(table, average):
+    with pytest.warns(UserWarning, match="unseen level.*far too narrow"):
+        average.predict_interval(table.assign(site="z"), unseen="average")
+    known = table.assign(a=table["a"].shift())
+    expected = average.predict_interval(known)
+    assert average.predict_interval(known, unseen="average").equals(expected)

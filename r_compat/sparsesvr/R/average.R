@@ -60,7 +60,17 @@ predict.average.sparsesvr <- function(object, newdata, ..., newx, interval = "no
   check_choice(type, "type", c("response", "link"))
   fit <- open_fit(object)
   chances <- tail_chances(fit, level)
-  rows <- new_rows(fit, given_rows(newdata, newx), fit$needed, unseen)
+  given <- given_rows(newdata, newx)
+  rows <- new_rows(fit, given, fit$needed, unseen)
+  if (unseen == "average") {
+    without <- new_rows(fit, given, fit$needed, "missing")
+    if (any(is.na(without$offset) & !is.na(rows$offset))) {
+      warn(
+        "The interval for a row with an unseen level is for the mean of the levels. %s",
+        "It leaves out how much they differ, so it can be far too narrow."
+      )
+    }
+  }
   draws <- fit$draws
   constants <- draws$intercepts + if (interval == "prediction") draws$noise else 0
   columns <- match(draws$column, which(fit$needed))

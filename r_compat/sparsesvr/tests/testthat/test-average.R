@@ -47,3 +47,10 @@ test_that("the average prints, summarises, plots and tidies", {
     unname(predict(average, interval = "prediction")[, "upr"])
   )
 })
+
+test_that("an interval at an unseen level warns that it leaves out the levels' spread", {
+  fit <- average.sparsesvr(y ~ dose.mg + site, tiny)
+  interval <- function(rows) predict(fit, rows, interval = "prediction", unseen = "average")
+  expect_warning(interval(transform(tiny, site = "z")), "far too narrow")
+  expect_no_warning(interval(transform(tiny, dose.mg = c(NA, dose.mg[-1]))))
+})
