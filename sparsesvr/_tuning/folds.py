@@ -13,6 +13,8 @@ from sparsesvr._fitting.sample import Sample
 
 # Rare levels fall wholly into one fold now and then, and change the error little.
 _FEW_UNSEEN = 0.1
+# In a frequency table, at least so many rows share a cell, and so many cells their predictors.
+_SHARED = 1.5
 
 
 class Folds(NamedTuple):
@@ -40,6 +42,7 @@ def assign_folds(
     if hasattr(folds, "split") or isinstance(folds, Iterator):
         raise ValueError("folds must be a number or an id for each row, not scikit-learn's splits.")
     if not isinstance(folds, Sized):
+        warn_of_frequency_table(sample)
         origin = f"seed {seed}" if strata is None else f"stratified, seed {seed}"
         return Folds(random_folds(folds, seed, sample.weights, strata), origin, random=True)
     ids, labels = pd.factorize(sample.design.per_row("folds", folds), sort=True)
@@ -71,6 +74,18 @@ def random_folds(
     ids = np.empty(n_rows, dtype=np.intp)
     ids[order] = np.arange(n_rows) % n_folds
     return ids
+
+
+def warn_of_frequency_table(sample: Sample) -> None:
+    """Resampling takes a row with all its weight, and without a cell the table is distorted."""
+    if sample.weight_type == "relative" or sample.weights.sum() < _SHARED * sample.nobs:
+        return
+    X = pd.DataFrame(sample.design.X[sample.weights > 0])
+    if _SHARED * pd.util.hash_pandas_object(X, index=False).nunique() <= sample.nobs:
+        warn(
+            "These data look like a frequency table, and leaving out whole cells of one makes "
+            "false effects. To resample what it counts, repeat each row as often as its weight."
+        )
 
 
 def mean_and_standard_error(scores: Matrix, fold_weights: Vector) -> tuple[Vector, Vector]:

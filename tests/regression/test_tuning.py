@@ -224,3 +224,24 @@ def test_tuning_warns_of_copied_rows_unless_the_folds_keep_them_together(verb, d
     with pytest.warns(UserWarning, match="Rows repeat"):
         getattr(model, verb)(cost=1)
     model.cross_validate(rows % 3, cost=1)
+
+
+@pytest.mark.parametrize("verb", ["fit_path", "cross_validate"])
+def test_a_tube_that_hides_an_effect_warns_and_a_narrower_one_finds_it(verb):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 3))
+    tune = getattr(ss.SparseSVR(X @ [100, 2, 0] + rng.normal(0, 0.1, 200), X), verb)
+    with pytest.warns(UserWarning, match="inside the tube.*Lower epsilon"):
+        assert tune().select().selected == ["x1"]
+    assert_allclose(tune(epsilon=0.0005).select().params, [0, 100, 2, 0], atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("family", "verb"),
+    [(ss.SparseOLS, "stability"), (ss.SparseOLS, "cross_validate"), (ss.NHSVM, "cross_validate")],
+)
+def test_resampling_the_cells_of_a_frequency_table_warns(family, verb):
+    cells = pd.MultiIndex.from_product([range(3)] * 3, names=list("aby")).to_frame(index=False)
+    cells["count"] = 40 // (1 + abs(cells["y"] - cells["a"])) ** 2
+    with pytest.warns(UserWarning, match="frequency table.*repeat each row"):
+        getattr(family.from_formula("y ~ a + b", cells, weights="count"), verb)(3)

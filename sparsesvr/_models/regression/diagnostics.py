@@ -15,6 +15,7 @@ from sparsesvr._solvers.medians import median, robust_spread
 
 # Even Cauchy errors put only 6% of the responses so many robust standard deviations out.
 _GROSS, _MANY_GROSS = 7, 0.15
+_MOST_INSIDE = 0.9
 
 
 def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
@@ -45,6 +46,11 @@ def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
         )
     elif not fit.coef[1:].any():
         warn(f"No variable was selected. {_why_empty(fit, tuned)}", EmptyModelWarning)
+    elif tuned and _lost_to_tube(fit):
+        warn(
+            f"Nearly every row lies inside the tube, of half-width {fit.tube:.3g}, which hides any "
+            "smaller effect. Lower epsilon, or let select() choose."
+        )
     elif tuned and fit.spec.loss.robust:
         warn_of_exact_fit(fit.sample, fit.units, fit.coef)
 
@@ -112,6 +118,13 @@ def _lost_to_ties(fit: RegressionFit) -> str | None:
     if not lost.size or 2 * len(np.unique(sample.y)) > len(sample.y):
         return None
     return sample.design.features.names[lost[0]]
+
+
+def _lost_to_tube(fit: RegressionFit) -> bool:
+    """Whether variables were dropped under a tube that is far wider than the noise."""
+    sample, inside = fit.sample, np.abs(fit.resid) < (1 - 1e-6) * fit.spec.loss.tube
+    dropped = sample.offered(fit.spec.variables) & ~fit.predictor.needed
+    return fit.spec.penalty != "none" and bool(dropped.any() and inside.mean() > _MOST_INSIDE)
 
 
 def _piled_up(sample: Sample) -> str | None:

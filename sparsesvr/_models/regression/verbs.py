@@ -30,7 +30,7 @@ from sparsesvr._models.regression.path import RegressionPath
 from sparsesvr._models.regression.results import RegressionResults
 from sparsesvr._tuning import grids, metrics, selection
 from sparsesvr._tuning.cross_validation import cross_validate
-from sparsesvr._tuning.folds import assign_folds
+from sparsesvr._tuning.folds import assign_folds, warn_of_frequency_table
 from sparsesvr._tuning.leverage import resist
 from sparsesvr._tuning.path import fit_path
 from sparsesvr._tuning.stability import draw_subsets, frequencies
@@ -326,6 +326,7 @@ class SparseModel(Model[Sample]):
         sample = self._checked_sample(spec, as_evidence=search)
         if not search:
             warn_of_units(sample, spec)
+        warn_of_frequency_table(sample)
         subsets = draw_subsets(sample.weights, n_resamples, fraction, seed)
         shares, converged = frequencies(sample, spec, search, subsets, n_jobs)
         warn_of_unconverged(converged)
