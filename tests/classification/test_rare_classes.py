@@ -154,3 +154,11 @@ def test_the_default_eta_fits_at_the_very_bound(excess):
 def test_a_bad_option_to_select_is_refused_before_any_fit(model, options, message):
     with pytest.raises(ValueError, match=message):
         model(*blobs()).select(kernel=lambda X, Z: pytest.fail("work began"), **options)
+
+
+def test_a_soft_margin_that_gives_up_the_rare_class_says_so():
+    x = np.append(np.linspace(-2, 2, 200), np.linspace(0, 2, 10))
+    y = np.arange(210) >= 200
+    with pytest.warns(ss.EmptyModelWarning, match="between False and True is flat"):
+        assert not ss.NHSVM(y, x).fit().predict().any()
+    assert ss.NHSVM(y, x).fit(class_weight="balanced").predict()[y].mean() > 0.7

@@ -54,5 +54,6 @@ def test_many_predictors_and_no_row_on_the_margin():
 
 def test_overlapping_classes_still_have_a_fit():
     y, X = blobs()
-    fit = ss.NHSVM(np.tile([0, 1], 70), np.repeat(X, 2, axis=0)).fit()
+    with pytest.warns(ss.EmptyModelWarning, match="is flat"):
+        fit = ss.NHSVM(np.tile([0, 1], 70), np.repeat(X, 2, axis=0)).fit()
     assert fit.objective == pytest.approx(2 * len(y) / 2)

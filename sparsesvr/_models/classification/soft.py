@@ -2,8 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+import pandas as pd
+
+from sparsesvr._exceptions import EmptyModelWarning, warn
 from sparsesvr._fitting.classification.costs import ClassWeight
 from sparsesvr._fitting.classification.losses import Hinge
+from sparsesvr._fitting.classification.spec import ClassifierFit
 from sparsesvr._models.candidates import ClassifierCV
 from sparsesvr._models.classification.model import Classifier
 from sparsesvr._models.classification.results import ClassifierResults
@@ -11,6 +16,8 @@ from sparsesvr._solvers.kernels import Kernel, KernelFunction
 from sparsesvr._tuning import grids
 
 _USUAL = (0.1, 1.0, 10.0, 100.0)
+# Margins that differ by less than this differ by the solver's rounding.
+_FLAT = 1e-7
 
 
 class NHSVMResults(ClassifierResults):
@@ -123,3 +130,20 @@ class NHSVM(Classifier[NHSVMResults]):
             seed=seed,
             n_jobs=n_jobs,
         )
+
+    def _report(
+        self, fit: ClassifierFit, tuning: str | None = None, table: pd.DataFrame | None = None
+    ) -> NHSVMResults:
+        """Giving up a rare class can cost less than any boundary, which leaves one that is flat."""
+        X = self._sample.design.X
+        for boundary in fit.predictor.boundaries if fit.predictor.needed.any() else ():
+            # A few rows nearly always settle it.
+            if all(np.ptp(boundary.decide(rows, "sign")) < _FLAT for rows in (X[:8], X)):
+                first, second = (self.classes[k] for k in boundary.classes)
+                warn(
+                    f"The boundary between {first!r} and {second!r} is flat, so its classes and "
+                    "probabilities ignore the predictors. If a class is rare, give "
+                    "class_weight='balanced'; otherwise try another kernel.",
+                    EmptyModelWarning,
+                )
+        return super()._report(fit, tuning, table)
