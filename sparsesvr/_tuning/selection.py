@@ -8,7 +8,7 @@ import pandas as pd
 
 from sparsesvr._arrays import Mask, Matrix, Vector
 from sparsesvr._exceptions import ConvergenceWarning, warn
-from sparsesvr._fitting.regression.average import AverageFit, AverageSpec
+from sparsesvr._fitting.regression.average import AverageFit, AverageSpec, warn_of_aliasing
 from sparsesvr._fitting.regression.exact_fit import warn_of_exact_fit
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised
@@ -43,6 +43,7 @@ def select(
         chosen, data = choice.choose(found), Standardised.of(sample, "mad")
         coef = _pilot(X := data.X[:, chosen], data.y, data.weights, robust=loss.robust)
     _warn_of_dispute(found, names)
+    warn_of_aliasing(fit)
     # The refit is checked too, but either can be exact in most rows where the other is not.
     if loss.robust and chosen[1:].any():
         warn_of_exact_fit(sample, fit.units, found.typical_draw)

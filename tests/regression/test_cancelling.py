@@ -97,3 +97,29 @@ def test_two_outliers_where_twins_differ_are_not_an_effect():
     odd = data.index < 2
     data = data.assign(twin=data["x0"] + 0.1 * odd, y=data["x1"] + data["noise"] + 100 * odd)
     assert ss.SparseSVR.from_formula("y ~ x0 + twin + x1", data).select().selected == ["x1"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_three_bad_years_are_outliers_and_not_a_curve(seed):
+    data = table(seed, n=200)
+    data["y"] = data["x0"] + data["noise"] + 30 * (data["year"] >= 2018)
+    fit = ss.SparseSVR.from_formula("y ~ year + I(year^2) + x0", data).select()
+    assert "Held" not in fit.tuning
+    assert not {"year", "I(year^2)"} <= set(fit.selected)
+
+
+def test_a_curve_in_a_spreadsheets_day_numbers_is_not_shrunk():
+    data = curved(0)
+    since = data.pop("year") - 2008
+    slope, error, _ = least_squares(data["y"], since**2, since, data["x0"])
+    model = ss.SparseOLS.from_formula("y ~ day + I(day^2) + x0", data.assign(day=45_000 + since))
+    assert_allclose(model.average().params["I(day^2)"], slope, atol=error / 2)
+
+
+@pytest.mark.parametrize(("verb", "degree"), [("average", 3), ("average", 4), ("select", 4)])
+def test_a_higher_power_of_the_year_is_beyond_the_arithmetic_and_warns(verb, degree):
+    data = table(0)
+    data["y"] = 6 * ((data["year"] - 2008) / 13) ** degree + data["noise"]
+    model = ss.SparseSVR.from_formula(f"y ~ poly(year, {degree}, raw = TRUE)", data)
+    with pytest.warns(ss.ConvergenceWarning, match="rounding may hide.*Centre"):
+        getattr(model, verb)()

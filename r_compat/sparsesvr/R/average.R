@@ -7,6 +7,7 @@ average.sparsesvr <- function(formula, data = NULL, ..., x, y, method = "svr",
   names(fit$coefficients) <- c("(Intercept)", colnames(design$x))
   names(fit$inclusion) <- names(fit$inclusion_error) <- colnames(design$x)
   fit$selected <- names(which(fit$inclusion > 0.5))
+  fit$held <- as.character(fit$held)
   fit$draws <- lapply(fit$draws, as.vector)
   new_regression(fit, design, "average.sparsesvr")
 }
@@ -134,6 +135,12 @@ print.summary.average.sparsesvr <- function(x, digits = max(3, getOption("digits
     print_note(
       describe_names(cluster$variables), "share the credit: at least one",
       sprintf("belongs with probability %.2f.", cluster$probability)
+    )
+  }
+  if (length(fit$held)) {
+    print_note(
+      describe_names(fit$held), "are so collinear that their effect takes huge opposite slopes.",
+      "A test found it, so their probability of 1 is assumed. Centre them to weigh each."
     )
   }
   print_coding_note(fit)

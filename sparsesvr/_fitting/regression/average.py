@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Indices, Mask, Matrix
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._exceptions import ConvergenceWarning, warn
 from sparsesvr._fitting.regression.standardised import Standardised, Units
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._fitting.spec import LEVERAGE, Spec
 from sparsesvr._predictor.average import AveragePredictor
-from sparsesvr._solvers.averaging import posterior
-from sparsesvr._solvers.averaging.cancelling import overlooked
+from sparsesvr._solvers.averaging import cancelling, posterior
 from sparsesvr._solvers.averaging.posterior import Effort, Map, Posterior
 from sparsesvr._solvers.averaging.problem import ALWAYS, NEVER, Problem
 from sparsesvr._solvers.collinearity import spanned
@@ -69,14 +69,22 @@ class AverageSpec(Spec):
 
         Columns whose huge opposite slopes were overlooked are held in, and sampling starts again.
         """
-        held = np.zeros_like(sample.penalised)
-        while True:
+
+        def holding(held: Mask) -> AverageFit:
             problem, units = self._prepare(replace(sample, penalised=sample.penalised & ~held))
             planned = effort.within_reach(problem) if effort else self._effort(problem)
             found = posterior.sample(problem, planned, self.seed, run=run, progress=progress)
-            if not (missed := overlooked(found)[1:]).any():
-                return AverageFit(self, sample, units, found, held)
-            held |= missed
+            return AverageFit(self, sample, units, found, held, cancelling.overlooked(found)[1:])
+
+        fit = holding(np.zeros_like(sample.penalised))
+        while (
+            missed := (fit.overlooked > cancelling.CANCELLED) & sample.penalised & ~fit.held
+        ).any():
+            refit = holding(fit.held | missed)
+            if not cancelling.confirms(refit.posterior, np.append(False, missed)):
+                break
+            fit = refit
+        return fit
 
     def _effort(self, problem: Problem) -> Effort:
         if self.n_draws is None:
@@ -96,13 +104,17 @@ class AverageSpec(Spec):
 
 @dataclass(frozen=True, eq=False)
 class AverageFit:
-    """What a spec made of a sample, on the solvers' scale, and the columns that it held in."""
+    """What a spec made of a sample, on the solvers' scale.
+
+    ``held`` are the columns that it kept in, and ``overlooked`` the slopes left in its residuals.
+    """
 
     spec: AverageSpec
     sample: Sample
     units: Units
     posterior: Posterior
     held: Mask
+    overlooked: Vector
 
     @cached_property
     def predictor(self) -> AveragePredictor:
@@ -138,6 +150,18 @@ class AverageFit:
     @cached_property
     def _sampled(self) -> Mask:
         return np.isin(np.arange(1, len(self.posterior.mean)), self.posterior.problem.source)
+
+
+def warn_of_aliasing(fit: AverageFit) -> None:
+    """Warn of an effect, found or not, in columns that are too collinear for the sampler."""
+    found = fit.held * np.abs(fit.posterior.mean[1:]) / fit.posterior.problem.spread
+    if (sizes := found + fit.overlooked).max() > cancelling.OUT_OF_REACH:
+        warn(
+            f"{fit.sample.design.features.names[int(sizes.argmax())]!r} is so nearly a "
+            "combination of other columns that rounding may hide part of their effect. Centre "
+            "the variables before taking powers or products, or use poly().",
+            ConvergenceWarning,
+        )
 
 
 def _redundant(X: Matrix, groups: Indices, terms: Indices) -> Mask:

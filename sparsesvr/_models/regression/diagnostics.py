@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
-from sparsesvr._fitting.regression.average import AverageFit
+from sparsesvr._fitting.regression.average import AverageFit, warn_of_aliasing
 from sparsesvr._fitting.regression.exact_fit import warn_of_exact_fit
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.sample import Sample
@@ -77,6 +77,7 @@ def warn_of_doubts(fit: AverageFit) -> None:
         warn(f"No variable is probable. {why}", EmptyModelWarning)
     elif fit.spec.robust:
         warn_of_exact_fit(fit.sample, fit.units, fit.posterior.typical_draw)
+    warn_of_aliasing(fit)
     if not fit.converged:
         posterior = fit.posterior
         name = fit.predictor.features.names[int(posterior.error[1:].argmax())]

@@ -30,8 +30,6 @@ from sparsesvr._solvers.averaging.weights import LEAST_VARIANCE, draw_errors, dr
 from sparsesvr._solvers.compiled import compiled
 from sparsesvr._solvers.dense import row_products
 
-# The precision of a coefficient that is not penalised, beside a response of unit spread.
-_FLAT = 1e-8
 # An excluded column is tried this many times as often as its score and best sign would let it in,
 _EAGERNESS = 8.0
 # and a sweep tries about this many others, since a score understates a collinear column.
@@ -94,7 +92,7 @@ def run(
         size = bounds[0]
         for j in range(size):
             square, score = border(rows, factor, j, j)
-            set_pivot(factor, j, square + variance * _FLAT, score)
+            set_pivot(factor, j, square, score)
         for group in range(len(included)):
             if included[group]:
                 size = _enter(

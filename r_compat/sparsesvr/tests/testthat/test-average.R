@@ -54,3 +54,13 @@ test_that("an interval at an unseen level warns that it leaves out the levels' s
   expect_warning(interval(transform(tiny, site = "z")), "far too narrow")
   expect_no_warning(interval(transform(tiny, dose.mg = c(NA, dose.mg[-1]))))
 })
+
+test_that("a curve in a year and its square is lm's, and the summary says how it was found", {
+  set.seed(1)
+  rows <- data.frame(year = rep(1995:2020, 6))
+  rows$y <- 0.02 * (rows$year - 2008)^2 + rnorm(156, sd = 0.3)
+  fit <- average.sparsesvr(y ~ year + I(year^2), rows, method = "ols")
+  expect_equal(coef(fit), coef(lm(y ~ year + I(year^2), rows)), tolerance = 1e-3)
+  expect_identical(fit$held, c("year", "I(year^2)"))
+  expect_output(print(summary(fit)), "so collinear")
+})
