@@ -77,11 +77,9 @@ class AverageSpec(Spec):
             return AverageFit(self, sample, units, found, held, cancelling.overlooked(found)[1:])
 
         fit = holding(np.zeros_like(sample.penalised))
-        while (
-            missed := (fit.overlooked > cancelling.CANCELLED) & sample.penalised & ~fit.held
-        ).any():
-            refit = holding(fit.held | missed)
-            if not cancelling.confirms(refit.posterior, np.append(False, missed)):
+        while fit.to_hold.any():
+            refit = holding(fit.held | fit.to_hold)
+            if not cancelling.confirms(refit.posterior, np.append(False, fit.to_hold)):
                 break
             fit = refit
         return fit
@@ -141,6 +139,11 @@ class AverageFit:
     def converged(self) -> bool:
         """Whether the chains agree."""
         return self.posterior.converged
+
+    @property
+    def to_hold(self) -> Mask:
+        """The optional columns whose overlooked slopes are so large that they must cancel."""
+        return (self.overlooked > cancelling.CANCELLED) & self.sample.penalised & ~self.held
 
     @property
     def redundant(self) -> Mask:
