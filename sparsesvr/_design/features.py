@@ -32,12 +32,15 @@ class Rows(NamedTuple):
         Which of the new rows those are.
     index : Index or None
         The labels of all the new rows, if they had any.
+    averaged : bool
+        Whether an unseen level took the mean coding in any of them.
     """
 
     X: Matrix
     offset: Vector | float
     complete: Mask
     index: pd.Index | None  # type: ignore[assignment]
+    averaged: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +175,7 @@ class Features:
         X = coding.build(chosen, given, len(labels))
         tables.require_finite(X, names, labels)
         offset = total_offset(self.offsets, given, labels) if self.offsets else 0.0
-        return Rows(X, offset, complete, index)
+        return Rows(X, offset, complete, index, averaged=unseen == "average" and not known.all())
 
     def to_plain(self) -> dict[str, Any]:
         """Plain data that JSON holds exactly; the book describes the layout."""

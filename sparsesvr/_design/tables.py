@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import is_list_like
 from scipy import sparse
 
-from sparsesvr._arrays import Mask, Matrix, Vector, all_finite, laid_out, take_columns
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector, all_finite, laid_out, take_columns
 from sparsesvr._design import values
 from sparsesvr._design.limits import MAX_CELLS, check_cells
 from sparsesvr._exceptions import warn
@@ -171,7 +171,7 @@ def align(column: pd.Series, argument: str, rows: pd.Index) -> pd.Series | None:
     """The column in the order of these rows, if it has the same labels."""
     if column.index.equals(rows):
         return column.set_axis(rows)
-    if not _same_labels(column.index, rows):
+    if (positions := _positions(column.index, rows)) is None:
         return None
     # Labels 0, 1, 2, ... may be left by a step that lost the real ones, such as scaling X alone.
     default = pd.RangeIndex(len(rows))
@@ -180,13 +180,14 @@ def align(column: pd.Series, argument: str, rows: pd.Index) -> pd.Series | None:
             f"{argument} is matched to the rows by label, though one side has only the default "
             f"index. If they are in the same order already, pass {argument}.to_numpy()."
         )
-    return column.iloc[column.index.get_indexer(rows)].set_axis(rows)
+    return column.iloc[positions].set_axis(rows)
 
 
 def share_labels(rows: pd.Index, **columns: object) -> bool:
     """Whether each column that has labels has these. If not, position must do, with a warning."""
     for argument, column in columns.items():
-        if isinstance(column, pd.Series | pd.DataFrame) and not _same_labels(column.index, rows):
+        labels = column.index if isinstance(column, pd.Series | pd.DataFrame) else rows
+        if not labels.equals(rows) and _positions(labels, rows) is None:
             warn_of_other_labels(argument)
             return False
     return True
@@ -200,9 +201,12 @@ def warn_of_other_labels(argument: str) -> None:
     )
 
 
-def _same_labels(labels: pd.Index, rows: pd.Index) -> bool:
-    distinct = len(labels) == len(rows) and labels.is_unique and rows.is_unique
-    return labels.equals(rows) or (distinct and bool((labels.get_indexer(rows) >= 0).all()))
+def _positions(labels: pd.Index, rows: pd.Index) -> Indices | None:
+    """Where each row is among the labels, if those are the rows' own, each once."""
+    if len(labels) != len(rows) or not (labels.is_unique and rows.is_unique):
+        return None
+    positions = labels.get_indexer(rows)
+    return None if (positions < 0).any() else positions
 
 
 def all_numeric(frame: pd.DataFrame) -> bool:

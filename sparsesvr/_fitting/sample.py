@@ -66,6 +66,12 @@ class Sample:
         """A number for each column, from 0, which the columns of one term share."""
         return pd.factorize(np.array(self.design.features.terms))[0]
 
+    @property
+    def row_hashes(self) -> pd.Series:
+        """For each row that takes part, a number that rows with the same predictors share."""
+        X = pd.DataFrame(self.design.X[self.weights > 0])
+        return pd.util.hash_pandas_object(X, index=False)
+
     def offered(self, variables: Sequence[str] | None) -> Mask:
         """The columns that vary and, if any are named, are named or unpenalised."""
         named = variables is None or self.design.features.find("variables", variables)

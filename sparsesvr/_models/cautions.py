@@ -106,8 +106,7 @@ def warn_of_repeated_rows(sample: Sample) -> None:
     used = sample.weights > 0
     if sample.nobs < _MANY_COPIES * len(np.unique(sample.y[used])):
         return
-    X = pd.DataFrame(sample.design.X[used])
-    keys = pd.DataFrame({"x": pd.util.hash_pandas_object(X, index=False), "y": sample.y[used]})
+    keys = pd.DataFrame({"x": sample.row_hashes, "y": sample.y[used]})
     copies = keys.value_counts(sort=False)
     harmful = _has_many_columns(sample, len(copies)) or np.mean(copies > 1) > 0.9
     if harmful and len(copies) <= min(sample.nobs / _MANY_COPIES, 1.05 * keys["x"].nunique()):

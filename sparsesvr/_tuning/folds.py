@@ -80,8 +80,7 @@ def warn_of_frequency_table(sample: Sample) -> None:
     """Resampling takes a row with all its weight, and without a cell the table is distorted."""
     if sample.weight_type == "relative" or sample.weights.sum() < _SHARED * sample.nobs:
         return
-    X = pd.DataFrame(sample.design.X[sample.weights > 0])
-    if _SHARED * pd.util.hash_pandas_object(X, index=False).nunique() <= sample.nobs:
+    if _SHARED * sample.row_hashes.nunique() <= sample.nobs:
         warn(
             "These data look like a frequency table, and leaving out whole cells of one makes "
             "false effects. To resample what it counts, repeat each row as often as its weight."

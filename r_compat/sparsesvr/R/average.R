@@ -61,16 +61,12 @@ predict.average.sparsesvr <- function(object, newdata, ..., newx, interval = "no
   check_choice(type, "type", c("response", "link"))
   fit <- open_fit(object)
   chances <- tail_chances(fit, level)
-  given <- given_rows(newdata, newx)
-  rows <- new_rows(fit, given, fit$needed, unseen)
-  if (unseen == "average") {
-    without <- new_rows(fit, given, fit$needed, "missing")
-    if (any(is.na(without$offset) & !is.na(rows$offset))) {
-      warn(
-        "The interval for a row with an unseen level is for the mean of the levels. %s",
-        "It leaves out how much they differ, so it can be far too narrow."
-      )
-    }
+  rows <- new_rows(fit, given_rows(newdata, newx), fit$needed, unseen)
+  if (rows$averaged) {
+    warn(
+      "The interval for a row with an unseen level is for the mean of the levels. %s",
+      "It leaves out how much they differ, so it can be far too narrow."
+    )
   }
   draws <- fit$draws
   constants <- draws$intercepts + if (interval == "prediction") draws$noise else 0

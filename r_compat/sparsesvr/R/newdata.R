@@ -11,6 +11,7 @@ given_rows <- function(newdata, newx) {
 }
 
 # The `needed` columns as `x`, and the `offset`, which is NA in a row that cannot be predicted.
+# `averaged` says whether an unseen level took the mean coding in any row.
 new_rows <- function(fit, newdata, needed = TRUE, unseen = "raise") {
   unseen <- check_choice(unseen, "unseen", c("raise", "missing", "average"))
   needed <- rep_len(needed, length(fit$names))
@@ -23,9 +24,11 @@ new_rows <- function(fit, newdata, needed = TRUE, unseen = "raise") {
   # Among the rows that were fitted, a level without weight is no news.
   if (is.null(newdata)) fit$shares <- NULL
   complete <- if (length(frame)) stats::complete.cases(frame) else rep(TRUE, nrow(frame))
+  averaged <- FALSE
   for (name in intersect(names(frame), names(fit$xlevels))) {
     frame[[name]] <- level_positions(fit, name, frame[[name]], complete, unseen)
     complete <- complete & !is.na(frame[[name]])
+    averaged <- averaged || any(frame[[name]][complete] > length(fit$xlevels[[name]]))
   }
   x <- matrix(NA_real_, nrow(frame), sum(needed), FALSE, list(rownames(frame), fit$names[needed]))
   offset <- stats::setNames(rep(NA_real_, nrow(frame)), rownames(frame))
@@ -39,7 +42,8 @@ new_rows <- function(fit, newdata, needed = TRUE, unseen = "raise") {
     x[complete, ] <- coded[, needed[built]]
     offset[complete] <- total_offset(values[plan$offsets], rownames(frame)) %||% 0
   }
-  lapply(list(x = x, offset = offset), stats::napredict, omit = if (is.null(newdata)) fit$na.action)
+  omit <- if (is.null(newdata)) fit$na.action
+  c(lapply(list(x = x, offset = offset), stats::napredict, omit = omit), averaged = averaged)
 }
 
 read_variables <- function(fit, newdata, used) {

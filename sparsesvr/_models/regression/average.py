@@ -117,7 +117,7 @@ class FittedAverage(FittedRegression):
         """
         noisy = _checks.choice("kind", kind, ["prediction", "mean"]) == "prediction"
         chances, rows = self._chances(level), self._rows(new, unseen)
-        if unseen == "average" and len(self._rows(new, "missing").X) < len(rows.X):
+        if rows.averaged:
             warn(
                 "The interval for a row with an unseen level is for the mean of the levels. It "
                 "leaves out how much they differ, so it can be far too narrow."

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sparsesvr._arrays import Mask
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.regression.average import AverageFit, warn_of_aliasing
 from sparsesvr._fitting.regression.exact_fit import warn_of_exact_fit
@@ -115,7 +116,7 @@ def _lost_to_ties(fit: RegressionFit) -> str | None:
     sample, spec = fit.sample, fit.spec
     if spec.penalty != "none" or not spec.loss.robust:
         return None
-    lost = np.flatnonzero(sample.offered(spec.variables) & ~fit.predictor.needed)
+    lost = np.flatnonzero(_dropped(fit))
     if not lost.size or 2 * len(np.unique(sample.y)) > len(sample.y):
         return None
     return sample.design.features.names[lost[0]]
@@ -123,9 +124,15 @@ def _lost_to_ties(fit: RegressionFit) -> str | None:
 
 def _lost_to_tube(fit: RegressionFit) -> bool:
     """Whether variables were dropped under a tube that is far wider than the noise."""
-    sample, inside = fit.sample, np.abs(fit.resid) < (1 - 1e-6) * fit.spec.loss.tube
-    dropped = sample.offered(fit.spec.variables) & ~fit.predictor.needed
-    return fit.spec.penalty != "none" and bool(dropped.any() and inside.mean() > _MOST_INSIDE)
+    if fit.spec.penalty == "none" or not _dropped(fit).any():
+        return False
+    inside = np.abs(fit.resid) < (1 - 1e-6) * fit.spec.loss.tube
+    return bool(inside.mean() > _MOST_INSIDE)
+
+
+def _dropped(fit: RegressionFit) -> Mask:
+    """The columns that were offered and got no slope."""
+    return fit.sample.offered(fit.spec.variables) & ~fit.predictor.needed
 
 
 def _piled_up(sample: Sample) -> str | None:
