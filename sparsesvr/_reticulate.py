@@ -154,7 +154,7 @@ def _average(fit: ss.AverageResults) -> Plain:
         | _attributes(fit, "inclusion", "inclusion_error", "n_draws")
         | _attributes(predictor, "needed", "always")
         | {
-            "held": fit.inclusion.index[fit_of(fit).held].tolist(),
+            "held": fit.inclusion.index[fit_of(fit).found.held[1:]].tolist(),
             "clusters": fit.clusters.to_dict("records"),
             "draws": {
                 "intercepts": predictor.intercepts(),

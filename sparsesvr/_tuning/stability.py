@@ -8,7 +8,7 @@ from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Vector
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._solvers.averaging import choice, posterior
+from sparsesvr._solvers.averaging import posterior
 from sparsesvr._tuning import parallel
 from sparsesvr._tuning.selection import averaging
 
@@ -42,6 +42,6 @@ def frequencies(
 def _selected(sample: Sample, spec: RegressionSpec, search: bool, rows: Mask) -> tuple[Mask, bool]:
     if search:
         average = averaging(spec).fit(sample.without(~rows), effort=_TO_RESAMPLE)
-        return choice.choose(average.posterior)[1:], True
+        return average.found.chosen[1:], True
     fit = spec.fit(sample.without(~rows))
     return fit.predictor.needed, fit.converged

@@ -52,10 +52,10 @@ def test_a_curve_in_a_year_and_its_square_is_found(family, seed):
     assert np.std(fit.predict() - fitted) < 0.05
 
 
-def test_the_summaries_name_what_was_held_in():
+def test_the_summaries_name_what_was_weighed_together():
     model = ss.SparseSVR.from_formula("y ~ year + I(year^2) + x0", curved(0))
-    assert "Held in:            year, I(year^2)" in str(model.average().summary())
-    assert "huge opposite slopes: year, I(year^2)" in model.select().tuning
+    assert "year, I(year^2) are so collinear" in str(model.average().summary())
+    assert "lies in a difference: year, I(year^2)" in model.select().tuning
     assert (model.stability(5) == 1).all()
 
 
@@ -89,7 +89,8 @@ def test_a_product_of_variables_far_from_zero_is_found():
 def test_a_square_with_no_effect_is_left_out(noise):
     for data in map(table, range(10)):
         data["y"] = data["x0"] + 0.1 * data["year"] + noise * data.pop("noise")
-        assert "Held" not in ss.SparseSVR.from_formula("y ~ . + I(year^2)", data).select().tuning
+        fit = ss.SparseSVR.from_formula("y ~ . + I(year^2)", data).select()
+        assert not {"year", "I(year^2)"} <= set(fit.selected)
 
 
 def test_two_outliers_where_twins_differ_are_not_an_effect():
@@ -104,7 +105,6 @@ def test_three_bad_years_are_outliers_and_not_a_curve(seed):
     data = table(seed, n=200)
     data["y"] = data["x0"] + data["noise"] + 30 * (data["year"] >= 2018)
     fit = ss.SparseSVR.from_formula("y ~ year + I(year^2) + x0", data).select()
-    assert "Held" not in fit.tuning
     assert not {"year", "I(year^2)"} <= set(fit.selected)
 
 
@@ -116,10 +116,41 @@ def test_a_curve_in_a_spreadsheets_day_numbers_is_not_shrunk():
     assert_allclose(model.average().params["I(day^2)"], slope, atol=error / 2)
 
 
-@pytest.mark.parametrize(("verb", "degree"), [("average", 3), ("average", 4), ("select", 4)])
-def test_a_higher_power_of_the_year_is_beyond_the_arithmetic_and_warns(verb, degree):
+@pytest.mark.parametrize("degree", [3, 4])
+def test_a_higher_power_of_the_year_is_averaged_as_by_least_squares_but_warns(degree):
     data = table(0)
-    data["y"] = 6 * ((data["year"] - 2008) / 13) ** degree + data["noise"]
-    model = ss.SparseSVR.from_formula(f"y ~ poly(year, {degree}, raw = TRUE)", data)
+    since = (data["year"] - 2008) / 13
+    data["y"] = 6 * since**degree + data["noise"]
+    slope, error, _ = least_squares(data["y"], *(since**k for k in range(degree, 0, -1)))
+    model = ss.SparseOLS.from_formula(f"y ~ poly(year, {degree}, raw = TRUE)", data)
     with pytest.warns(ss.ConvergenceWarning, match="rounding may hide.*Centre"):
-        getattr(model, verb)()
+        average = model.average()
+    assert_allclose(average.params.iloc[-1] * 13**degree, slope, atol=error / 2)
+    with pytest.warns(ss.ConvergenceWarning, match="rounding may hide.*Centre"):
+        model.select()
+
+
+def with_t_statistic(t, seed, mean):
+    """Data in which least squares gives the square of x exactly this t."""
+    data = table(seed, n=100)
+    x, noise = data.pop("x2"), data.pop("noise")
+    slope, error, _ = least_squares(noise, x**2, x, data["x0"])
+    return data.assign(x=x + mean, y=data["x0"] + (t * error - slope) * x**2 + noise)
+
+
+@pytest.mark.parametrize("mean", [5, 100])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_moderate_curve_is_found_wherever_the_origin_is(seed, mean):
+    model = ss.SparseSVR.from_formula("y ~ . + I(x^2)", with_t_statistic(4.5, seed, mean))
+    assert set(model.select().selected) >= {"x0", "x", "I(x^2)"}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_doubtful_curve_is_no_surer_than_when_centred(seed):
+    raw, centred = (
+        ss.SparseOLS.from_formula("y ~ x0 + x1 + x + I(x^2)", with_t_statistic(3, seed, mean))
+        .average()
+        .inclusion["I(x^2)"]
+        for mean in (100, 0)
+    )
+    assert raw < min(centred + 0.06, 0.99)

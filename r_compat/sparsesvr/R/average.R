@@ -135,8 +135,8 @@ print.summary.average.sparsesvr <- function(x, digits = max(3, getOption("digits
   }
   if (length(fit$held)) {
     print_note(
-      describe_names(fit$held), "are so collinear that their effect takes huge opposite slopes.",
-      "A test found it, so their probability of 1 is assumed. Centre them to weigh each."
+      describe_names(fit$held), "are so collinear that their effect takes huge opposite slopes,",
+      "so they were also weighed together. Centre them to weigh each."
     )
   }
   print_coding_note(fit)

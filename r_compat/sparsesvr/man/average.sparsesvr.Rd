@@ -54,7 +54,7 @@ A list of class \code{"average.sparsesvr"}, which is plain R data, with
 \item{selected}{The variables that are more likely in than out.}
 \item{clusters}{Correlated variables, or a factor's levels, that share the credit, and the
 probability that any is in.}
-\item{held}{Collinear variables that a test kept in, since their effect takes huge opposite slopes.}
+\item{held}{Collinear variables that are probable together, since their effect takes huge opposite slopes.}
 \item{converged}{Whether the chains agree.}
 
 \code{discoveries} gives the longest list of names that \code{fdr} allows, the most probable first.

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix
 from sparsesvr._exceptions import ConvergenceWarning, warn
 from sparsesvr._fitting.regression.standardised import Standardised, Units
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._fitting.spec import LEVERAGE, Spec
 from sparsesvr._predictor.average import AveragePredictor
-from sparsesvr._solvers.averaging import cancelling, posterior
+from sparsesvr._solvers.averaging import posterior
+from sparsesvr._solvers.averaging.cancelling import Widened, widen
 from sparsesvr._solvers.averaging.posterior import Effort, Map, Posterior
 from sparsesvr._solvers.averaging.problem import ALWAYS, NEVER, Problem
 from sparsesvr._solvers.collinearity import spanned
@@ -23,6 +24,8 @@ from sparsesvr._solvers.collinearity import spanned
 _UNTIL_PRECISE = Effort(n_chains=4, block=250, n_rounds=40, error=0.012)
 # Draws are rounded to this share of the uncertainty in the fit at the columns' means.
 _RESOLUTION = 1e-3
+# In the response's spreads: a standardised slope so large that rounding may hide a larger one.
+_OUT_OF_REACH = 1e5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -65,54 +68,45 @@ class AverageSpec(Spec):
         run: Map = map,
         progress: Callable[[range], Iterable[int]] = iter,
     ) -> "AverageFit":
-        """Fit, without warning of anything. The keywords are the sampler's.
+        """Fit, without warning of anything. The keywords are the sampler's."""
+        data, groups = self._prepare(sample)
 
-        Columns whose huge opposite slopes were overlooked are held in, and sampling starts again.
-        """
-
-        def holding(held: Mask) -> AverageFit:
-            problem, units = self._prepare(replace(sample, penalised=sample.penalised & ~held))
+        def draw(X: Matrix, groups: Indices) -> Posterior:
+            problem = Problem.of(X, data.y, data.weights, groups, robust=self.robust)
             planned = effort.within_reach(problem) if effort else self._effort(problem)
-            found = posterior.sample(problem, planned, self.seed, run=run, progress=progress)
-            return AverageFit(self, sample, units, found, held, cancelling.overlooked(found)[1:])
+            return posterior.sample(problem, planned, self.seed, run=run, progress=progress)
 
-        fit = holding(np.zeros_like(sample.penalised))
-        while fit.to_hold.any():
-            refit = holding(fit.held | fit.to_hold)
-            if not cancelling.confirms(refit.posterior, np.append(False, fit.to_hold)):
-                break
-            fit = refit
-        return fit
+        return AverageFit(self, sample, data.units, widen(draw, data.X, groups))
 
     def _effort(self, problem: Problem) -> Effort:
         if self.n_draws is None:
             return _UNTIL_PRECISE._replace(n_chains=self.n_chains).within_reach(problem)
         return Effort.exactly(self.n_chains, self.n_draws)
 
-    def _prepare(self, sample: Sample) -> tuple[Problem, Units]:
-        """The sampler's problem. Every column is standardised, since all share one prior."""
+    def _prepare(self, sample: Sample) -> tuple[Standardised, Indices]:
+        """The columns, all standardised since they share one prior, and the group of each."""
         sample = replace(sample, scaled=np.ones_like(sample.scaled))
         data = Standardised.of(sample, "mad")
         groups = sample.terms if self.group_factors else np.arange(len(sample.scaled))
         groups[~sample.penalised] = ALWAYS
         groups = np.append(ALWAYS, np.where(sample.offered(self.variables), groups, NEVER))
         groups[_redundant(data.X, groups, np.append(-1, sample.terms))] = NEVER
-        return Problem.of(data.X, data.y, data.weights, groups, robust=self.robust), data.units
+        return data, groups
 
 
 @dataclass(frozen=True, eq=False)
 class AverageFit:
-    """What a spec made of a sample, on the solvers' scale.
-
-    ``held`` are the columns that it kept in, and ``overlooked`` the slopes left in its residuals.
-    """
+    """What a spec made of a sample, on the solvers' scale."""
 
     spec: AverageSpec
     sample: Sample
     units: Units
-    posterior: Posterior
-    held: Mask
-    overlooked: Vector
+    found: Widened
+
+    @property
+    def posterior(self) -> Posterior:
+        """What the draws say of the sample's own columns."""
+        return self.found.posterior
 
     @cached_property
     def predictor(self) -> AveragePredictor:
@@ -141,11 +135,6 @@ class AverageFit:
         return self.posterior.converged
 
     @property
-    def to_hold(self) -> Mask:
-        """The optional columns whose overlooked slopes are so large that they must cancel."""
-        return (self.overlooked > cancelling.CANCELLED) & self.sample.penalised & ~self.held
-
-    @property
     def redundant(self) -> Mask:
         """The columns that were offered but left out, since others hold all that they do."""
         return self.sample.offered(self.spec.variables) & ~self._sampled
@@ -156,9 +145,9 @@ class AverageFit:
 
 
 def warn_of_aliasing(fit: AverageFit) -> None:
-    """Warn of an effect, found or not, in columns that are too collinear for the sampler."""
-    found = fit.held * np.abs(fit.posterior.mean[1:]) / fit.posterior.problem.spread
-    if (sizes := found + fit.overlooked).max() > cancelling.OUT_OF_REACH:
+    """Warn of an effect in columns that are almost too collinear for the arithmetic."""
+    sizes = np.abs(fit.posterior.mean[1:]) / fit.posterior.problem.spread
+    if sizes.max() > _OUT_OF_REACH:
         warn(
             f"{fit.sample.design.features.names[int(sizes.argmax())]!r} is so nearly a "
             "combination of other columns that rounding may hide part of their effect. Centre "

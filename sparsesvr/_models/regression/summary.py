@@ -70,7 +70,6 @@ def summarise_average(
         "Discoveries": f"{listed(discoveries) or 'none'} (false discovery rate 0.1)",
         "Constant columns": listed(list(names[1:][fit.units.columns.constant])),
         "Redundant columns": listed(list(names[1:][fit.redundant])),
-        "Held in": listed(list(names[1:][fit.held])),
         "Duplicate columns": listed(
             [" = ".join(names[same]) for same in found.problem.duplicates()]
         ),
@@ -88,10 +87,10 @@ def summarise_average(
         f"{probability:.2f}."
         for variables, probability in clusters.itertuples(index=False)
     ]
-    if fit.held.any():
+    if held := listed(list(names[fit.found.held])):
         notes.append(
-            "The columns held in are so collinear that their effect takes huge opposite slopes. "
-            "A test found it, so their probability of 1 is assumed. Centre them to weigh each."
+            f"{held} are so collinear that their effect takes huge opposite slopes, so they were "
+            "also weighed together. Centre them to weigh each."
         )
     notes += fit.predictor.features.how_to_read(inclusion[1:] > 0.5)
     if hidden := len(table) - len(shown):

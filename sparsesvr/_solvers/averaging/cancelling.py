@@ -1,24 +1,32 @@
 """Effects that lie in a small difference of columns, as a curve does in a year and its square.
 
 They need huge opposite slopes, which the prior all but rules out and the chains seldom reach. So
-least squares looks for them in what an average leaves unexplained.
+least squares looks for them in what an average leaves unexplained, and each difference that it
+finds becomes a candidate of its own.
 """
 
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from scipy.special import stdtrit
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks
+from sparsesvr._solvers.averaging import choice
 from sparsesvr._solvers.averaging.posterior import Posterior
 from sparsesvr._solvers.averaging.problem import Problem
 from sparsesvr._solvers.averaging.weights import LEAST_VARIANCE
 from sparsesvr._solvers.medians import median, robust_spread
 
-# In residual standard deviations: a slope that another must cancel, and one that the sampler's
-# arithmetic may lose even under a flat prior.
-CANCELLED, OUT_OF_REACH = 2.0, 1e5
 _MOST_TRIED = 300
-# The two-sided level of the test, before it is divided among the pairs of columns.
-_LEVEL = 1e-3
+# The two-sided level of the test, before it is divided among the sets of as many columns.
+_LEVEL = 0.2
+# Two slopes cancel if their estimates are so correlated.
+_CANCELLING = 0.9
 # In robust standard deviations, the most that one residual may count.
 _CAP = 3.0
 # Evidence from this effective number of rows or fewer may be only outliers.
@@ -27,24 +35,94 @@ _FEWEST_ROWS = 3
 _RIDGE = 1e-20
 
 
-def overlooked(posterior: Posterior) -> Vector:
-    """The size of each column's sure slope on the residuals, or the largest in its group."""
-    problem, sizes = posterior.problem, np.zeros(len(posterior.problem.source))
+class Widened(NamedTuple):
+    """An average over the given columns and some differences of them.
+
+    Attributes
+    ----------
+    posterior : Posterior
+        Of the given columns, each of which is in whenever a difference that it is part of is.
+    sampled : Posterior
+        Of those columns and then the differences.
+    recipes : sparse array
+        A row for each of the latter, which makes it from the given columns.
+    """
+
+    posterior: Posterior
+    sampled: Posterior
+    recipes: sparse.csr_array
+
+    @property
+    def chosen(self) -> Mask:
+        """The given columns that make one set."""
+        return choice.choose(self.sampled) @ abs(self.recipes) > 0
+
+    @property
+    def held(self) -> Mask:
+        """The given columns that are part of a probable difference."""
+        n_given = self.recipes.shape[1]
+        return (self.sampled.inclusion[n_given:] > 0.5) @ abs(self.recipes[n_given:]) > 0
+
+
+def widen(sample: Callable[[Matrix, Indices], Posterior], X: Matrix, groups: Indices) -> Widened:
+    """Sample from these columns, and again with more for as long as a difference is overlooked."""
+    posterior = sampled = sample(X, groups)
+    problem, recipes, offered = posterior.problem, sparse.eye_array(X.shape[1], format="csr"), set()
+    while sets := [found for found in _overlooked(posterior) if found not in offered]:
+        offered.update(sets)
+        for places in sets:
+            differences = _differences(problem, np.array(places))
+            recipes = sparse.vstack([recipes, differences], format="csr")
+            groups = np.append(groups, np.full(differences.shape[0], max(groups.max() + 1, 0)))
+        sampled = sample(X @ recipes.T, groups)
+        posterior = _folded(sampled, recipes, problem)
+    return Widened(posterior, sampled, recipes)
+
+
+def _overlooked(posterior: Posterior) -> list[tuple[int, ...]]:
+    """Sets of whole groups whose slopes on the residuals are sure, and cancel one another."""
+    problem = posterior.problem
     counts, tried, resid = problem.counts, _most_collinear(problem), _residuals(posterior)
-    columns, n = problem.columns[tried], counts.sum()
-    slopes = _backward(_triangle(columns, resid, counts), n)
-    evidence = slopes.dot(columns) * resid
-    if counts.dot(evidence) ** 2 > _FEWEST_ROWS * counts.dot(evidence**2):
-        sizes[tried] = np.abs(slopes) / np.sqrt(counts.dot(resid**2) / n)
+    R = _triangle([*problem.columns[tried], resid], counts)
+    left, root = _backward(R, counts.sum())
+    evidence = root.dot(R[:-1, -1]).dot(problem.columns[tried[left]]) * resid
+    if counts.dot(evidence) ** 2 <= _FEWEST_ROWS * counts.dot(evidence**2):
+        return []
+    root /= np.linalg.norm(root, axis=1, keepdims=True)
+    labels = connected_components(np.abs(root @ root.T) > _CANCELLING)[1]
     starts = np.append(np.arange(problem.prior.bounds[0]), problem.prior.bounds)
-    largest = np.maximum.reduceat(sizes, starts[:-1]).repeat(np.diff(starts))
-    return np.bincount(problem.source, largest, problem.n_given).astype(float)
+    groups = np.arange(len(starts) - 1).repeat(np.diff(starts))
+    return [
+        tuple(np.flatnonzero(np.isin(groups, groups[tried[left[labels == label]]])))
+        for label in np.flatnonzero(np.bincount(labels) > 1)
+    ]
 
 
-def confirms(posterior: Posterior, held: Mask) -> bool:
-    """Whether any of these slopes is clearly not 0. A block of outliers can pass the test alone."""
-    draws = posterior.draws[:, np.flatnonzero(held)].toarray()
-    return bool(np.any(np.abs(draws.mean(axis=0)) > 3 * draws.std(axis=0)))
+def _differences(problem: Problem, places: Indices) -> sparse.csr_array:
+    """The least principal components of some columns, standardised, as rows of slopes."""
+    R = _triangle(list(problem.columns[places]), problem.counts)
+    _, sizes, axes = np.linalg.svd(R / np.sqrt(problem.counts.sum()))
+    small = (sizes**2 > 2 * _RIDGE) & (sizes**2 < 1 - _CANCELLING)
+    slopes = np.zeros((np.count_nonzero(small), len(problem.source)))
+    slopes[:, places] = axes[small] / sizes[small, None]
+    return problem.in_given_units(sparse.csr_array(slopes)) / problem.spread
+
+
+def _folded(sampled: Posterior, recipes: sparse.csr_array, problem: Problem) -> Posterior:
+    """The posterior of the given columns alone."""
+    n_given, parts = problem.n_given, (recipes != 0).astype(float)
+    present = ((sampled.draws != 0) @ parts > 0).mean(axis=0)
+    inclusion = np.where(parts.sum(axis=0) > 1, present, sampled.inclusion[:n_given])
+    # Doubt about one way in matters only while the others are out.
+    doubt = (sampled.error / np.maximum(1 - sampled.inclusion, 1e-9)) @ parts
+    return replace(
+        sampled,
+        problem=problem,
+        inclusion=inclusion,
+        error=(1 - inclusion) * doubt,
+        mean=sampled.mean @ recipes,
+        draws=sampled.draws @ recipes,
+    )
 
 
 def _most_collinear(problem: Problem) -> Indices:
@@ -66,26 +144,26 @@ def _residuals(posterior: Posterior) -> Vector:
     return np.clip(resid - median(resid, problem.counts), -cap, cap)
 
 
-def _triangle(columns: Matrix, resid: Vector, counts: Vector) -> Matrix:
-    """The R of the columns and then the residuals. Their cross-products would lose a cubic."""
-    R = np.sqrt(_RIDGE * counts.sum()) * np.eye(len(columns) + 1)
-    for rows in blocks(len(resid), len(R), cells=2**18):
-        weighted = np.vstack([columns[:, rows], resid[rows]]) * np.sqrt(counts[rows])
+def _triangle(columns: list[Vector], counts: Vector) -> Matrix:
+    """The R of some columns' QR decomposition. Their cross-products would lose a cubic."""
+    R = np.sqrt(_RIDGE * counts.sum()) * np.eye(len(columns))
+    for rows in blocks(len(counts), len(R), cells=2**18):
+        weighted = np.array([column[rows] for column in columns]) * np.sqrt(counts[rows])
         R = np.linalg.qr(np.hstack([R.T, weighted]).T, mode="r")
     return R
 
 
-def _backward(R: Matrix, n: float) -> Vector:
-    """The slopes that are left once backward elimination has dropped all but the sure ones."""
+def _backward(R: Matrix, n: float) -> tuple[Indices, Matrix]:
+    """The columns that backward elimination leaves, and a root of their slopes' covariance."""
     # A root of the inverse keeps its digits as collinear columns leave; the inverse would not.
     root, effects, unexplained = np.linalg.inv(R[:-1, :-1]), R[:-1, -1], R[-1, -1] ** 2
-    left, slopes, level = np.arange(len(root)), np.zeros(len(root)), _LEVEL / len(root) ** 2
+    left = np.arange(len(root))
     while len(left):
         variances, df = np.einsum("ij,ij->i", root, root), max(n - len(left), 1)
         j = (gains := root.dot(effects) ** 2 / variances).argmin()
+        level = _LEVEL / math.comb(len(effects), len(left))
         if gains[j] > stdtrit(df, level / 2) ** 2 * max(unexplained / df, LEAST_VARIANCE):
             break
         root -= np.outer(root.dot(root[j]), root[j] / variances[j])
         root, left, unexplained = np.delete(root, j, 0), np.delete(left, j), unexplained + gains[j]
-    slopes[left] = root.dot(effects)
-    return slopes
+    return left, root
