@@ -60,6 +60,7 @@ def _regression(command: argparse.ArgumentParser) -> None:
     )
     flag("--penalty", choices=["al0", "aal0", "none"], help="none is e1071's SVR (default: al0)")
     flag("--epsilon", type=float, help="the tube's standardised half-width (0.1 unless tuned)")
+    flag("--response-scale", choices=["mad"], help="a unit for the response that resists outliers")
     flag("--c", type=float, help="the weight of the L0 part of aal0")
     flag("--backend", choices=["native", "e1071", "kernlab", "auto"], help="default: native")
     _choosing(flag)

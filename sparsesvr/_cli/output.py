@@ -27,7 +27,8 @@ _REPORTED = (
     *("inclusion", "n_draws"),
     *("classes", "planes", "eta", "theta", "c1", "c2", "kernel", "gamma", "rule", "threshold"),
     *("worst_case_accuracy", "confusion"),
-    *("nobs", "objective", "duality_gap", "converged", "n_iter", "backend", "tuning"),
+    *("nobs", "set_aside"),
+    *("objective", "duality_gap", "converged", "n_iter", "backend", "tuning"),
 )
 
 
@@ -127,7 +128,7 @@ def _plain(value: Any) -> Any:
     match value:
         case dict() | pd.Series() | pd.DataFrame():
             return {level_name(key): _plain(item) for key, item in value.items()}
-        case list() | tuple() | np.ndarray():
+        case list() | tuple() | np.ndarray() | pd.Index():
             return [_plain(item) for item in value]
         case np.generic():
             return _plain(value.item())

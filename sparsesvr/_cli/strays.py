@@ -10,6 +10,8 @@ from sparsesvr._design.syntax import tokenize
 from sparsesvr._exceptions import warn
 
 _FEW_ROWS = 5
+# A spreadsheet saves its cells as they are shown, and then they add up only so nearly.
+_ROUNDING = 0.02
 
 
 def check(data: pd.DataFrame, formula: str) -> None:
@@ -19,6 +21,7 @@ def check(data: pd.DataFrame, formula: str) -> None:
     if len(data) >= _FEW_ROWS:
         _refuse_units(data)
         _refuse_totals(data)
+        _warn_of_thousands(data)
     for name, column in data.iloc[:, text_columns(data)].items():
         if {name, "."} & words:
             _warn_of_look_alikes(column)
@@ -46,8 +49,27 @@ def _refuse_units(data: pd.DataFrame) -> None:
 def _refuse_totals(data: pd.DataFrame) -> None:
     numbers = data.select_dtypes("number").to_numpy(dtype=float)
     numbers = numbers[:, np.isfinite(numbers[-1]) & ~np.isinf(numbers).any(axis=0)]
-    if numbers[-1].any() and np.allclose(numbers[-1], np.nansum(numbers[:-1], axis=0), atol=0):
+    last, sums = numbers[-1], np.nansum(numbers[:-1], axis=0)
+    if last.any() and np.allclose(last, sums, atol=0):
         raise ValueError("Its last row holds the sums of the others. Remove it.")
+    if last.any() and np.allclose(last, sums, rtol=_ROUNDING, atol=0):
+        warn("The last row is close to the sums of the others. If it holds totals, remove it.")
+
+
+def _warn_of_thousands(data: pd.DataFrame) -> None:
+    """Written as 929 and 1.350, amounts read as whole hundreds beside small fractions."""
+    floats = data.select_dtypes("float")
+    for name, column in zip(floats.columns, floats.to_numpy().T, strict=True):
+        hundreds, others = column[column >= 100], column[column < 100]
+        if (
+            np.isin(hundreds, np.arange(1000)).sum() == len(hundreds) >= _FEW_ROWS
+            and np.count_nonzero(others.round(2) != others) >= _FEW_ROWS
+            and np.all((others >= 1) & (others.round(3) == others))
+        ):
+            warn(
+                f"Column {name!r} has whole numbers such as {hundreds[0]:g} beside ones such as "
+                f"{others.max():.3f}. If that point sets apart the thousands, pass --decimal ,"
+            )
 
 
 def _warn_of_look_alikes(column: pd.Series) -> None:

@@ -35,3 +35,9 @@ def test_without_a_cost_it_is_tuned(run, tiny, tmp_path):
 )
 def test_a_flag_of_the_other_model_is_refused(refusal, flags):
     assert f"{flags.split()[0]} does not apply" in refusal(*FIT, *flags.split())
+
+
+def test_the_response_can_take_its_robust_unit(run, tiny):
+    fit = ss.KernelSVR.from_formula(FIT[2], tiny).fit(response_scale="mad")
+    flags = ["--kernel", "radial", "--cost", 1, "--response-scale", "mad", "--format", "json"]
+    assert json.loads(run(*FIT, *flags).out)["objective"] == pytest.approx(fit.objective)

@@ -1,9 +1,11 @@
 import errno
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from frozen import DATA
@@ -91,3 +93,12 @@ def test_output_is_utf_8_whatever_the_locale():
     command = [sys.executable, "-m", "sparsesvr", "fit", "-", *M[2:], "--format", "csv"]
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     assert '"âge"' in subprocess.check_output(command, input=table, env=environment).decode()
+
+
+def test_json_lists_every_row_that_was_set_aside(run):
+    x = np.random.default_rng(0).normal(5, 1, 200)
+    data = pd.DataFrame({"y": x + np.sin(np.arange(200)) / 4, "x": x})
+    data.loc[:24, "x"] *= 100
+    data.to_csv("data.csv", index=False)
+    out = run("fit", "data.csv", "y ~ x", "--leverage", "resist", "--format", "json").out
+    assert json.loads(out)["set_aside"] == list(range(1, 26))

@@ -234,3 +234,18 @@ def test_what_pandas_writes_comes_back_exactly(
     file = tmp_path_factory.getbasetemp() / "round-trip.txt"
     written.to_csv(file, sep=marks[0], index=index, quoting=quoting)
     assert Reader().read(str(file)).data.to_dict("list") == data.to_dict("list")
+
+
+@pytest.mark.parametrize("sep", ["\t", ","])
+def test_points_that_may_set_apart_thousands_warn_and_the_flag_settles_it(run, sep):
+    rents = np.arange(601, 1500, 43)
+    rows = [f"{rent:,}".replace(",", ".") + f"{sep}{2 * rent}" for rent in rents]
+    Path("rents.txt").write_text("\n".join([f"rent{sep}y", *rows]))
+    fit = ("fit", "rents.txt", "y ~ rent", "--format", "json")
+    assert "such as 601 beside ones such as 1.461" in run(*fit).err
+    assert json.loads(run(*fit, "--decimal", ",").out)["params"]["rent"] == pytest.approx(2, 0.01)
+
+
+def test_a_row_of_rounded_totals_warns(run):
+    Path("totals.csv").write_text(f"{CLEAN}205.6,360,31,Total")
+    assert "close to the sums" in run("fit", "totals.csv", "y ~ age", "--penalty", "none").err
