@@ -55,8 +55,12 @@ def cross_validation(
     if "n_selected" in curve:
         _canvas.count_on_top(ax, curve.set_index(along)["n_selected"])
 
-    limit = table["error"][picks[0]] + candidates.paired_se(picks[0])[curve.index]
-    entries.append((ax.plot(curve[along], limit, ":", **GUIDE)[0], "Least error + paired SE"))
+    limits = table["error"][picks[0]] + candidates.paired_se(picks[0])
+    line = ax.plot(curve[along], limits[curve.index], ":", **GUIDE)[0]
+    entries.append((line, "Least error + paired SE"))
+    if picks[1] not in curve.index:
+        own = ax.plot(table[along][picks[1]], limits[picks[1]], "_", markersize=18, **GUIDE)[0]
+        entries.append((own, "The same for 1se, which is off the curve"))
     varied = [name for name in counts.index if counts[name] > 1 or name == along]
     for (rule, (marker, colour)), row in zip(_RULES.items(), picks, strict=True):
         ring: dict[str, Any] = {"markersize": 11, "markeredgewidth": 2, "fillstyle": "none"}

@@ -90,3 +90,11 @@ def test_cross_validation_marks_both_rules_and_skips_infeasible_candidates():
     assert plots.cross_validation(cv, along="theta").get_xlabel() == "theta"
     with pytest.raises(ValueError, match="along must be one of"):
         plots.cross_validation(cv, along="gamma")
+
+
+def test_a_one_se_choice_off_the_curve_is_drawn_under_its_own_limit():
+    model = ss.NHSVM.from_formula("species ~ .", ss.datasets.load("iris")[50:])
+    ax = plots.cross_validation(model.cross_validate(metric="auc"))
+    marks = {line.get_marker(): line.get_xydata()[0] for line in ax.lines if len(line.get_xdata())}
+    assert marks["_"][0] == marks["s"][0]
+    assert marks["_"][1] >= marks["s"][1] * (1 - 1e-9)
