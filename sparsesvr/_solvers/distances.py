@@ -10,6 +10,8 @@ from sparsesvr._solvers.medians import NORMAL_MAD, median, upper_quartile
 
 # A column that is mostly one value is continuous elsewhere only if it has this many others.
 _FEW_VALUES = 10
+# Otherwise it is a count or a rating, whose spread is taken to be this many of its usual steps.
+_STEPS_A_SPREAD = 15
 # The covariance is that of this share of the rows, found in at most so many steps.
 _CORE, _MAX_STEPS = 0.75, 20
 # In standard deviations. Fewer than a twelfth of a column's cells can be so far from its mean.
@@ -20,7 +22,7 @@ def cell_distances(X: Matrix, weights: Vector) -> Matrix:
     """Each cell's distance from its column's median, in units of the distance that counts as far.
 
     That is ``max(3, z)`` robust standard deviations, with z the normal quantile at 1 - 0.01 / p.
-    Dummies, and counts that are mostly one value, are never far.
+    A dummy is never far, and a count that is mostly one value only if it is absurd.
     """
     cutoff, used = max(3.0, ndtri(1 - 0.01 / max(X.shape[1], 1))), weights > 0
     distances = np.empty_like(X)
@@ -103,13 +105,14 @@ def _standardised(X: Matrix, used: Mask, weights: Vector) -> Matrix:
     # Where nearly half of the values are tied, the MAD alone would call most of the rest far.
     spreads = np.maximum(spreads, upper_quartile(deviations[used], weights) / ndtri(0.875))
     for j in mostly_tied:
-        # An amount that is often zero is judged among the rows that have some.
         others = deviations[:, j] > 0
         values, counts = X[others & used, j], weights[others[used]]
-        spreads[j] = np.inf
-        if np.any(values % 1) and len(np.unique(values)) >= _FEW_VALUES:
+        step = median(deviations[others & used, j], counts) if len(values) else np.inf
+        spreads[j] = _STEPS_A_SPREAD * step
+        if (np.any(values % 1) or step >= _FEW_VALUES) and len(np.unique(values)) >= _FEW_VALUES:
+            # An amount that is often zero is judged among the rows that have some.
             deviations[others, j] = np.abs(X[others, j] - median(values, counts))
-            spreads[j] = median(deviations[others & used, j], counts) / NORMAL_MAD or np.inf
+            spreads[j] = median(deviations[others & used, j], counts) / NORMAL_MAD or spreads[j]
     return deviations / spreads
 
 

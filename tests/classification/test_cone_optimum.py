@@ -17,6 +17,8 @@ from two_classes import (
 import sparsesvr as ss
 from sparsesvr.experiments import classification_options
 
+# A few cells carry most of the variation in two of Musk's columns.
+pytestmark = pytest.mark.filterwarnings("ignore::sparsesvr.LeverageWarning")
 SOLVERS = ["dnpc", "dnpc-plain"]
 # From a separate second-order cone program.
 MAX_ETA = dict(zip(SETS, [0.603251, 0.743960, 0.545333, 0.626592, 0.771546, 0.774901], strict=True))
@@ -95,7 +97,6 @@ def test_a_kernel_problem_close_to_overlap_takes_few_iterations():
     assert fit.n_iter < 100
 
 
-@pytest.mark.filterwarnings("ignore::sparsesvr.LeverageWarning")
 @pytest.mark.parametrize(("n_columns", "last_row"), [(10, 1), (1, 1_000)], ids=["rare", "gross"])
 @pytest.mark.parametrize("seed", range(6))
 def test_classes_of_very_unlike_spread_take_few_iterations(seed, n_columns, last_row):
