@@ -49,6 +49,25 @@ def test_a_kind_of_weight_needs_weights(family):
         family(*blobs(shift=4.0), weight_type="relative")
 
 
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.KernelSVR, ss.ConeNHSVM])
+def test_contrasts_need_a_factor(family):
+    with pytest.warns(ss.UnusedOptionWarning, match="contrasts has no effect"):
+        family(*blobs(shift=4.0), contrasts="sum")
+
+
+def test_an_average_standardises_whatever_scale_says():
+    with pytest.warns(ss.UnusedOptionWarning, match="scale has no effect"):
+        unscaled = ss.SparseSVR(DRAW.y, DRAW.X, scale=False).average()
+    np.testing.assert_allclose(unscaled.params, MODEL.average().params)
+
+
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.KernelSVR, ss.ConeNHSVM])
+def test_random_folds_warn_of_copied_rows(family):
+    y, X = blobs(shift=4.0)
+    with pytest.warns(UserWarning, match="Rows repeat"):
+        family(np.tile(y, 2), np.tile(X, (2, 1))).cross_validate(2)
+
+
 def test_the_summarys_call_makes_the_fit_again():
     fit = MODEL.select()
     call = " ".join(str(fit.summary()).split("Call:")[1].split("Tuning:")[0].split())

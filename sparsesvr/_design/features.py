@@ -220,6 +220,11 @@ class Features:
         return coding.explain([term for term, _ in coding.choose(self.coded or (), shown)])
 
     @property
+    def has_factors(self) -> bool:
+        """Whether any term has a factor in it."""
+        return any(isinstance(part, Factor) for term in self.coded or () for part in term)
+
+    @property
     def coded_terms(self) -> Sequence[CodedTerm]:
         """The coding of every term, spelt out even where each is one numeric column."""
         return self.coded or [(Numeric(Variable.column(name)),) for name in self.inputs]

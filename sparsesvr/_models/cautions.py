@@ -73,6 +73,21 @@ def warn_of_lost_levels(sample: Sample) -> None:
         )
 
 
+def warn_of_stretched_inputs(sample: Sample) -> None:
+    """Name each input of a spline or a polynomial whose range is mostly that of rows set aside."""
+    if found := [
+        repr(name)
+        for name, column in sample.design.expanded.items()
+        if np.ptp(column) > 2 * np.ptp(column[sample.weights > 0])
+    ]:
+        warn(
+            f"The rows set aside still stretch the range of {_first_few(found)}. Splines and "
+            "poly() are computed from all rows, and can then fit the others badly. Drop the rows "
+            "in set_aside from the data, and fit again.",
+            LeverageWarning,
+        )
+
+
 def warn_of_no_groups(sample: Sample) -> None:
     """Dummies that the user coded are each a term, so ``group_factors`` cannot join them."""
     if np.bincount(sample.terms).max() == 1:
@@ -81,7 +96,7 @@ def warn_of_no_groups(sample: Sample) -> None:
 
 
 def warn_of_inflated_weights(sample: Sample) -> None:
-    """Selection weighs the evidence by the number of rows, which weights must then really be."""
+    """Tuning weighs the evidence by the number of rows, which weights must then really be."""
     weights = sample.weights
     if sample.weight_type == "relative":
         return
@@ -96,8 +111,8 @@ def warn_of_inflated_weights(sample: Sample) -> None:
     if fractional or as_copies:
         warn(
             f"weights count rows, so these count as {weights.sum():,.0f} rows, "
-            f"though they hold the information of about {effective:,.0f}, and noise may be "
-            "selected. If only their ratios matter, pass weight_type='relative'."
+            f"though they hold the information of about {effective:,.0f}, and the fit may "
+            "follow the noise. If only their ratios matter, pass weight_type='relative'."
         )
 
 
@@ -112,7 +127,7 @@ def warn_of_repeated_rows(sample: Sample) -> None:
     if harmful and len(copies) <= min(sample.nobs / _MANY_COPIES, 1.05 * keys["x"].nunique()):
         warn(
             f"Rows repeat: only {len(copies):,} of the {sample.nobs:,} are distinct. Each copy "
-            "counts as new evidence, so noise will be selected. Unless they are independent "
+            "counts as new evidence, so the fit will follow the noise. Unless they are independent "
             "observations, drop the duplicates."
         )
 

@@ -7,10 +7,12 @@ from typing import Any, Generic, Self, TypeVar
 import pandas as pd
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Mask, Vector
+from sparsesvr._arrays import Indices, Mask, Vector
 from sparsesvr._design import Design
 from sparsesvr._exceptions import warn_unused
 from sparsesvr._fitting.sample import Sample, as_counts
+from sparsesvr._models.cautions import warn_of_repeated_rows
+from sparsesvr._tuning.folds import Folds, assign_folds
 
 AnySample = TypeVar("AnySample", bound=Sample, covariant=True)
 
@@ -32,6 +34,8 @@ class Model(ABC, Generic[AnySample]):
         if not isinstance(design := X, Design):
             design = Design.from_arrays(y, X, weights=weights, missing=missing, contrasts=contrasts)
         self._scale, self._contrasts = _checks.flag("scale", scale), contrasts
+        if contrasts != "e1071" and not design.features.has_factors:
+            warn_unused({"contrasts": "the model has no factor"})
         counts = as_counts(design.weights, weight_type)
         self._sample = self._make_sample(design, counts, design.features.scalable & self._scale)
         if weight_type != self._sample.weight_type:
@@ -95,6 +99,13 @@ class Model(ABC, Generic[AnySample]):
     @abstractmethod
     def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> AnySample:
         """Check the response, and give the data as this model's methods take them."""
+
+    def _folds(self, folds: object, seed: object, strata: Indices | None = None) -> Folds:
+        assigned = assign_folds(self._sample, folds, seed, strata)
+        if assigned.random:
+            # Random folds put a row's copies on both sides.
+            warn_of_repeated_rows(self._sample)
+        return assigned
 
     def _settings(self) -> dict[str, Any]:
         """The constructor's keywords that are not at their defaults."""

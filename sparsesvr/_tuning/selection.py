@@ -72,7 +72,7 @@ def averaging(spec: RegressionSpec) -> AverageSpec:
 
 def _pilot(X: Matrix, y: Vector, weights: Vector, *, robust: bool) -> Vector:
     """A rough fit, to a response centred at its median, whose residuals show the noise."""
-    if robust and not median(sizes := np.abs(y), weights):
+    if robust and y.any() and not median(sizes := np.abs(y), weights):
         # With most rows tied, absolute deviations would see no noise. Squares need outliers capped.
         cap = 5 * median(sizes[sizes > 0], weights[sizes > 0])
         y, robust = np.clip(y, -cap, cap), False

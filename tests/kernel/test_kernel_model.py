@@ -149,3 +149,23 @@ def test_the_unscaled_estimator_is_scikit_learns_svr(wave):
     theirs = SVR(C=3, gamma="auto", tol=1e-9).fit(X, y, weights)
     assert_allclose(ours.predict(X), theirs.predict(X), atol=1e-4)
     assert_array_equal(ours.support_, theirs.support_)
+
+
+def test_a_gross_response_warns_and_the_remedy_restores_the_fit():
+    x = np.linspace(0, 6, 100)
+    model = ss.KernelSVR(np.append(np.sin(x), 1e4), np.append(x, 3))
+    with pytest.warns(UserWarning, match="standard deviation .* times.*response_scale='mad'"):
+        model.select()
+    assert_allclose(model.select(response_scale="mad").predict()[:-1], np.sin(x), atol=0.15)
+
+
+def test_tuning_warns_of_weights_that_are_not_counts():
+    x = np.linspace(0, 6, 40)
+    with pytest.warns(UserWarning, match="weights count rows.*weight_type='relative'"):
+        ss.KernelSVR(np.sin(x), x, weights=100 + x).cross_validate(2)
+
+
+def test_a_fold_whose_training_response_is_constant_predicts_it():
+    folds = np.repeat([0, 1], 10)
+    cv = ss.KernelSVR(np.append(np.zeros(19), 1), np.arange(20)).cross_validate(folds, cost=1)
+    assert_allclose(cv.fold_errors.loc[:, 1], 0.1)

@@ -93,7 +93,7 @@ CASES = {
         terms: lambda terms=terms: text_case(terms)
         for terms in ['I(k == "4")', 'I(high == "TRUE")', 'ifelse(k > 4, sex, "M")']
     },
-    "text in the response": lambda: text_case("k", 'ifelse(sex == "T", y, 2 * y)'),
+    "text in the response": lambda: text_case("factor(k)", 'ifelse(sex == "T", y, 2 * y)'),
     "unscaled": lambda: mixed_case("y ~ x.1 + z", scale=False, penalty="none"),
     "al0": grouped_case,
     "aal0": lambda: grouped_case(penalty="aal0", c=0.3, epsilon=0.3),

@@ -164,6 +164,37 @@ def test_dummies_and_counts_that_are_mostly_zero_make_no_row_far():
     assert not model.fit().outliers()["kind"].str.contains("leverage").any()
 
 
+@pytest.mark.parametrize("kind", ["whole dollars", "rating"])
+def test_a_gross_cell_is_found_among_whole_numbers_that_are_mostly_tied(kind):
+    rng = np.random.default_rng(0)
+    x, slope, gross = (rng.random(300) < 0.4) * rng.normal(500, 100, 300).round(), 0.01, 50_000
+    if kind == "rating":
+        x, slope, gross = rng.choice([1, 2, 3, 3, 3, 3, 3, 3, 4, 5], 300), 1, -999
+    y, x[0] = slope * x + rng.normal(0, 0.5, 300), gross
+    with pytest.warns(ss.LeverageWarning, match=f"{gross} in row 0"):
+        ss.SparseSVR(y, x).fit()
+    fit = ss.SparseSVR(y, x).select(**RESIST)
+    assert fit.set_aside.tolist() == [0]
+    assert fit.params["x1"] == pytest.approx(slope, rel=0.1)
+
+
+@pytest.mark.parametrize("term", ["poly(x, 2)", "ns(x, 4)"])
+def test_a_basis_that_was_computed_with_a_row_set_aside_warns(term):
+    x = np.linspace(10, 30, 200)
+    y = (x - 20) ** 2 / 10 + np.random.default_rng(0).normal(0, 0.5, 200)
+    data = pd.DataFrame({"x": np.append(1000, x[1:]), "y": y})
+    with pytest.warns(ss.LeverageWarning, match="still stretch the range of 'x'"):
+        fit = ss.SparseSVR.from_formula(f"y ~ {term}", data).fit(**RESIST)
+    again = ss.SparseSVR.from_formula(f"y ~ {term}", data.drop(fit.set_aside)).fit(**RESIST)
+    assert again.resid.std() < 0.6
+
+
+def test_a_response_that_is_constant_in_the_rows_left_selects_nothing():
+    x, y = np.append(np.random.default_rng(0).normal(size=99), 500), np.append(np.zeros(99), 1)
+    fit = ss.SparseSVR(y, x).select(**RESIST)
+    assert (fit.set_aside.tolist(), fit.params.tolist()) == ([99], [0, 0])
+
+
 def test_a_column_that_is_nearly_half_zeros_makes_few_rows_far():
     table = ss.SparseSVR.from_formula("strength ~ slag", CONCRETE).fit().outliers()
     assert (table["distance"] > 1).mean() < 0.01

@@ -10,6 +10,9 @@ learn_coding <- function(coding, values, weights, contrasts) {
   if (sum(names(own) %in% names(factors)) < length(own)) {
     refuse("A list of contrasts must be named by the model's factors.")
   }
+  if (!length(factors) && is.character(contrasts) && style != "e1071") {
+    warn("contrasts has no effect here: the model has no factor.", class = "UnusedOptionWarning")
+  }
   factors <- Map(as_factor, factors, names(factors), drop = style != "e1071")
   for (name in names(own)) stats::contrasts(factors[[name]]) <- own[[name]]
   usual <- if (style == "e1071") getOption("contrasts") else paste0("contr.", c(style, "poly"))

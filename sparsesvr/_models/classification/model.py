@@ -33,7 +33,7 @@ from sparsesvr._predictor.decisions import least_margins
 from sparsesvr._solvers.kernels import Kernel
 from sparsesvr._tuning.calibration import CalibratedSpec, tuned_thresholds
 from sparsesvr._tuning.cross_validation import cross_validate
-from sparsesvr._tuning.folds import Folds, assign_folds
+from sparsesvr._tuning.folds import Folds
 from sparsesvr._tuning.metrics import OF_CLASSIFIERS, Metric
 
 AnyResults = TypeVar("AnyResults", bound=ClassifierResults)
@@ -164,7 +164,7 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             raise ValueError(f"metric='log_loss' needs rule='probable', not {rule!r}.")
         spec = self._spec(losses[0], kernels[0], rule=rule, **shared)
         measure = replace(measure, class_weight=spec.loss.class_weight)
-        assigned = assign_folds(self._sample, folds, seed, strata=self._sample.y)
+        assigned = self._folds(folds, seed, strata=self._sample.y)
         self._require_spread(assigned, in_every_fold=metric == "auc")
         losses = [replace(loss, class_weight=measure.class_weight) for loss in losses]
         grid = [[replace(spec, kernel=kernel, loss=loss) for loss in losses] for kernel in kernels]

@@ -14,14 +14,14 @@ from sparsesvr._fitting.kernel_regression import KernelSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import RegressionCV
-from sparsesvr._models.cautions import warn_of_gross_cells
+from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_inflated_weights
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.model import Model
 from sparsesvr._models.regression.diagnostics import warn_of_unconverged
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
+from sparsesvr._solvers.medians import robust_spread
 from sparsesvr._tuning import grids, metrics
 from sparsesvr._tuning.cross_validation import cross_validate
-from sparsesvr._tuning.folds import assign_folds
 
 # Memory is bounded at any size, but time grows at least as the square of the rows.
 MAX_ROWS = 100_000
@@ -29,6 +29,8 @@ _COSTS = (0.25, 1.0, 4.0, 16.0, 64.0)
 # Times e1071's. A regression often gains from a narrower kernel than a classifier does.
 _GAMMAS = (1 / 8, 1 / 2, 2, 8)
 _TOL, _MAX_ITER = 1e-8, 10_000_000
+# At this ratio of standard deviation to MAD, the default tube holds over a third of the responses.
+_INFLATED = 5
 
 
 class KernelSVR(Model[Sample]):
@@ -162,8 +164,9 @@ class KernelSVR(Model[Sample]):
             max_iter=max_iter,
         )
         grid = [[spec(kernel=each, cost=value) for value in costs] for each in kernels]
-        assigned = assign_folds(self._sample, folds, seed)
+        assigned = self._folds(folds, seed)
         warn_of_gross_cells(self._sample)
+        warn_of_inflated_weights(self._sample)
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
         warn_of_unconverged(candidates.statuses == Status.OK)
         return RegressionCV(self, candidates, self._fit)
@@ -199,4 +202,16 @@ class KernelSVR(Model[Sample]):
                 "scale=True.",
                 EmptyModelWarning,
             )
+        elif spec.response_scale is None and self._sample.scaled.any():
+            _warn_of_inflated_unit(self._sample, fit.units.y_unit)
         return KernelSVRResults(self, fit, *tuning)
+
+
+def _warn_of_inflated_unit(sample: Sample, unit: float) -> None:
+    used = sample.weights > 0
+    if (ratio := unit / robust_spread(sample.y[used], sample.weights[used])) > _INFLATED:
+        warn(
+            f"A few rows make the response's standard deviation {ratio:.3g} times its robust one. "
+            "It is the unit of epsilon and the cost, so the fit may be too coarse for the other "
+            "rows. Use response_scale='mad'."
+        )

@@ -30,7 +30,7 @@ from sparsesvr._models.regression.path import RegressionPath
 from sparsesvr._models.regression.results import RegressionResults
 from sparsesvr._tuning import grids, metrics, selection
 from sparsesvr._tuning.cross_validation import cross_validate
-from sparsesvr._tuning.folds import assign_folds, warn_of_frequency_table
+from sparsesvr._tuning.folds import warn_of_frequency_table
 from sparsesvr._tuning.leverage import resist
 from sparsesvr._tuning.path import fit_path
 from sparsesvr._tuning.stability import draw_subsets, frequencies
@@ -166,7 +166,7 @@ class SparseModel(Model[Sample]):
 
         This is a Bayesian regression with a spike-and-slab prior, the package's own method. The
         errors are t or contaminated normal for :class:`SparseSVR`, as the data say, and normal for
-        :class:`SparseOLS`. The prior is on standardised columns, whatever ``scale`` says.
+        :class:`SparseOLS`. The prior is on standardised columns.
 
         Parameters
         ----------
@@ -211,6 +211,8 @@ class SparseModel(Model[Sample]):
             variables=variables,
             leverage=leverage,
         )
+        if not self._scale:
+            warn_unused({"scale": "an average's prior is on standardised columns"})
         fit = selection.average(self._checked_sample(spec, as_evidence=True), spec, n_jobs)
         warn_of_doubts(fit)
         return AverageResults(self, fit)
@@ -277,12 +279,9 @@ class SparseModel(Model[Sample]):
         RegressionCV
         """
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
-        assigned = assign_folds(self._sample, folds, seed)
+        assigned = self._folds(folds, seed)
         grid = self._grid(n_grid, _CV_POINTS, **options)
         whole = self._checked_sample(grid[0][0])
-        if assigned.random:
-            # Random folds put a row's copies on both sides.
-            cautions.warn_of_repeated_rows(self._sample)
         screen = resist if grid[0][0].leverage == "resist" else None
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs, whole, screen)
         warn_of_unconverged(candidates.statuses == Status.OK)
@@ -358,6 +357,7 @@ class SparseModel(Model[Sample]):
             cautions.warn_of_gross_cells(self._sample, of_slopes=True)
         else:
             cautions.warn_of_lost_levels(self._resistant)
+            cautions.warn_of_stretched_inputs(self._resistant)
         cautions.warn_of_thin_baselines(self._sample)
         if as_evidence:
             cautions.warn_of_repeated_rows(self._sample)

@@ -58,7 +58,7 @@ class KernelProblem:
     @cached_property
     def unit(self) -> float:
         """The response's spread, against which residuals count as small."""
-        return robust_spread(self.y, self.cost)
+        return robust_spread(self.y, self.cost) or 1.0
 
     @cached_property
     def lengths(self) -> Vector:

@@ -173,3 +173,7 @@ test_that("an unseen level is treated as in Python", {
   expect_warning(predict(light, cars), "'6' of 'cyl' had no weight")
   expect_silent(model.matrix(light))
 })
+
+test_that("contrasts need a factor", {
+  expect_warning(plain(len ~ dose, ToothGrowth, contrasts = "sum"), class = "UnusedOptionWarning")
+})
