@@ -33,7 +33,7 @@ def curved(seed, **size):
 def least_squares(y, *columns):
     """The first column's slope, its standard error, and the fitted values."""
     X = np.column_stack([*columns, np.ones(len(y))])
-    coef, (rss,), *_ = np.linalg.lstsq(X, y)
+    coef, (rss,), *_ = np.linalg.lstsq(X, y, rcond=None)
     return coef[0], np.sqrt(rss / (len(y) - X.shape[1]) * np.linalg.inv(X.T @ X)[0, 0]), X @ coef
 
 
@@ -83,6 +83,34 @@ def test_a_product_of_variables_far_from_zero_is_found():
     slope, error, _ = least_squares(data["y"], a * b, a, b)
     average = ss.SparseSVR.from_formula("y ~ pressure * kelvin", data).average()
     assert_allclose(average.params["pressure:kelvin"], slope, atol=error)
+
+
+def slopes_by_site(rng, n):
+    site, since = rng.integers(0, 8, n), rng.integers(-15, 16, n)
+    data = pd.DataFrame({"site": np.array(list("abcdefgh"))[site], "year": 2005 + since})
+    return "y ~ site * year", data, rng.normal(0, 0.15, 8)[site] * since
+
+
+def surface(rng, n):
+    a, b, c = z = rng.normal(size=(3, n))
+    formula = "y ~ (a + b + c)^2 + I(a^2) + I(b^2) + I(c^2)"
+    return formula, pd.DataFrame(40 + z.T, columns=list("abc")), a * b + b * c - 0.7 * c**2
+
+
+def three_readings(rng, n):
+    X = 100 * rng.normal(size=(n, 1)) + rng.normal(size=(n, 3))
+    return "y ~ .", pd.DataFrame(X, columns=list("abc")), X @ [2, -1, -1]
+
+
+@pytest.mark.parametrize("design", [slopes_by_site, surface, three_readings])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_difference_among_many_columns_is_fitted_nearly_as_by_least_squares(design, seed):
+    rng, n = np.random.default_rng(seed), 500
+    formula, data, mean = design(rng, n)
+    model = ss.SparseSVR.from_formula(formula, data.assign(y=mean + rng.normal(size=n)))
+    # On every column, least squares expects an error of this size.
+    error = np.sqrt((1 + model.X.shape[1]) / n)
+    assert np.std(model.select().predict() - mean) < 2 * error
 
 
 @pytest.mark.parametrize("noise", [0, 1])

@@ -1,8 +1,8 @@
 """Effects that lie in a small difference of columns, as a curve does in a year and its square.
 
 They need huge opposite slopes, which the prior all but rules out and the chains seldom reach. So
-least squares looks for them in what an average leaves unexplained, and each difference that it
-finds becomes a candidate of its own.
+least squares looks for them in what an average leaves unexplained, and the differences that it
+finds become a candidate of their own.
 """
 
 import math
@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.special import stdtrit
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks
@@ -24,9 +23,9 @@ from sparsesvr._solvers.medians import median, robust_spread
 
 _MOST_TRIED = 300
 # The two-sided level of the test, before it is divided among the sets of as many columns.
-_LEVEL = 0.2
-# Two slopes cancel if their estimates are so correlated.
-_CANCELLING = 0.9
+_LEVEL, _LARGEST_SET = 0.2, 4
+# The variance inflation of a collinear column, and the most variance that a difference has.
+_INFLATED, _SMALL = 2.0, 0.1
 # In robust standard deviations, the most that one residual may count.
 _CAP = 3.0
 # Evidence from this effective number of rows or fewer may be only outliers.
@@ -68,41 +67,38 @@ def widen(sample: Callable[[Matrix, Indices], Posterior], X: Matrix, groups: Ind
     """Sample from these columns, and again with more for as long as a difference is overlooked."""
     posterior = sampled = sample(X, groups)
     problem, recipes, offered = posterior.problem, sparse.eye_array(X.shape[1], format="csr"), set()
-    while sets := [found for found in _overlooked(posterior) if found not in offered]:
-        offered.update(sets)
-        for places in sets:
-            differences = _differences(problem, np.array(places))
-            recipes = sparse.vstack([recipes, differences], format="csr")
-            groups = np.append(groups, np.full(differences.shape[0], max(groups.max() + 1, 0)))
+    while (places := _overlooked(posterior)) and places not in offered:
+        offered.add(places)
+        differences = _differences(problem, np.array(places))
+        if not differences.shape[0]:
+            break
+        recipes = sparse.vstack([recipes, differences], format="csr")
+        groups = np.append(groups, np.full(differences.shape[0], max(groups.max() + 1, 0)))
         sampled = sample(X @ recipes.T, groups)
         posterior = _folded(sampled, recipes, problem)
     return Widened(posterior, sampled, recipes)
 
 
-def _overlooked(posterior: Posterior) -> list[tuple[int, ...]]:
-    """Sets of whole groups whose slopes on the residuals are sure, and cancel one another."""
+def _overlooked(posterior: Posterior) -> tuple[int, ...]:
+    """The places of the groups whose collinear columns have sure slopes on the residuals."""
     problem = posterior.problem
     counts, tried, resid = problem.counts, _most_collinear(problem), _residuals(posterior)
-    R = _triangle([*problem.columns[tried], resid], counts)
+    R = _triangle([*(problem.columns[j] for j in tried), resid], counts)
     left, root = _backward(R, counts.sum())
     evidence = root.dot(R[:-1, -1]).dot(problem.columns[tried[left]]) * resid
     if counts.dot(evidence) ** 2 <= _FEWEST_ROWS * counts.dot(evidence**2):
-        return []
-    root /= np.linalg.norm(root, axis=1, keepdims=True)
-    labels = connected_components(np.abs(root @ root.T) > _CANCELLING)[1]
+        return ()
+    collinear = tried[left[counts.sum() * np.square(root).sum(axis=1) > _INFLATED]]
     starts = np.append(np.arange(problem.prior.bounds[0]), problem.prior.bounds)
     groups = np.arange(len(starts) - 1).repeat(np.diff(starts))
-    return [
-        tuple(np.flatnonzero(np.isin(groups, groups[tried[left[labels == label]]])))
-        for label in np.flatnonzero(np.bincount(labels) > 1)
-    ]
+    return tuple(np.flatnonzero(np.isin(groups, groups[collinear])))
 
 
 def _differences(problem: Problem, places: Indices) -> sparse.csr_array:
     """The least principal components of some columns, standardised, as rows of slopes."""
     R = _triangle(list(problem.columns[places]), problem.counts)
     _, sizes, axes = np.linalg.svd(R / np.sqrt(problem.counts.sum()))
-    small = (sizes**2 > 2 * _RIDGE) & (sizes**2 < 1 - _CANCELLING)
+    small = (sizes**2 > 2 * _RIDGE) & (sizes**2 < _SMALL)
     slopes = np.zeros((np.count_nonzero(small), len(problem.source)))
     slopes[:, places] = axes[small] / sizes[small, None]
     return problem.in_given_units(sparse.csr_array(slopes)) / problem.spread
@@ -114,12 +110,12 @@ def _folded(sampled: Posterior, recipes: sparse.csr_array, problem: Problem) -> 
     present = ((sampled.draws != 0) @ parts > 0).mean(axis=0)
     inclusion = np.where(parts.sum(axis=0) > 1, present, sampled.inclusion[:n_given])
     # Doubt about one way in matters only while the others are out.
-    doubt = (sampled.error / np.maximum(1 - sampled.inclusion, 1e-9)) @ parts
+    doubts = sparse.diags_array(sampled.error / np.maximum(1 - sampled.inclusion, 1e-9)) @ parts
     return replace(
         sampled,
         problem=problem,
         inclusion=inclusion,
-        error=(1 - inclusion) * doubt,
+        error=(1 - inclusion) * doubts.max(axis=0).toarray().ravel(),
         mean=sampled.mean @ recipes,
         draws=sampled.draws @ recipes,
     )
@@ -161,7 +157,7 @@ def _backward(R: Matrix, n: float) -> tuple[Indices, Matrix]:
     while len(left):
         variances, df = np.einsum("ij,ij->i", root, root), max(n - len(left), 1)
         j = (gains := root.dot(effects) ** 2 / variances).argmin()
-        level = _LEVEL / math.comb(len(effects), len(left))
+        level = _LEVEL / math.comb(len(effects), min(len(left), _LARGEST_SET))
         if gains[j] > stdtrit(df, level / 2) ** 2 * max(unexplained / df, LEAST_VARIANCE):
             break
         root -= np.outer(root.dot(root[j]), root[j] / variances[j])
