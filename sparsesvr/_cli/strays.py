@@ -21,10 +21,10 @@ def check(data: pd.DataFrame, formula: str) -> None:
     if len(data) >= _FEW_ROWS:
         _refuse_units(data)
         _refuse_totals(data)
-        _warn_of_thousands(data)
-    for name, column in data.iloc[:, text_columns(data)].items():
-        if {name, "."} & words:
-            _warn_of_look_alikes(column)
+    used = data.loc[:, [bool({name, "."} & words) for name in data.columns]]
+    _warn_of_thousands(used)
+    for _, column in used.iloc[:, text_columns(used)].items():
+        _warn_of_look_alikes(column)
 
 
 def _require_header(data: pd.DataFrame, words: set[str]) -> None:
@@ -60,15 +60,15 @@ def _warn_of_thousands(data: pd.DataFrame) -> None:
     """Written as 929 and 1.350, amounts read as whole hundreds beside small fractions."""
     floats = data.select_dtypes("float")
     for name, column in zip(floats.columns, floats.to_numpy().T, strict=True):
-        hundreds, others = column[column >= 100], column[column < 100]
+        hundreds, others = np.unique(column[column >= 100]), column[column < 100]
         if (
             np.isin(hundreds, np.arange(1000)).sum() == len(hundreds) >= _FEW_ROWS
-            and np.count_nonzero(others.round(2) != others) >= _FEW_ROWS
+            and len(doubtful := others[others.round(2) != others]) >= _FEW_ROWS
             and np.all((others >= 1) & (others.round(3) == others))
         ):
             warn(
                 f"Column {name!r} has whole numbers such as {hundreds[0]:g} beside ones such as "
-                f"{others.max():.3f}. If that point sets apart the thousands, pass --decimal ,"
+                f"{doubtful[0]:g}. If that point sets apart the thousands, pass --decimal ,"
             )
 
 

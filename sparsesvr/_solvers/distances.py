@@ -71,14 +71,14 @@ def dominant_cells(
         column = X[:, j]
         if ((column == column.min()) | (column == column.max())).all():
             continue  # A dummy is never far, and a table can have thousands.
+        # Beside very uneven weights, such as boosting's, ordinary values would seem far.
+        rows = rows[cell_distances(X[:, [j]], np.sign(weights))[rows, 0] > 1]
         rows = rows[np.argsort(-np.abs(column[rows] - mean[j]), kind="stable")]
         shares = weights[rows] * np.square((column[rows] - mean[j]) * factor[j]) / total
-        counted = (shares.sum() > 0.9) | (column[rows] == column[rows[0]])
+        counted = (shares.sum() > 0.9) | (column[rows] == column[rows[:1]])
         t_squared = stdtrit(max(n - 2, 1), 0.5e-5 / X.size) ** 2
         by_chance = (n - 1) / n * t_squared / (t_squared + n - 2)
-        dominant = shares[counted].sum() > max(in_one, by_chance)
-        # Beside very uneven weights, such as boosting's, ordinary values would seem far.
-        if dominant and cell_distances(X[:, [j]], np.sign(weights))[rows[0], 0] > 1:
+        if shares[counted].sum() > max(in_one, by_chance):
             yield j, rows[counted]
 
 

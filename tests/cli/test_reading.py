@@ -242,8 +242,14 @@ def test_points_that_may_set_apart_thousands_warn_and_the_flag_settles_it(run, s
     rows = [f"{rent:,}".replace(",", ".") + f"{sep}{2 * rent}" for rent in rents]
     Path("rents.txt").write_text("\n".join([f"rent{sep}y", *rows]))
     fit = ("fit", "rents.txt", "y ~ rent", "--format", "json")
-    assert "such as 601 beside ones such as 1.461" in run(*fit).err
+    assert "such as 601 beside ones such as 1.031" in run(*fit).err
     assert json.loads(run(*fit, "--decimal", ",").out)["params"]["rent"] == pytest.approx(2, 0.01)
+
+
+def test_a_dilution_series_is_not_taken_for_thousands(run):
+    doses = np.tile(500 / 2.0 ** np.arange(9), 3).round(3)
+    pd.DataFrame({"dose": doses, "y": doses}).to_csv("doses.csv", index=False)
+    assert run("fit", "doses.csv", "y ~ dose", "--cost", 1).err == ""
 
 
 def test_a_row_of_rounded_totals_warns(run):

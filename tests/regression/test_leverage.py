@@ -178,6 +178,12 @@ def test_a_gross_cell_is_found_among_whole_numbers_that_are_mostly_tied(kind):
     assert fit.params["x1"] == pytest.approx(slope, rel=0.1)
 
 
+def test_one_large_value_of_a_rare_amount_does_not_make_its_ordinary_values_far():
+    porch = np.concatenate([[500], np.arange(150, 250, 3), np.zeros(3000)])
+    fit = ss.SparseSVR(np.sin(np.arange(len(porch))), porch).fit()
+    assert fit.outliers().query("distance > 1").index.tolist() == [0]
+
+
 @pytest.mark.parametrize("term", ["poly(x, 2)", "ns(x, 4)"])
 def test_a_basis_that_was_computed_with_a_row_set_aside_warns(term):
     x = np.linspace(10, 30, 200)

@@ -213,5 +213,5 @@ def _warn_of_inflated_unit(sample: Sample, unit: float) -> None:
         warn(
             f"A few rows make the response's standard deviation {ratio:.3g} times its robust one. "
             "It is the unit of epsilon and the cost, so the fit may be too coarse for the other "
-            "rows. Use response_scale='mad'."
+            "rows. Tune the cost with response_scale='mad'."
         )
