@@ -117,6 +117,7 @@ def _standardised(X: Matrix, used: Mask, weights: Vector) -> Matrix:
 
 
 def _medians(X: Matrix, weights: Vector) -> Vector:
-    if weights.min() == weights.max():
+    # For one column, NumPy's overhead is several times the work.
+    if X.shape[1] > 1 and weights.min() == weights.max():
         return np.median(X, axis=0)
     return np.array([median(column, weights) for column in X.T])

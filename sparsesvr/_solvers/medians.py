@@ -23,7 +23,8 @@ def median(values: Vector, weights: Vector) -> float:
 def upper_quartile(X: Matrix, weights: Vector) -> Vector:
     """Each column's least value that has three quarters of the weight at or below it."""
     if weights.min() == weights.max():
-        return np.quantile(X, 0.75, axis=0, method="inverted_cdf")
+        rank = (3 * len(X) - 1) // 4
+        return np.partition(X, rank, axis=0)[rank]
     order = X.argsort(axis=0)
     first = (weights[order].cumsum(axis=0) >= 0.75 * weights.sum() * (1 - 1e-13)).argmax(axis=0)
     columns = np.arange(X.shape[1])
