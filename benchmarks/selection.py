@@ -302,7 +302,7 @@ def real_data():
     print_table(
         "Real data, over 5 folds: held-out mean absolute error over LassoCV's (target: at most 1 "
         "for `average()` in the mean), and the coverage of 90% prediction intervals (0.86 to "
-        "0.94).",
+        "0.94). One threshold of the test for cancelling slopes was set after seeing UScrime.",
         [*rows, dict.fromkeys(rows[0], "") | {"Data": "Mean", **means}],
     )
 

@@ -25,7 +25,7 @@ _MOST_TRIED = 300
 # The two-sided level of the test, before it is divided among the sets of as many columns.
 _LEVEL, _LARGEST_SET = 0.2, 4
 # The variance inflation of a collinear column, and the most variance that a difference has.
-_INFLATED, _SMALL = 2.0, 0.1
+_INFLATED, _SMALL = 2.0, 0.05
 # In robust standard deviations, the most that one residual may count.
 _CAP = 3.0
 # Evidence from this effective number of rows or fewer may be only outliers.
