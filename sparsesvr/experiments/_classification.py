@@ -8,6 +8,7 @@ import time
 import tomllib
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from functools import partial
 from importlib.resources import files
 from typing import Any
@@ -95,7 +96,7 @@ def classification_solvers(kernel: str = "linear", *, seed: int = 0) -> pd.DataF
     for name, (y, X) in classification_tasks().items():
         test, options = next(_folds(y, seed)), classification_options(name, kernel)
         model, new = ConeNHSVM(y[~test], X[~test]), X[test].to_numpy(dtype=float)
-        with one_blas_thread():
+        with one_blas_thread(), _far_cells_accepted():
             for solver in ("dnpc", "dnpc-plain"):
                 start = time.process_time()
                 fit = model.fit(**options, rule="nearest", solver=solver)
@@ -150,9 +151,13 @@ def class_features(fit: ConeNHSVMResults) -> tuple[Matrix, Matrix]:
 
 
 def _fit(y: object, X: object, **options: Any) -> ConeNHSVMResults:
-    # Some folds of musk have a few far cells, which the paper takes as they are.
-    with warnings.catch_warnings(action="ignore", category=LeverageWarning):
+    with _far_cells_accepted():
         return ConeNHSVM(y, X).fit(**options)
+
+
+def _far_cells_accepted() -> AbstractContextManager[object]:
+    # Musk has a few, which the paper takes as they are.
+    return warnings.catch_warnings(action="ignore", category=LeverageWarning)
 
 
 def _folds(y: pd.Series, seed: int) -> Iterator[Mask]:
