@@ -121,6 +121,32 @@ def test_an_unseen_level_is_missing_or_the_average_of_the_seen_ones(tiny):
     assert_allclose(fit.predict(new, unseen="average"), [average, seen])
 
 
+@pytest.mark.parametrize("contrasts", ["e1071", "treatment", "sum"])
+@pytest.mark.parametrize("formula", ["y ~ a * b * c", "y ~ x:c:a:b"])
+def test_an_interaction_knows_its_empty_cells_even_when_loaded(formula, contrasts, tmp_path):
+    rng = np.random.default_rng(0)
+    cells = pd.MultiIndex.from_product([[*"pqr"], [*"stuv"], [False, True]], names=[*"abc"])
+    new = cells.to_frame(index=False).assign(x=1.0)
+    absent, weightless = new.index.isin([0, 13]), new.index == 22
+    data = pd.concat([new.assign(w=1.0 - weightless)[~absent]] * 4, ignore_index=True)
+    data = data.assign(x=rng.normal(size=len(data)), y=rng.normal(size=len(data)))
+    model = ss.SparseOLS.from_formula(formula, data, weights="w", contrasts=contrasts)
+    (fit := model.fit(penalty="none")).save(tmp_path / "fit.json")
+    for each in [fit, ss.load(tmp_path / "fit.json")]:
+        assert each.predict(new, unseen="missing").isna().tolist() == list(absent | weightless)
+        with pytest.warns(UserWarning, match="a = 'q' with b = 'u'"):
+            warned = each.predict(new[1:20])
+        assert_allclose(each.predict(new, unseen="average")[1:20], warned)
+        assert each.predict(new[1:13]).notna().all()
+
+
+def test_an_empty_cell_is_harmless_if_its_interaction_was_dropped():
+    data = pd.DataFrame({"a": [*"ppq"] * 4, "b": [*"sts"] * 4, "y": [1.0, 2.0, 4.0] * 4})
+    model = ss.SparseOLS.from_formula("y ~ a * b", data)
+    fit = model.fit(penalty="none", lam=1e-9, variables=["a", "b"])
+    assert_allclose(fit.predict({"a": ["q"], "b": ["t"]}, unseen="missing"), [5.0])
+
+
 def test_a_classifier_takes_unseen_levels_too():
     data = IRIS.assign(plot=list("ab") * 75)
     fit, new = of_iris(ss.ConeNHSVM, data).fit(), data[:2].assign(plot=["z", "a"])

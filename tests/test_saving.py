@@ -188,6 +188,12 @@ def test_the_frozen_linear_model_gives_e1071s_predictions():
     assert_allclose(predicted, [16.936168, np.nan, 32.536167], atol=2e-6)
 
 
+def test_the_frozen_interaction_gives_the_cell_means_and_knows_the_empty_cell():
+    new = {"a": [*"pqpq"], "b": [*"sstt"]}
+    predicted = ss.load(FROZEN / "linear-cells-1.json").predict(new, unseen="missing")
+    assert_allclose(predicted, [1, 4, 2, np.nan])
+
+
 def test_the_frozen_formula_gives_lms_predictions():
     new = {"age": [3, 56, 200], "water": [150, 180, 210], "cement": [200, 300, 450]}
     new |= {"slag": [0, 50, 150], "ash": [0, 90, 130], "superplasticizer": [0, 5, 10]}

@@ -72,12 +72,15 @@ class Factor:
                 return tuple(map(str, range(1, count)))
         return (".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count)))[: count - 1]
 
-    def columns(self, given: Values, chosen: Indices) -> Matrix:
-        """Some of the columns, matching levels by label. A missing level takes the mean coding."""
+    def codes(self, given: Values) -> Indices:
+        """Each value's place among the levels, by label; -1 if it is missing or unknown."""
         factor, position = values.as_factor(given), {name: k for k, name in enumerate(self.levels)}
         places = [position.get(name, -1) for name in factor.categories]
-        codes = np.array([*places, -1])[factor.codes]
-        coded = self._coded(codes, chosen)
+        return np.array([*places, -1])[factor.codes]
+
+    def columns(self, given: Values, chosen: Indices) -> Matrix:
+        """Some of the columns. A missing level takes the mean coding."""
+        coded = self._coded(codes := self.codes(given), chosen)
         if (unknown := codes < 0).any():
             shares = np.array([share or 0.0 for share in self.shares])
             coded[unknown] = shares @ self._coded(np.arange(len(shares)), chosen)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector, all_finite
-from sparsesvr._design import coding, limits, rows, tables, values
+from sparsesvr._design import coding, interactions, limits, rows, tables, values
 from sparsesvr._design.features import Features, total_offset
 from sparsesvr._design.formula import Term, parse
 from sparsesvr._design.matching import require_columns
@@ -244,9 +244,10 @@ class Design:
             recipe.inputs,
             recipe.matching,
             coded,
-            offsets,
-            text,
-            recipe.width,
+            offsets=offsets,
+            text_inputs=text,
+            width=recipe.width,
+            empty_cells=interactions.empty_cells(coded or (), training, weights),
         )
         tables.require_finite(X, features.names, y.index)
         offset = total_offset(offsets, training, y.index) if offsets else None

@@ -1,7 +1,7 @@
 """How rows of data become the columns that a model is fitted to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any, NamedTuple, Self
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Matrix, Vector
-from sparsesvr._design import coding, matching, plain, tables, values
+from sparsesvr._design import coding, interactions, matching, plain, tables, values
 from sparsesvr._design.coding import INTERCEPT, CodedTerm, Factor, Numeric
 from sparsesvr._design.values import Values
 from sparsesvr._design.variables import Variable, evaluate
@@ -33,7 +33,7 @@ class Rows(NamedTuple):
     index : Index or None
         The labels of all the new rows, if they had any.
     averaged : bool
-        Whether an unseen level took the mean coding in any of them.
+        Whether any of them has an unseen level or cell, and was coded all the same.
     """
 
     X: Matrix
@@ -69,6 +69,8 @@ class Features:
         The inputs that held text, so that a file's reader keeps their spelling.
     width : int
         The data's number of columns if they were V1, V2, ..., as with no header; otherwise 0.
+    empty_cells : mapping
+        Under an interaction's label, the combinations of levels that had no weight.
     """
 
     names: Sequence[str]
@@ -82,6 +84,7 @@ class Features:
     offsets: tuple[Variable, ...] = ()
     text_inputs: tuple[str, ...] = ()
     width: int = 0
+    empty_cells: interactions.EmptyCells = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -91,11 +94,9 @@ class Features:
         inputs: Sequence[str],
         matching: str,
         coded: tuple[CodedTerm, ...] | None = None,
-        offsets: tuple[Variable, ...] = (),
-        text_inputs: tuple[str, ...] = (),
-        width: int = 0,
+        **details: Any,
     ) -> Self:
-        """Name the columns that a coding gives."""
+        """Name the columns that a coding gives. The ``details`` are the later fields."""
         names, terms, scalable = inputs, inputs, np.ones(len(inputs), dtype=bool)
         if coded is not None:
             of_column = [term for term in coded for _ in range(coding.width(term))]
@@ -105,19 +106,7 @@ class Features:
             raise ValueError("The model has no predictors.")
         if not isinstance(names, tables.Numbered):
             coding.require_distinct(names)
-        return cls(
-            names,
-            terms,
-            scalable,
-            response,
-            formula,
-            inputs,
-            matching,
-            coded,
-            offsets,
-            text_inputs,
-            width,
-        )
+        return cls(names, terms, scalable, response, formula, inputs, matching, coded, **details)
 
     def find(self, argument: str, names: Sequence[str]) -> Mask:
         """The columns that some names stand for. A term's name, as a factor's, takes them all."""
@@ -168,6 +157,9 @@ class Features:
                 was_text = any(name in self.text_inputs for name in variable.columns)
                 given[variable] = _seen_levels(part, given[variable], unseen, was_text)
                 known &= pd.notna(given[variable])
+        for term, _ in chosen:
+            if empty := self.empty_cells.get(coding.label(term)):
+                known &= ~interactions.in_empty_cell(term, empty, given, quietly=unseen != "raise")
         if unseen == "missing":
             given = {variable: value[known] for variable, value in given.items()}
             complete[complete] = known
@@ -180,13 +172,15 @@ class Features:
     def to_plain(self) -> dict[str, Any]:
         """Plain data that JSON holds exactly; the book describes the layout."""
         numbered = isinstance(self.inputs, tables.Numbered)
-        saved = {
+        saved: dict[str, Any] = {
             "response": self.response,
             "formula": self.formula,
             "matching": self.matching,
             "inputs": len(self.inputs) if numbered else list(self.inputs),
             "text_inputs": list(self.text_inputs),
-        } | ({"width": self.width} if self.width else {})
+        }
+        if_any = {"width": self.width, "empty_cells": self.empty_cells}
+        saved |= {name: value for name, value in if_any.items() if value}
         return saved if self.coded is None else saved | plain.write(self.coded, self.offsets)
 
     @classmethod
@@ -200,9 +194,10 @@ class Features:
             inputs,
             _checks.choice("matching", saved["matching"], matching.RULES),
             coded,
-            offsets,
-            plain.names(saved["text_inputs"]),
-            _checks.whole("width", saved.get("width", 0), minimum=0),
+            offsets=offsets,
+            text_inputs=plain.names(saved["text_inputs"]),
+            width=_checks.whole("width", saved.get("width", 0), minimum=0),
+            empty_cells=plain.read_cells(saved.get("empty_cells", {})),
         )
 
     def text_values(self, needed: Mask) -> dict[str, list[str]]:

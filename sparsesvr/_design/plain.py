@@ -68,6 +68,14 @@ def read_inputs(saved: object) -> Sequence[str]:
     return Numbered(saved)
 
 
+def read_cells(saved: Mapping[str, object]) -> dict[str, list[int]]:
+    """Under each term's label, the numbers of some of its cells."""
+    return {
+        term: [_checks.whole("a cell", cell, minimum=0) for cell in _list(cells)]
+        for term, cells in saved.items()
+    }
+
+
 def text(saved: object) -> str:
     """Text, and nothing that could merely be made into it."""
     if not isinstance(saved, str):

@@ -11,7 +11,7 @@ given_rows <- function(newdata, newx) {
 }
 
 # The `needed` columns as `x`, and the `offset`, which is NA in a row that cannot be predicted.
-# `averaged` says whether an unseen level took the mean coding in any row.
+# `averaged` says whether any row has an unseen level or cell, and was coded all the same.
 new_rows <- function(fit, newdata, needed = TRUE, unseen = "raise") {
   unseen <- check_choice(unseen, "unseen", c("raise", "missing", "average"))
   needed <- rep_len(needed, length(fit$names))
@@ -29,6 +29,11 @@ new_rows <- function(fit, newdata, needed = TRUE, unseen = "raise") {
     frame[[name]] <- level_positions(fit, name, frame[[name]], complete, unseen)
     complete <- complete & !is.na(frame[[name]])
     averaged <- averaged || any(frame[[name]][complete] > length(fit$xlevels[[name]]))
+  }
+  for (term in chosen[lengths(plan$uses[chosen]) > 1]) {
+    empty <- complete & in_empty_cell(fit, plan, term, frame, complete & unseen == "raise")
+    if (unseen == "missing") complete <- complete & !empty
+    averaged <- averaged || unseen == "average" && any(empty)
   }
   x <- matrix(NA_real_, nrow(frame), sum(needed), FALSE, list(rownames(frame), fit$names[needed]))
   offset <- stats::setNames(rep(NA_real_, nrow(frame)), rownames(frame))
@@ -154,6 +159,29 @@ level_positions <- function(fit, name, column, complete, unseen) {
     missing = replace(positions, new | weightless, NA),
     average = replace(positions, new | weightless, length(levels) + 1)
   )
+}
+
+# The rows whose levels each had weight in the fit, but never together. Those to `report` warn.
+in_empty_cell <- function(fit, plan, term, positions, report) {
+  factors <- intersect(fit$variables[plan$uses[[term]]], names(fit$shares))
+  if (length(factors) < 2 || is.null(fit$model)) {
+    return(FALSE)
+  }
+  levels <- fit$xlevels[factors]
+  counted <- fit$model[(fit$weights %||% 1) > 0, factors]
+  fitted <- Map(match, lapply(counted, as.character), levels)
+  cells <- function(columns) do.call(paste, unname(columns))
+  known <- Reduce(`&`, Map(`%in%`, positions[factors], fitted))
+  empty <- known & !cells(positions[factors]) %in% cells(fitted)
+  if (any(empty & report)) {
+    first <- mapply(`[`, levels, positions[which.max(empty & report), factors])
+    warn(
+      "No row of the fit had %s, so the data say nothing of %s there. %s",
+      paste0(factors, " = '", first, "'", collapse = " with "), plan$terms[term],
+      "Pass unseen = \"average\" to predict such rows all the same, or unseen = \"missing\"."
+    )
+  }
+  empty
 }
 
 # Each variable in the form that it had in the fit.

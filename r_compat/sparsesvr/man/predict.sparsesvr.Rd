@@ -39,7 +39,9 @@ but a function that another one made, as \code{Vectorize} does, still reads the 
   \code{"coefficients"}. For \code{residuals}, \code{"response"}, \code{"working"},
   \code{"pearson"} or \code{"deviance"} as for \code{lm}, or \code{"tube"} for the part beyond it.}
 \item{unseen}{What a level that the fit never saw gets: an error (\code{"raise"}), \code{NA}
-  (\code{"missing"}) or the mean coding of the rows that were fitted (\code{"average"}).}
+  (\code{"missing"}) or the mean coding of the rows that were fitted (\code{"average"}).
+  An empty cell of an interaction is predicted from the other terms, with a warning or, under
+  \code{"average"}, without; \code{"missing"} gives it \code{NA}.}
 \item{scaled}{Give the coefficients on the standardised scale, as \pkg{e1071} does.}
 \item{digits}{Significant digits to print.}
 \item{which}{\code{"residuals"} draws them against the fitted values, with the tube and the support

@@ -174,6 +174,18 @@ test_that("an unseen level is treated as in Python", {
   expect_silent(model.matrix(light))
 })
 
+test_that("an empty cell of an interaction is unseen", {
+  new <- expand.grid(cyl = levels(cars$cyl), gear = levels(cars$gear))
+  weights <- as.numeric(cars$cyl != 6 | cars$gear != 5)
+  empty <- as.vector(xtabs(weights ~ cyl + gear, cars) == 0)
+  fit <- sparsesvr(mpg ~ cyl * gear, cars, penalty = "none", weights = weights)
+  expect_identical(unname(is.na(predict(fit, new, unseen = "missing"))), empty)
+  expect_warning(warned <- predict(fit, new), "cyl = '8' with gear = '4'")
+  expect_identical(expect_silent(predict(fit, new, unseen = "average")), warned)
+  expect_silent(predict(fit, new[!empty, ]))
+  expect_silent(predict(fit))
+})
+
 test_that("contrasts need a factor", {
   expect_warning(plain(len ~ dose, ToothGrowth, contrasts = "sum"), class = "UnusedOptionWarning")
 })
