@@ -182,6 +182,20 @@ def test_a_gross_response_changes_little(table, average):
     assert_allclose(params[["a", "b"]], average.params[["a", "b"]], rtol=0.05)
 
 
+@pytest.mark.parametrize(("n_rows", "effect"), [(3, 1e5), (16, 1e4), (30, -1e3)])
+def test_a_huge_effect_of_a_rare_level_is_not_taken_for_outliers(table, n_rows, effect):
+    rare = np.arange(150) < n_rows
+    model = ss.SparseSVR(table["y"] + effect * rare, table.drop(columns="y").assign(rare=1 * rare))
+    assert model.average().params["rare"] == pytest.approx(effect, abs=3)
+    assert "rare" in model.select().selected
+
+
+def test_a_rare_level_whose_gross_errors_have_no_direction_gets_no_effect(table):
+    errors = np.pad([4e3, -2e3, 9e3, -5e3, 3e4, -1e3], (0, 144))
+    X = table.drop(columns="y").assign(rare=1 * (errors != 0))
+    assert abs(ss.SparseSVR(table["y"] + errors, X).average().params["rare"]) < 1
+
+
 def test_chains_that_disagree_say_what_to_do():
     draw = ss.datasets.simulate("III", n=50, rho=0.8, seed=0)
     with pytest.warns(ss.ConvergenceWarning, match="chains disagree.*n_draws="):

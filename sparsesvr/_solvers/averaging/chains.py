@@ -11,7 +11,7 @@ from sparsesvr._solvers.averaging import sweep
 from sparsesvr._solvers.averaging.cholesky import Factor, Rows
 from sparsesvr._solvers.averaging.errors import COMPARED_AT
 from sparsesvr._solvers.averaging.problem import Problem
-from sparsesvr._solvers.averaging.screening import screen
+from sparsesvr._solvers.averaging.screening import confined_effects, screen
 from sparsesvr._solvers.averaging.weights import settle_errors
 from sparsesvr._solvers.dense import row_products
 
@@ -66,13 +66,16 @@ class Sampler:
         widths, fits, chains = np.diff(prior.bounds), {}, []
         for index, rng in enumerate(np.random.default_rng(seed).spawn(n_chains)):
             share, shrinkage = _STARTS[index % len(_STARTS)]
-            n_keep = min(int(share * counts.sum()), problem.capacity - prior.bounds[0])
+            n_keep = min(int(share * counts.sum()), room := problem.capacity - prior.bounds[0])
             # Many rows get few draws of their weights, which must therefore start near a good fit.
             plan = (n_keep, shrinkage) if self._sweeps_a_weighting < 10 else (optional.sum(), 1.0)
             if plan not in fits:
                 fits[plan] = screen(X, y, counts, optional, n_keep=plan[0], shrinkage=plan[1])
             coef, resid = fits[plan], y - X @ fits[plan]
-            sizes = np.add.reduceat(np.append(coef**2, 0), prior.bounds)[:-1]
+            if prior.robust and (huge := confined_effects(X, resid, counts)).any():
+                coef, resid = coef + huge, resid - X @ huge
+                n_keep = min(n_keep + widths @ (self._squares(huge) > 0), room)
+            sizes = self._squares(coef)
             ranked = np.argsort(-sizes, kind="stable")
             included = np.zeros(len(sizes), dtype=bool)
             included[ranked] = (widths[ranked].cumsum() <= n_keep) & (sizes[ranked] > 0)
@@ -123,6 +126,10 @@ class Sampler:
             mean / n_sweeps,
         )
         return Chain(included, signs, resid, state, chain.rng), block
+
+    def _squares(self, coef: Vector) -> Vector:
+        """Each group's sum of squared slopes."""
+        return np.add.reduceat(np.append(coef**2, 0), self._problem.prior.bounds)[:-1]
 
     def _fit_errors(self, resid: Vector, rng: np.random.Generator) -> tuple[float, int]:
         """A variance and a distribution that suit these residuals."""

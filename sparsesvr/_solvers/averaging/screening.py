@@ -11,6 +11,10 @@ _POWERS = np.linspace(1, 0.5, 10)
 # A prior variance that, beside a response of unit spread, does not shrink.
 _FLAT = 1e3
 _COLLINEAR = 1e-12
+# A gross residual is so many times the median one. Fewer rows than these may be just outliers.
+_GROSS, _FEWEST_ROWS = 30, 3
+# A column explains its rows' residuals if it leaves no more than this share of them.
+_UNEXPLAINED = 0.1
 
 
 def screen(
@@ -37,6 +41,26 @@ def screen(
         coef = _ridge(X, y, prior, noise / weights)
         sizes, distances = np.abs(coef) + 1e-9, np.abs(y - X.dot(coef))
     return np.bincount(columns, coef, len(optional)).astype(float)
+
+
+def confined_effects(X: Matrix, resid: Vector, weights: Vector) -> Vector:
+    """What to add to a fit for columns that vary only among its gross residuals, and explain them.
+
+    A rare level with a huge effect is one. Without it a chain takes those rows for outliers, after
+    which nothing speaks for it. The first column is the intercept's.
+    """
+    center, coef = median(resid, weights), np.zeros(X.shape[1])
+    sizes = np.abs(resid - center)
+    if not (gross := sizes > _GROSS * median(sizes, weights)).any():
+        return coef
+    usual, misses = X[sizes.argmin()], resid[gross] - center
+    offsets = X[gross] - usual
+    counts = (offsets != 0).T * weights[gross]
+    confined = (counts.sum(axis=1) >= _FEWEST_ROWS) & (usual == X)[~gross].all(axis=0)
+    coef[confined] = np.linalg.lstsq(offsets[:, confined], misses, rcond=None)[0]
+    coef *= counts @ np.abs(misses - offsets @ coef) < _UNEXPLAINED * counts @ np.abs(misses)
+    coef[0] = center * coef.any() - usual @ coef
+    return coef
 
 
 def plain_fit(X: Matrix, y: Vector, weights: Vector, *, robust: bool) -> Vector:
