@@ -287,12 +287,14 @@ def held_out(name):
         folds.append(fold.assign(one=model.select().predict(X[test]), lasso=lasso.predict(X[test])))
     rows = pd.concat(folds)
     errors = rows[["fit", "one", "lasso"]].sub(rows["y"], axis="index").abs().mean()
-    coverage = rows["y"].between(rows["lower"], rows["upper"]).mean()
+    inside = rows["y"].between(rows["lower"], rows["upper"]).to_numpy()
+    coverage, thirds = inside.mean(), np.array_split(inside[rows["fit"].to_numpy().argsort()], 3)
     return {
         "Data": f"{name}, {X.shape[0]:,} x {X.shape[1]:,}",
         "average()": errors["fit"] / errors["lasso"],
         "select()": errors["one"] / errors["lasso"],
         "Coverage": judged(coverage, 0.86 <= coverage <= 0.94),
+        "At low, middle and high fits": ", ".join(f"{third.mean():.2f}" for third in thirds),
     }
 
 
@@ -302,7 +304,9 @@ def real_data():
     print_table(
         "Real data, over 5 folds: held-out mean absolute error over LassoCV's (target: at most 1 "
         "for `average()` in the mean), and the coverage of 90% prediction intervals (0.86 to "
-        "0.94). One threshold of the test for cancelling slopes was set after seeing UScrime.",
+        "0.94), in all rows and in each third. One threshold of the test for cancelling slopes was "
+        "set after seeing UScrime. Intervals were made to follow a varying spread after seeing "
+        "permeability_qsar; that rule's constants were set on other data.",
         [*rows, dict.fromkeys(rows[0], "") | {"Data": "Mean", **means}],
     )
 

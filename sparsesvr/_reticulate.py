@@ -156,6 +156,7 @@ def _average(fit: ss.AverageResults) -> Plain:
         | {
             "held": fit.inclusion.index[fit_of(fit).found.held[1:]].tolist(),
             "clusters": fit.clusters.to_dict("records"),
+            "spread": predictor.spread._asdict(),
             "draws": {
                 "intercepts": predictor.intercepts(),
                 "noise": predictor.step * predictor.noise,

@@ -147,7 +147,7 @@ def test_a_file_cut_anywhere_is_refused(saved):
     [
         ('"intercept": ', '"intercept": -', "edited or damaged"),
         ("log(dose.mg)", "exp(dose.mg)", "edited or damaged"),
-        ('"version": 1', '"version": 2', "format version 2, which is newer"),
+        ('"version": 2', '"version": 3', "format version 3, which is newer"),
         ('"sparsesvr model"', '"other"', "no model that save"),
     ],
 )
@@ -190,7 +190,7 @@ def test_the_frozen_linear_model_gives_e1071s_predictions():
 
 def test_the_frozen_interaction_gives_the_cell_means_and_knows_the_empty_cell():
     new = {"a": [*"pqpq"], "b": [*"sstt"]}
-    predicted = ss.load(FROZEN / "linear-cells-1.json").predict(new, unseen="missing")
+    predicted = ss.load(FROZEN / "linear-cells-2.json").predict(new, unseen="missing")
     assert_allclose(predicted, [1, 4, 2, np.nan])
 
 

@@ -10,6 +10,7 @@ from sparsesvr._arrays import Mask, Matrix, Vector, blocks
 from sparsesvr._design import Features, Rows
 from sparsesvr._predictor.linear import LinearPredictor
 from sparsesvr._predictor.predictor import Plain, read_numbers
+from sparsesvr._solvers.averaging.spread import CONSTANT, Spread
 
 _CELLS_IN_BLOCK = 2**18
 
@@ -31,7 +32,9 @@ class AveragePredictor(LinearPredictor):
     slopes : sparse array of shape (d, p)
         Each draw's slopes on the standardised columns.
     noise : ndarray of shape (d,)
-        With each draw, the error of one new row.
+        With each draw, the error of one new row where the ``spread`` is 1.
+    spread : Spread
+        How the errors' width depends on the fit, less any offset.
     """
 
     kind = "average"
@@ -44,6 +47,7 @@ class AveragePredictor(LinearPredictor):
     level: Vector
     slopes: sparse.csr_array
     noise: Vector
+    spread: Spread
 
     @property
     def needed(self) -> Mask:
@@ -56,7 +60,7 @@ class AveragePredictor(LinearPredictor):
 
     def intercepts(self) -> Vector:
         """The draws of the intercept."""
-        return self._fits(np.zeros((1, np.count_nonzero(self.needed))), 0.0)[0]
+        return self._fits(np.zeros((1, np.count_nonzero(self.needed))))[0]
 
     def coefficient_quantiles(self, chances: Vector) -> Matrix:
         """A row of quantiles for each coefficient."""
@@ -69,7 +73,9 @@ class AveragePredictor(LinearPredictor):
         """A row of quantiles for each complete row: of a new response, or else of its centre."""
         quantiles = np.empty((len(chances), len(rows.X)))
         for block in blocks(len(rows.X), len(self.level), _CELLS_IN_BLOCK):
-            fits = self._fits(rows.X[block], self.noise if noisy else 0.0)
+            fits = self._fits(rows.X[block])
+            if noisy:
+                fits += self.spread.at(fits) * (self.step * self.noise)
             quantiles[:, block] = np.quantile(fits, chances, axis=1)
         return (quantiles + rows.offset).T
 
@@ -88,6 +94,7 @@ class AveragePredictor(LinearPredictor):
             "center": self.center,
             "factor": self.factor,
             "step": self.step,
+            "spread": self.spread._asdict(),
             "draws": {name: [*map(int, values)] for name, values in draws.items()},
         }
 
@@ -99,6 +106,8 @@ class AveragePredictor(LinearPredictor):
         columns = np.array(draws["columns"], dtype=np.intp)
         slopes = sparse.csr_array((read_numbers(draws["slopes"], ends[-1]), columns, ends), (d, p))
         slopes.check_format()
+        # Version 1 had no spread.
+        spread = Spread(**plain.get("spread", CONSTANT._asdict()))
         return cls(
             features,
             coef=LinearPredictor.from_plain(features, plain).coef,
@@ -110,11 +119,12 @@ class AveragePredictor(LinearPredictor):
             level=read_numbers(draws["level"], d),
             slopes=slopes,
             noise=read_numbers(draws["noise"], d),
+            spread=Spread(*read_numbers(spread, 2, max(len(spread.fits), 1))),
         )
 
-    def _fits(self, X: Matrix, noise: Vector | float) -> Matrix:
+    def _fits(self, X: Matrix) -> Matrix:
         """Each draw's value (across) at rows of the needed columns (down)."""
         standardised = np.zeros((len(self.factor), len(X)))
         standardised[self.needed] = ((X - self.center[self.needed]) * self.factor[self.needed]).T
-        steps = np.add((self.slopes @ standardised).T, self.level + noise, order="C")
+        steps = np.add((self.slopes @ standardised).T, self.level, order="C")
         return self.coef[0] + self.center @ self.coef[1:] + self.step * steps

@@ -14,8 +14,8 @@ from sparsesvr._design import Features
 from sparsesvr._predictor.predictor import Plain, Predictor
 
 FORMAT = "sparsesvr model"
-# A release that changes the format raises this number, and converts the earlier ones in `read`.
-VERSION = 1
+# A release that changes the format raises this number, and still reads the earlier ones.
+VERSION = 2
 
 
 class Saved(NamedTuple):

@@ -20,6 +20,13 @@ def median(values: Vector, weights: Vector) -> float:
     return float(values[order[ends]].mean())
 
 
+def quantiles(values: Vector, weights: Vector, levels: Vector | float) -> Vector:
+    """For each level, the least value that has that share of the weight at or below it."""
+    order = values.argsort()
+    below = weights[order].cumsum()
+    return values[order[below.searchsorted(np.multiply(levels, below[-1] * (1 - 1e-11)))]]
+
+
 def upper_quartile(X: Matrix, weights: Vector) -> Vector:
     """Each column's least value that has three quarters of the weight at or below it."""
     if weights.min() == weights.max():

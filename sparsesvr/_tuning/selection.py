@@ -8,8 +8,9 @@ import pandas as pd
 
 from sparsesvr._arrays import Mask, Matrix, Vector
 from sparsesvr._exceptions import ConvergenceWarning, warn
-from sparsesvr._fitting.regression.average import AverageFit, AverageSpec, warn_of_aliasing
+from sparsesvr._fitting.regression.average import AverageFit, AverageSpec
 from sparsesvr._fitting.regression.exact_fit import warn_of_exact_fit
+from sparsesvr._fitting.regression.rounding import warn_of_rounding
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample
@@ -43,7 +44,7 @@ def select(
         chosen, data = fit.found.chosen, Standardised.of(sample, "mad")
         coef = _pilot(X := data.X[:, chosen], data.y, data.weights, robust=loss.robust)
     _warn_of_dispute(found, names)
-    warn_of_aliasing(fit)
+    warn_of_rounding(fit)
     # The refit is checked too, but either can be exact in most rows where the other is not.
     if loss.robust and chosen[1:].any():
         warn_of_exact_fit(sample, fit.units, found.typical_draw)

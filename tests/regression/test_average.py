@@ -69,6 +69,44 @@ def test_prediction_intervals_cover_new_rows_under_heavy_tails():
     assert 0.86 <= draw.y[400:].between(band["lower"], band["upper"]).mean() <= 0.94
 
 
+@pytest.mark.parametrize("pattern", ["rising", "falling", "skewed"])
+def test_prediction_intervals_cover_at_low_and_high_fits_when_the_spread_varies(pattern):
+    rng = np.random.default_rng(0)
+    X, z = rng.uniform(-1, 1, (9000, 4)), rng.normal(size=9000)
+    scale = np.exp(1.5 * X[:, 0] * (-1 if pattern == "falling" else 1))
+    y = 8 * X[:, 0] + scale * (np.exp(z / 2) if pattern == "skewed" else z)
+    average = ss.SparseSVR(y[:1000], X[:1000]).average(n_draws=500)
+    band = average.predict_interval(X[1000:]).assign(y=y[1000:])
+    inside = band["y"].between(band["lower"], band["upper"])
+    assert_allclose(inside.groupby(pd.qcut(band["fit"], 3), observed=True).mean(), 0.9, atol=0.05)
+    assert "spread varies" in str(average.summary())
+
+
+@pytest.mark.filterwarnings("ignore::sparsesvr.ConvergenceWarning")
+@pytest.mark.parametrize(("n_columns", "slope"), [(5, 1.0), (150, 0.0)])
+def test_one_spread_is_seldom_said_to_vary(n_columns, slope):
+    def said_to_vary(rng):
+        X = rng.normal(size=(60, n_columns))
+        average = ss.SparseSVR(slope * X[:, 0] + rng.exponential(size=60), X).average(n_draws=100)
+        return "spread varies" in str(average.summary())
+
+    # At the test's level of 1%, three in thirty have a chance of 0.003.
+    assert sum(map(said_to_vary, np.random.default_rng(0).spawn(30))) < 3
+
+
+def test_a_varying_spread_counts_weights_as_rows_and_is_saved(tmp_path):
+    rng = np.random.default_rng(0)
+    x, counts = rng.uniform(1, 10, (200, 1)), rng.choice(3, 200, p=[0.1, 0.8, 0.1])
+    y, rows = x[:, 0] * rng.normal(3, 1, 200), np.arange(200).repeat(counts)
+    ss.SparseSVR(y, x, weights=counts).average().save(tmp_path / "average.json")
+    band = ss.load(tmp_path / "average.json").predict_interval([[1.0], [10.0]])
+    assert_allclose(
+        band, ss.SparseSVR(y[rows], x[rows]).average().predict_interval([[1.0], [10.0]]), rtol=0.01
+    )
+    low, high = band["upper"] - band["lower"]
+    assert high > 3 * low
+
+
 def test_where_every_variable_matters_it_is_near_the_ridge_that_knows_their_size():
     errors = []
     for rng in map(np.random.default_rng, range(12)):
@@ -137,6 +175,20 @@ def test_a_tiny_effect_is_found_when_the_fit_is_nearly_exact(table, family):
     average = family(y, table[list("abcde")]).average()
     assert average.selected == ["a", "c"]
     assert_allclose(average.conf_int().loc["c"], 1e-4, rtol=0.05)
+
+
+@pytest.mark.parametrize("verb", ["select", "average"])
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
+def test_noise_too_small_to_be_seen_warns_but_no_noise_does_not(family, verb):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"start": rng.uniform(1.6e9, 1.7e9, 100), "load": rng.normal(size=100)})
+    exact = getattr(family(data["start"] + 60, data), verb)()
+    assert exact.selected == ["start"]
+    data["end"] = data["start"] + 60 + 3 * data["load"] + rng.normal(size=100)
+    with pytest.warns(ss.ConvergenceWarning, match="offset"):
+        getattr(family.from_formula("end ~ .", data), verb)()
+    advised = family.from_formula("end ~ load + offset(start)", data)
+    assert getattr(advised, verb)().selected == ["load"]
 
 
 def test_a_factor_of_two_levels_is_one_variable(table):
@@ -222,19 +274,21 @@ def test_a_saved_average_gives_the_same_answers(table, average, tmp_path):
     assert (loaded.selected, loaded.discoveries()) == (average.selected, average.discoveries())
 
 
-def test_the_frozen_example_gives_what_its_draws_say():
-    file = Path(__file__).parents[1] / "saved" / "average-1.json"
+@pytest.mark.filterwarnings("ignore:The fit saved in .* had not converged")
+@pytest.mark.parametrize(("version", "discoveries"), [(1, ["x1"]), (2, ["x1", "x2"])])
+def test_the_frozen_examples_give_what_their_draws_say(version, discoveries):
+    file = Path(__file__).parents[1] / "saved" / f"average-{version}.json"
     saved, loaded = json.loads(file.read_text())["model"], ss.load(file)
     draws, new = saved["draws"], pd.DataFrame({"x1": [1.0], "x2": [-2.0], "x3": [0.5]})
     standardised = (new.to_numpy()[0] - saved["center"]) * saved["factor"]
     terms = standardised[draws["columns"]] * draws["slopes"]
-    steps = (
-        np.bincount(np.arange(200).repeat(draws["sizes"]), terms) + draws["level"] + draws["noise"]
-    )
+    steps = np.bincount(np.arange(200).repeat(draws["sizes"]), terms) + draws["level"]
     center = saved["intercept"] + np.dot(saved["center"], list(saved["slopes"].values()))
-    ends = np.quantile(center + saved["step"] * steps, [0.1, 0.9])
+    fits = center + saved["step"] * steps
+    widths = np.interp(fits, *saved["spread"].values()) if version > 1 else 1
+    ends = np.quantile(fits + widths * saved["step"] * np.array(draws["noise"]), [0.1, 0.9])
     assert_allclose(loaded.predict_interval(new, level=0.8).iloc[0, 1:], ends)
-    assert (loaded.selected, loaded.discoveries()) == (["x1", "x2"], ["x1"])
+    assert (loaded.selected, loaded.discoveries()) == (["x1", "x2"], discoveries)
 
 
 def test_an_offset_moves_the_intervals(table, average):

@@ -69,17 +69,22 @@ predict.average.sparsesvr <- function(object, newdata, ..., newx, interval = "no
     )
   }
   draws <- fit$draws
-  constants <- draws$intercepts + if (interval == "prediction") draws$noise else 0
   columns <- match(draws$column, which(fit$needed))
   ends <- by_blocks(rows$x, c("lwr", "upr"), size = 20, function(x) {
     products <- t(x)[columns, , drop = FALSE] * draws$slopes
     fits <- rowsum(
-      rbind(matrix(constants, length(constants), nrow(x)), products),
-      c(seq_along(constants), draws$draw)
+      rbind(matrix(draws$intercepts, length(draws$intercepts), nrow(x)), products),
+      c(seq_along(draws$intercepts), draws$draw)
     )
+    if (interval == "prediction") fits <- fits + spread_at(fit$spread, fits) * c(draws$noise)
     t(apply(fits, 2, stats::quantile, chances))
   })
   cbind(fit = regression_values(fit, rows$x), ends) + rows$offset
+}
+
+# The errors' relative width at these fitted values.
+spread_at <- function(spread, fits) {
+  if (length(spread$fits) < 2) 1 else stats::approx(spread$fits, spread$widths, fits, rule = 2)$y
 }
 
 coef.average.sparsesvr <- function(object, ...) {
@@ -137,6 +142,14 @@ print.summary.average.sparsesvr <- function(x, digits = max(3, getOption("digits
     print_note(
       describe_names(fit$held), "are so collinear that their effect takes huge opposite slopes,",
       "so they were also weighed together. Centre them to weigh each."
+    )
+  }
+  if (length(fit$spread$widths) > 1) {
+    ratio <- max(fit$spread$widths) / min(fit$spread$widths)
+    print_note(
+      sprintf("The errors' spread varies with the fit, by a factor of %.1f.", ratio),
+      "Prediction intervals follow it; the rest assumes one spread, which a transformed response",
+      "may have."
     )
   }
   print_coding_note(fit)

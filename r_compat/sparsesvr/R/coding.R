@@ -67,6 +67,18 @@ term_plan <- function(coding) {
   list(labels = labels, terms = terms, uses = uses, in_full = in_full, offsets = offsets)
 }
 
+# For each interaction of factors, the combinations of their levels' positions that have weight.
+filled_cells <- function(coding, plan, values, weights) {
+  is_factor <- coding$variables %in% names(coding$xlevels)
+  crossed <- stats::setNames(lapply(plan$uses, function(used) used[is_factor[used]]), plan$terms)
+  lapply(crossed[lengths(crossed) > 1], function(factors) {
+    counted <- lapply(values[factors], `[`, weights > 0)
+    lapply(counted, `[`, !duplicated(cell_names(counted)))
+  })
+}
+
+cell_names <- function(positions) do.call(paste, unname(positions))
+
 count_columns <- function(coding, plan, values) {
   levels <- lengths(coding$xlevels)[coding$variables]
   is_factor <- unname(!is.na(levels))

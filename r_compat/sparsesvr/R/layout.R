@@ -1,7 +1,8 @@
 # A fit is a list of plain R data: its call, Python's results, and the coding of its columns.
 
 # A release that changes the layout raises this number and converts the earlier ones in open_fit().
-layout_version <- 2L
+# Layout 2 lacks only `cells` and an average's `spread`, which may be NULL.
+layout_version <- 3L
 
 new_fit <- function(fields, design, class) {
   if (!is.null(fields$tuning_table)) fields$tuning_table <- list2DF(fields$tuning_table)

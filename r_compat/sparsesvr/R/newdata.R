@@ -21,8 +21,8 @@ new_rows <- function(fit, newdata, needed = TRUE, unseen = "raise") {
   used <- unique(c(unlist(plan$uses[chosen]), plan$offsets))
 
   frame <- read_variables(fit, newdata, used)
-  # Among the rows that were fitted, a level without weight is no news.
-  if (is.null(newdata)) fit$shares <- NULL
+  # Among the rows that were fitted, a level or a cell without weight is no news.
+  if (is.null(newdata)) fit[c("shares", "cells")] <- NULL
   complete <- if (length(frame)) stats::complete.cases(frame) else rep(TRUE, nrow(frame))
   averaged <- FALSE
   for (name in intersect(names(frame), names(fit$xlevels))) {
@@ -30,8 +30,9 @@ new_rows <- function(fit, newdata, needed = TRUE, unseen = "raise") {
     complete <- complete & !is.na(frame[[name]])
     averaged <- averaged || any(frame[[name]][complete] > length(fit$xlevels[[name]]))
   }
-  for (term in chosen[lengths(plan$uses[chosen]) > 1]) {
-    empty <- complete & in_empty_cell(fit, plan, term, frame, complete & unseen == "raise")
+  for (term in intersect(plan$terms[chosen], names(fit$cells))) {
+    report <- complete & unseen == "raise"
+    empty <- complete & in_empty_cell(fit$cells[[term]], fit$xlevels, term, frame, report)
     if (unseen == "missing") complete <- complete & !empty
     averaged <- averaged || unseen == "average" && any(empty)
   }
@@ -162,22 +163,15 @@ level_positions <- function(fit, name, column, complete, unseen) {
 }
 
 # The rows whose levels each had weight in the fit, but never together. Those to `report` warn.
-in_empty_cell <- function(fit, plan, term, positions, report) {
-  factors <- intersect(fit$variables[plan$uses[[term]]], names(fit$shares))
-  if (length(factors) < 2 || is.null(fit$model)) {
-    return(FALSE)
-  }
-  levels <- fit$xlevels[factors]
-  counted <- fit$model[(fit$weights %||% 1) > 0, factors]
-  fitted <- Map(match, lapply(counted, as.character), levels)
-  cells <- function(columns) do.call(paste, unname(columns))
-  known <- Reduce(`&`, Map(`%in%`, positions[factors], fitted))
-  empty <- known & !cells(positions[factors]) %in% cells(fitted)
+in_empty_cell <- function(cells, xlevels, term, positions, report) {
+  factors <- names(cells)
+  known <- Reduce(`&`, Map(`%in%`, positions[factors], cells))
+  empty <- known & !cell_names(positions[factors]) %in% cell_names(cells)
   if (any(empty & report)) {
-    first <- mapply(`[`, levels, positions[which.max(empty & report), factors])
+    first <- mapply(`[`, xlevels[factors], positions[which.max(empty & report), factors])
     warn(
       "No row of the fit had %s, so the data say nothing of %s there. %s",
-      paste0(factors, " = '", first, "'", collapse = " with "), plan$terms[term],
+      paste0(factors, " = '", first, "'", collapse = " with "), term,
       "Pass unseen = \"average\" to predict such rows all the same, or unseen = \"missing\"."
     )
   }

@@ -42,7 +42,9 @@ discoveries(object, fdr = 0.1)
 \item{parm}{The names or positions of coefficients; by default all.}
 \item{level}{The probability inside an interval.}
 \item{interval}{\code{"confidence"} for the regression line, or \code{"prediction"} for a new
-  response. Either gives the columns \code{fit}, \code{lwr} and \code{upr}, as \code{lm} does.}
+  response. Either gives the columns \code{fit}, \code{lwr} and \code{upr}, as \code{lm} does.
+  If the errors' spread clearly varies with the fit, a prediction interval follows it, except with
+  \code{method = "ols"}.}
 \item{newdata, newx, type, unseen}{As for \code{\link{predict.sparsesvr}}.}
 \item{which, top}{\code{"inclusion"} draws the \code{top} probabilities; the other plots are those
   of \code{\link{plot.sparsesvr}}.}

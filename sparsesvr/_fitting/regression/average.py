@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Indices, Mask, Matrix
-from sparsesvr._exceptions import ConvergenceWarning, warn
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._fitting.regression.standardised import Standardised, Units
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._fitting.spec import LEVERAGE, Spec
@@ -18,14 +17,15 @@ from sparsesvr._solvers.averaging import posterior
 from sparsesvr._solvers.averaging.cancelling import Widened, widen
 from sparsesvr._solvers.averaging.posterior import Effort, Map, Posterior
 from sparsesvr._solvers.averaging.problem import ALWAYS, NEVER, Problem
+from sparsesvr._solvers.averaging.spread import CONSTANT, Spread, varying_spread
 from sparsesvr._solvers.collinearity import spanned
 
 # At this standard error, two seeds agree on every inclusion probability within about 0.05.
 _UNTIL_PRECISE = Effort(n_chains=4, block=250, n_rounds=40, error=0.012)
 # Draws are rounded to this share of the uncertainty in the fit at the columns' means.
 _RESOLUTION = 1e-3
-# In the response's spreads: a standardised slope so large that rounding may hide a larger one.
-_OUT_OF_REACH = 1e5
+# The errors' spread is judged from so many draws, or from fewer that have so many residuals.
+_DRAWS, _RESIDUALS = 100, 100_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -116,6 +116,7 @@ class AverageFit:
         step = _RESOLUTION * (np.median(np.abs(level)) or 1.0)
         slopes = found.draws[:, 1:] / step
         slopes.data = slopes.data.round()
+        spread, noise = self._varying_spread() or (CONSTANT, found.noise * units.y_unit)
         return AveragePredictor(
             self.sample.design.features,
             coef=units.to_data(found.mean),
@@ -126,7 +127,8 @@ class AverageFit:
             step=step * units.y_unit,
             level=np.round(level / step),
             slopes=slopes,
-            noise=np.round(found.noise / step),
+            noise=np.round(noise / (step * units.y_unit)),
+            spread=spread,
         )
 
     @property
@@ -143,17 +145,17 @@ class AverageFit:
     def _sampled(self) -> Mask:
         return np.isin(np.arange(1, len(self.posterior.mean)), self.posterior.problem.source)
 
-
-def warn_of_aliasing(fit: AverageFit) -> None:
-    """Warn of an effect in columns that are almost too collinear for the arithmetic."""
-    sizes = np.abs(fit.posterior.mean[1:]) / fit.posterior.problem.spread
-    if sizes.max() > _OUT_OF_REACH:
-        warn(
-            f"{fit.sample.design.features.names[int(sizes.argmax())]!r} is so nearly a "
-            "combination of other columns that rounding may hide part of their effect. Centre "
-            "the variables before taking powers or products, or use poly().",
-            ConvergenceWarning,
-        )
+    def _varying_spread(self) -> tuple[Spread, Vector] | None:
+        """None under normal errors too, whose intervals are to be those of least squares."""
+        found, sample, used = self.posterior, self.sample, self.sample.weights > 0
+        if found.nearly_exact or not self.spec.robust:
+            return None
+        n_draws = len(found.noise)
+        some = found.draws[:: 1 + n_draws // min(_DRAWS, 1 + _RESIDUALS // sample.nobs)].toarray()
+        coef = np.array([self.units.to_data(draw) for draw in some])
+        fits = coef[:, :1] + coef[:, 1:] @ sample.design.X.T
+        levels = (found.noise.argsort().argsort() + 0.5) / n_draws
+        return varying_spread(sample.y[used], sample.weights[used], fits[:, used], levels)
 
 
 def _redundant(X: Matrix, groups: Indices, terms: Indices) -> Mask:

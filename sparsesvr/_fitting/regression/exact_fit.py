@@ -9,7 +9,7 @@ from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.medians import median
 
 # When so many residuals are so many times the median one, that one is no noise.
-_MANY, _TIMES = 0.15, 1000
+MANY, _TIMES = 0.15, 1000
 _ROUNDING = 1e-14
 
 
@@ -20,7 +20,7 @@ def warn_of_exact_fit(sample: Sample, units: Units, coef: Vector) -> None:
     usual = max(median(misses, weights), _ROUNDING * median(np.abs(sample.y), weights))
     # Any fit can pass through as many rows as it has coefficients.
     exact = np.count_nonzero((misses <= usual) & (weights > 0)) > 2 * np.count_nonzero(coef)
-    if exact and np.average(misses > _TIMES * usual, weights=weights) >= _MANY:
+    if exact and np.average(misses > _TIMES * usual, weights=weights) >= MANY:
         warn(
             "Most rows are fitted almost exactly, so the many others count as outliers. If they "
             "hold the signal, as when most rows did not change from a baseline, use SparseOLS, or "

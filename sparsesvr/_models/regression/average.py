@@ -101,6 +101,9 @@ class FittedAverage(FittedRegression):
     ) -> pd.DataFrame:
         """Predict the response, with an interval.
 
+        Under ``SparseSVR``, a prediction interval follows the errors' spread if that clearly
+        varies with the fit.
+
         Parameters
         ----------
         new, unseen

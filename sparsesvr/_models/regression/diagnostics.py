@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from sparsesvr._arrays import Mask
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
-from sparsesvr._fitting.regression.average import AverageFit, warn_of_aliasing
+from sparsesvr._fitting.regression.average import AverageFit
 from sparsesvr._fitting.regression.exact_fit import warn_of_exact_fit
+from sparsesvr._fitting.regression.rounding import warn_of_rounding
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.averaging.posterior import MOST_ERROR
@@ -78,7 +79,7 @@ def warn_of_doubts(fit: AverageFit) -> None:
         warn(f"No variable is probable. {why}", EmptyModelWarning)
     elif fit.spec.robust:
         warn_of_exact_fit(fit.sample, fit.units, fit.posterior.typical_draw)
-    warn_of_aliasing(fit)
+    warn_of_rounding(fit)
     if not fit.converged:
         posterior = fit.posterior
         name = fit.predictor.features.names[int(posterior.error[1:].argmax())]

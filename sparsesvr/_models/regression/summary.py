@@ -92,6 +92,12 @@ def summarise_average(
             f"{held} are so collinear that their effect takes huge opposite slopes, so they were "
             "also weighed together. Centre them to weigh each."
         )
+    if (ratio := fit.predictor.spread.ratio) > 1:
+        notes.append(
+            f"The errors' spread varies with the fit, by a factor of {ratio:,.1f}. Prediction "
+            "intervals follow it; the rest assumes one spread, which a transformed response "
+            "may have."
+        )
     notes += fit.predictor.features.how_to_read(inclusion[1:] > 0.5)
     if hidden := len(table) - len(shown):
         notes.append(f"Less probable variables not shown: {hidden:,}.")

@@ -14,6 +14,7 @@ from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._solvers.averaging.chains import Block, Sampler
 from sparsesvr._solvers.averaging.errors import Errors, quantiles
 from sparsesvr._solvers.averaging.problem import Problem
+from sparsesvr._solvers.averaging.weights import LEAST_VARIANCE
 
 # A chain's blocks are cut into this many batches, after one more for the warm-up.
 _BATCHES = 4
@@ -110,6 +111,11 @@ class Posterior:
     def typical_draw(self) -> Vector:
         """The coefficients that were drawn with the median sigma."""
         return self.draws[[self.sigma.argsort()[len(self.sigma) // 2]]].toarray()[0]
+
+    @property
+    def nearly_exact(self) -> bool:
+        """Whether the errors' scale is about the least that the sampler allows."""
+        return bool(np.median(self.sigma) < 2 * math.sqrt(LEAST_VARIANCE) * self.problem.spread)
 
     @property
     def converged(self) -> bool:

@@ -18,6 +18,18 @@ test_that("the average and its intervals are Python's", {
   }
 })
 
+test_that("prediction intervals follow a spread that grows with the fit, as in Python", {
+  set.seed(1)
+  rows <- data.frame(x = runif(300, 1, 10), base = runif(300))
+  rows$y <- rows$base + rows$x * (3 + rnorm(300))
+  fit <- average.sparsesvr(y ~ x + offset(base), rows, seed = 0)
+  theirs <- in_python("SparseSVR", "y ~ x + offset(base)", rows)$average(seed = 0)
+  ours <- predict(fit, rows, interval = "prediction", level = 0.9)
+  expect_close(ours, as.matrix(theirs$predict_interval(rows)), 1e-8)
+  expect_gt(cor(ours[, "upr"] - ours[, "lwr"], rows$x), 0.9)
+  expect_output(print(summary(fit)), "spread varies")
+})
+
 test_that("intervals have the form of lm's, and under normal errors nearly its values", {
   fit <- average.sparsesvr(eruptions ~ waiting, faithful, method = "ols", seed = 0)
   theirs <- lm(eruptions ~ waiting, faithful)

@@ -184,6 +184,8 @@ test_that("an empty cell of an interaction is unseen", {
   expect_identical(expect_silent(predict(fit, new, unseen = "average")), warned)
   expect_silent(predict(fit, new[!empty, ]))
   expect_silent(predict(fit))
+  fit$model <- NULL
+  expect_warning(predict(fit, new), "cyl = '8' with gear = '4'")
 })
 
 test_that("contrasts need a factor", {

@@ -32,8 +32,8 @@ test_that("fits saved in layout 1 still open", {
   }
 })
 
-test_that("fits saved in layout 2 still open", {
-  for (saved in readRDS(test_path("layout-2.rds"))) {
+test_that("fits saved in layouts 2 and 3 still open", {
+  for (saved in c(readRDS(test_path("layout-2.rds")), readRDS(test_path("layout-3.rds")))) {
     for (asked in saved$answers) {
       expect_equal(do.call(asked$generic, c(list(saved$fit), asked$arguments)), asked$answer)
     }
