@@ -306,7 +306,7 @@ def real_data():
         "for `average()` in the mean), and the coverage of 90% prediction intervals (0.86 to "
         "0.94), in all rows and in each third. One threshold of the test for cancelling slopes was "
         "set after seeing UScrime. Intervals were made to follow a varying spread after seeing "
-        "permeability_qsar; that rule's constants were set on other data.",
+        "permeability_qsar, and one constant of that rule was raised after seeing wine_red.",
         [*rows, dict.fromkeys(rows[0], "") | {"Data": "Mean", **means}],
     )
 

@@ -15,7 +15,7 @@ from sparsesvr._solvers.medians import median, quantiles
 _LEVEL = 0.01
 _MOST_BINS = 10
 # The quantile of the residuals' sizes that measures a bin's spread.
-_MEASURED_AT = 0.7
+_MEASURED_AT = 0.8
 
 
 class Spread(NamedTuple):
