@@ -154,8 +154,9 @@ class Features:
         known = np.ones(complete.sum(), dtype=bool)
         for variable, part in parts.items():
             if isinstance(part, Factor):
-                was_text = any(name in self.text_inputs for name in variable.columns)
-                given[variable] = _seen_levels(part, given[variable], unseen, was_text)
+                spelt = (name for name in variable.columns if name in self.text_inputs)
+                as_text = any(values.holds_text(frame[name]) for name in spelt)
+                given[variable] = _seen_levels(part, given[variable], unseen, as_text)
                 known &= pd.notna(given[variable])
         for term, _ in chosen:
             if empty := self.empty_cells.get(coding.label(term)):
@@ -247,11 +248,12 @@ def _complete_values(
     return {v: given[complete[present]] for v, (given, present) in evaluated.items()}, complete
 
 
-def _seen_levels(part: Factor, given: Values, unseen: str, was_text: bool) -> pd.Categorical:
+def _seen_levels(part: Factor, given: Values, unseen: str, as_text: bool) -> pd.Categorical:
     """The values as a factor, with those that the fit knows nothing about marked as missing."""
     factor, name = values.as_factor(given).remove_unused_categories(), part.variable.label
     shares = dict(zip(part.levels, part.shares, strict=True))
-    if not was_text and (new := [level for level in factor.categories if level not in shares]):
+    # Codes such as "1.1" and "1.10" differ if they were text then and are text now.
+    if not as_text and (new := [level for level in factor.categories if level not in shares]):
         values.warn_of_respelt(new, shares)
     if unseen != "raise":
         return factor.set_categories([level for level in part.levels if shares[level]])

@@ -1,7 +1,7 @@
 """What a column holds (numbers, logicals, text or a factor), and when text is a mistake."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,15 +21,16 @@ _WRITTEN_NUMBER = re.compile(
     r"[\s(<>=~+\-\u2212$€£¥']*[.,]?\d[\d\s.,'\u2019]*([eE][+-]?\d+)?[\s)%$€£¥*\-]*"
 )
 _WRITTEN_DATE = re.compile(r"\s*\d{1,4}([-/.])(\d{1,2}|[A-Za-z]{3})\1\d{1,4}([ T]\d.*)?")
-_LOGICALS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
+_LOGICALS = {"T": "1", "TRUE": "1", "F": "0", "FALSE": "0"}
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[ _.])?id|id[ _.].*|index|row[ _.]?(names?|number)|Unnamed: \d+)|.*[a-z]I[dD]"
+    r"|__index_level_\d+__"
 )
 
 
 def read(column: pd.Series, name: str) -> Values:
     """The values of a column that has no missing rows."""
-    kind = infer_dtype(column)
+    kind = infer_dtype(column := _decoded(column))
     if kind == "categorical":
         return pd.Categorical(column)
     if kind == "boolean":
@@ -59,7 +60,7 @@ def is_text(values: Values) -> bool:
 
 def holds_text(column: pd.Series) -> bool:
     """Whether a column is text, or a factor whose levels are."""
-    categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    categorical = isinstance((column := _decoded(column)).dtype, pd.CategoricalDtype)
     return infer_dtype(column.cat.categories if categorical else column.dropna()) in _TEXTUAL
 
 
@@ -139,17 +140,28 @@ def refuse_disguised(text: Values, name: str) -> None:
         )
 
 
-def warn_of_respelt(text: Iterable[str], names: Container[str]) -> None:
+def warn_of_respelt(text: Iterable[str], names: Collection[str]) -> None:
     """Point out text such as "1.0" or "T", which is unlike the 1 or TRUE among these names."""
-    spelt = pd.Series(list(text), dtype=object)
-    for written, number in zip(spelt, pd.to_numeric(spelt, errors="coerce"), strict=True):
-        meant = level_name(_LOGICALS.get(written.upper(), number))
-        if written not in names and meant in names:
+    spelt = pd.Series([written for written in text if written not in names], dtype=object)
+    known = dict(zip(_meanings(names), names, strict=True))
+    for written, meaning in zip(spelt, _meanings(spelt), strict=True):
+        if meaning in known:
             warn(
-                f"The text {written!r} does not equal {meant}. If it should, spell both alike, or "
-                f"convert text such as {_least_numeric(spelt.to_numpy())!r}."
+                f"The text {written!r} does not equal {known[meaning]}. If it should, spell both "
+                f"alike, or convert text such as {_least_numeric(spelt.to_numpy())!r}."
             )
             break
+
+
+def _meanings(text: Iterable[str]) -> list[float | str]:
+    """What stays of a level when its type changes: a number to single precision, or a date."""
+    spelt = pd.Series([_LOGICALS.get(written.upper(), written) for written in text], dtype=object)
+    return [
+        written.removesuffix(" 00:00:00")
+        if np.isnan(n)
+        else float(np.float32(n) if n % 1 > 0 else n)
+        for written, n in zip(spelt, pd.to_numeric(spelt, errors="coerce").tolist(), strict=True)
+    ]
 
 
 def refuse_identifier(values: Values, name: str) -> None:
@@ -176,6 +188,14 @@ def may_name_identifier(name: str) -> bool:
 def quoted(name: str) -> str:
     """A column's name as it must be written in a formula."""
     return name if re.fullmatch(r"[^\W\d_][\w.]*", name) else f"`{name}`"
+
+
+def _decoded(column: pd.Series) -> pd.Series:
+    """An Arrow dictionary as pandas' own categorical; any other column as it is."""
+    if not hasattr(getattr(column.dtype, "pyarrow_dtype", None), "index_type"):
+        return column
+    backed: Any = column.array
+    return pd.Series(backed.__arrow_array__().to_pandas().array, column.index)
 
 
 def _least_numeric(text: Values) -> str:

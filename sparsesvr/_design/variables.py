@@ -1,10 +1,11 @@
 """A formula's variables: columns, and R expressions of columns such as ``log(dose + 1)``."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,10 @@ from sparsesvr._design.evaluation import Evaluation
 from sparsesvr._design.limits import check_cells
 from sparsesvr._design.syntax import Constant, Name, Node
 from sparsesvr._design.values import Values
-from sparsesvr._exceptions import NotNumericError
+from sparsesvr._exceptions import NotNumericError, warn
+
+Kind = TypeVar("Kind", str, float)
+_COMPARING = re.compile(r"[<>]|[=!]=|%in%|\bcut\(")
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,7 @@ class Variable:
     @property
     def strings(self) -> list[str]:
         """The text that is quoted in the expression."""
-        nodes = syntax.walk(syntax.parse(self.code)) if self.code else ()
-        return [n.value for n in nodes if isinstance(n, Constant) and isinstance(n.value, str)]
+        return self._constants(str)
 
     def trained(self, data: pd.DataFrame) -> Self:
         """The variable that treats any rows as this one treats these."""
@@ -68,7 +71,27 @@ class Variable:
         if self.code is None:
             return values.read_present(data[self.label], self.label)
         with self._computing():
+            if _COMPARING.search(self.code):
+                self._warn_of_single_precision(data)
             return Evaluation(data).present(syntax.parse(self.code))
+
+    def _constants(self, kind: type[Kind]) -> list[Kind]:
+        nodes = syntax.walk(syntax.parse(self.code)) if self.code else ()
+        return [n.value for n in nodes if isinstance(n, Constant) and isinstance(n.value, kind)]
+
+    def _warn_of_single_precision(self, data: pd.DataFrame) -> None:
+        """A float32 0.1 is not the formula's 0.1, so it can fall on the wrong side of it."""
+        for name in self.columns:
+            if data[name].dtype.kind == "f" and getattr(data[name].dtype, "itemsize", 8) == 4:
+                held = data[name].to_numpy(dtype=float, na_value=np.nan)
+                for number in self._constants(float):
+                    if (single := float(np.float32(number))) != number and single in held:
+                        warn(
+                            f"{name!r} is float32, so its {number:g} is {single:.12g} and not "
+                            f"the {number:g} of {syntax.shortened(self.label)}. Convert it to "
+                            "float64, and round it."
+                        )
+                        return
 
     @contextmanager
     def _computing(self) -> Iterator[None]:

@@ -8,12 +8,15 @@ from sparsesvr._design.coding import Factor
 from sparsesvr._exceptions import LeverageWarning, warn, warn_unused
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.distances import dominant_cells
+from sparsesvr._solvers.medians import median, robust_spread
 
 _MOST_NAMED = 3
 # A baseline is thin below this many rows, if that is also below this share of the mean level's.
 _FEW_ROWS, _FEW_BESIDE_OTHERS = 5, 0.25
 # A bootstrap sample has 1.58 copies of a row, which lets about one column of noise in 15 through.
 _MANY_COPIES, _FEW_COLUMNS = 1.5, 15
+# Beside an error of so many spreads, a mean keeps few digits of the others.
+_SWAMPING = 1e12
 
 
 def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
@@ -36,6 +39,17 @@ def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
             f"{_first_few(found)}. That carries most of the column's variation, and can decide "
             f"its effect. If the value is a slip or a code, correct it or {remedy}.",
             LeverageWarning,
+        )
+
+
+def warn_of_swamping_response(sample: Sample) -> None:
+    """Name a response whose error would round every candidate's mean error to the same number."""
+    y, weights = sample.y, sample.weights
+    sizes = np.abs(y - median(y, weights)) * (weights > 0)
+    if sizes[row := int(sizes.argmax())] > _SWAMPING * robust_spread(y, weights):
+        warn(
+            f"The response is {y[row]:.3g} in row {sample.design.y.index[row]}, so far out that "
+            "rounding can hide the differences in error. If it is a code, mark it as missing."
         )
 
 

@@ -63,6 +63,55 @@ def test_text_that_spells_the_other_side_differently_is_pointed_out(term, tiny):
         Design.from_formula(f"y ~ {term}", tiny.assign(flag=np.where(tiny["age"] > 3, "T", "F")))
 
 
+DAYS = pd.to_datetime(["2024-01-01", "2024-01-02"])
+
+
+@pytest.mark.parametrize(
+    ("trained", "new"),
+    [
+        ([False, True], [0, 1]),
+        ([0, 1], [False, True]),
+        (["01", "02"], [1, 2]),
+        ([0.1, 0.2], np.float32([0.1, 0.2])),
+        (pd.Categorical(DAYS), pd.Categorical(DAYS.date)),
+    ],
+)
+def test_a_known_level_in_another_type_is_pointed_out(trained, new):
+    features = Design.from_formula("y ~ factor(g)", {"y": [1.0, 2.0], "g": trained}).features
+    with pytest.warns(UserWarning, match="does not equal"):
+        features.encode({"g": new}, unseen="average")
+
+
+@pytest.mark.parametrize(("trained", "new"), [(["1.1", "2"], "1.10"), ([123456789, 1], 123456788)])
+def test_a_code_that_only_resembles_a_level_is_just_new(trained, new):
+    features = Design.from_formula("y ~ factor(g)", {"y": [1.0, 2.0], "g": trained}).features
+    assert not features.encode({"g": [new]}, unseen="missing").complete.any()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "Float32", "float[pyarrow]"])
+@pytest.mark.parametrize("term", ["cut(x, c(0, 0.1, 1))", "I(x == 0.1)", "ifelse(x > 0.1, 1, 0)"])
+def test_a_float32_value_on_a_threshold_is_pointed_out(term, dtype):
+    data = pd.DataFrame({"y": [1.0, 2.0, 3.0], "x": [0.1, 0.2, 0.5]}).astype({"x": dtype})
+    with pytest.warns(UserWarning, match="'x' is float32, so its 0.1 is 0.10000000149"):
+        features = Design.from_formula(f"y ~ {term}", data).features
+    assert features.encode(data[1:]).complete.all()
+    assert Design.from_formula("y ~ I(x > 0.5) + log(x + 0.1)", data).X.shape == (3, 3)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_an_arrow_dictionary_in_pandas_is_the_factor_that_it_holds(ordered, tiny):
+    tiny = tiny.assign(site=pd.Categorical([*tiny["site"][:-1], None], [*"cab"], ordered))
+    backed = pa.table(tiny).to_pandas(types_mapper=pd.ArrowDtype)
+    ours, expected = (Design.from_formula("y ~ .", data) for data in (backed, tiny))
+    assert ours.features.to_plain() == expected.features.to_plain()
+    assert_array_equal(expected.features.encode(backed).X, expected.X)
+
+
+def test_the_row_labels_that_pandas_stores_in_arrow_are_no_predictor(tiny):
+    with pytest.raises(ValueError, match="'__index_level_0__' looks like an identifier"):
+        Design.from_formula("y ~ .", pa.table(tiny.iloc[[3, 0, 5, 1, 7]]))
+
+
 def test_a_word_among_numerals_is_unequal_to_a_number_as_in_r_but_pointed_out(tiny):
     features = Design.from_formula("y ~ I(age == 2)", tiny).features
     with pytest.warns(UserWarning, match="Text such as 'n/a'"):

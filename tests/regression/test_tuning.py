@@ -111,6 +111,16 @@ def test_one_gross_response_does_not_rule_the_one_se_rule():
     assert np.median(sizes) == 3
 
 
+def test_a_response_that_would_round_the_errors_together_is_named():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(100, 4))
+    y, row = 2 * X[:, 0] + rng.normal(size=100), np.arange(100) == 5
+    just_within = ss.SparseSVR(np.where(row, 1e12, y), X).cross_validate(3, n_grid=8)
+    assert just_within.select("1se").selected == ["x1"]
+    with pytest.warns(UserWarning, match=r"1e\+20 in row 5"):
+        ss.SparseSVR(np.where(row, 1e20, y), X).cross_validate(3, n_grid=8)
+
+
 def test_aal0_is_tuned_over_c_too(model):
     cv = model.cross_validate(3, penalty="aal0", c=[0.1, 10], n_grid=3)
     best = cv.table.loc[cv.table["error"].idxmin()]

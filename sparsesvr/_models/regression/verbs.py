@@ -282,6 +282,7 @@ class SparseModel(Model[Sample]):
         assigned = self._folds(folds, seed)
         grid = self._grid(n_grid, _CV_POINTS, **options)
         whole = self._checked_sample(grid[0][0])
+        cautions.warn_of_swamping_response(whole)
         screen = resist if grid[0][0].leverage == "resist" else None
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs, whole, screen)
         warn_of_unconverged(candidates.statuses == Status.OK)
