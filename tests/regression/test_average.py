@@ -74,7 +74,7 @@ def test_prediction_intervals_cover_at_low_and_high_fits_when_the_spread_varies(
     rng = np.random.default_rng(0)
     X, z = rng.uniform(-1, 1, (9000, 4)), rng.normal(size=9000)
     scale = np.exp(1.5 * X[:, 0] * (-1 if pattern == "falling" else 1))
-    y = 8 * X[:, 0] + scale * (np.exp(z / 2) if pattern == "skewed" else z)
+    y = 8 * X[:, 0] + scale * (np.expm1(z / 2) if pattern == "skewed" else z)
     average = ss.SparseSVR(y[:1000], X[:1000]).average(n_draws=500)
     band = average.predict_interval(X[1000:]).assign(y=y[1000:])
     inside = band["y"].between(band["lower"], band["upper"])
