@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal, InvalidOperation
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -143,9 +144,9 @@ def refuse_disguised(text: Values, name: str) -> None:
 def warn_of_respelt(text: Iterable[str], names: Collection[str]) -> None:
     """Point out text such as "1.0" or "T", which is unlike the 1 or TRUE among these names."""
     spelt = pd.Series([written for written in text if written not in names], dtype=object)
-    known = dict(zip(_meanings(names), names, strict=True))
-    for written, meaning in zip(spelt, _meanings(spelt), strict=True):
-        if meaning in known:
+    known = {_meaning(name): name for name in names}
+    for written in spelt:
+        if (meaning := _meaning(written)) in known:
             warn(
                 f"The text {written!r} does not equal {known[meaning]}. If it should, spell both "
                 f"alike, or convert text such as {_least_numeric(spelt.to_numpy())!r}."
@@ -153,15 +154,18 @@ def warn_of_respelt(text: Iterable[str], names: Collection[str]) -> None:
             break
 
 
-def _meanings(text: Iterable[str]) -> list[float | str]:
-    """What stays of a level when its type changes: a number to single precision, or a date."""
-    spelt = pd.Series([_LOGICALS.get(written.upper(), written) for written in text], dtype=object)
-    return [
-        written.removesuffix(" 00:00:00")
-        if np.isnan(n)
-        else float(np.float32(n) if n % 1 > 0 else n)
-        for written, n in zip(spelt, pd.to_numeric(spelt, errors="coerce").tolist(), strict=True)
-    ]
+def _meaning(level: str) -> Decimal | str:
+    """What stays of a level when its type changes: a number, or a date without its midnight."""
+    try:
+        number = Decimal(_LOGICALS.get(level.upper(), level))
+    except InvalidOperation:
+        return level.removesuffix(" 00:00:00")
+    if not number.is_finite():
+        return level
+    if number == number.to_integral_value() or number.adjusted() > 7:
+        return number
+    single = np.float32(number)
+    return Decimal(str(single)) if level_name(float(single)) == level else number
 
 
 def refuse_identifier(values: Values, name: str) -> None:

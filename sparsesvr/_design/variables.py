@@ -83,13 +83,13 @@ class Variable:
         """A float32 0.1 is not the formula's 0.1, so it can fall on the wrong side of it."""
         for name in self.columns:
             if data[name].dtype.kind == "f" and getattr(data[name].dtype, "itemsize", 8) == 4:
-                held = data[name].to_numpy(dtype=float, na_value=np.nan)
-                for number in self._constants(float):
+                held = np.abs(data[name].to_numpy(dtype=float, na_value=np.nan))
+                for number in map(abs, self._constants(float)):
                     if (single := float(np.float32(number))) != number and single in held:
                         warn(
-                            f"{name!r} is float32, so its {number:g} is {single:.12g} and not "
-                            f"the {number:g} of {syntax.shortened(self.label)}. Convert it to "
-                            "float64, and round it."
+                            f"{name!r} is float32, so its {number:g} is {single:.12g}, which "
+                            f"{syntax.shortened(self.label)} can put on the wrong side. Convert "
+                            "it to float64, and round it."
                         )
                         return
 

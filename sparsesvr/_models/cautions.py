@@ -15,7 +15,8 @@ _MOST_NAMED = 3
 _FEW_ROWS, _FEW_BESIDE_OTHERS = 5, 0.25
 # A bootstrap sample has 1.58 copies of a row, which lets about one column of noise in 15 through.
 _MANY_COPIES, _FEW_COLUMNS = 1.5, 15
-# Beside an error of so many spreads, a mean keeps few digits of the others.
+# Beside an error of so many spreads, a mean keeps few digits of the others. A spread below 1 may
+# itself be only rounding.
 _SWAMPING = 1e12
 
 
@@ -46,7 +47,7 @@ def warn_of_swamping_response(sample: Sample) -> None:
     """Name a response whose error would round every candidate's mean error to the same number."""
     y, weights = sample.y, sample.weights
     sizes = np.abs(y - median(y, weights)) * (weights > 0)
-    if sizes[row := int(sizes.argmax())] > _SWAMPING * robust_spread(y, weights):
+    if sizes[row := int(sizes.argmax())] > _SWAMPING * max(robust_spread(y, weights), 1):
         warn(
             f"The response is {y[row]:.3g} in row {sample.design.y.index[row]}, so far out that "
             "rounding can hide the differences in error. If it is a code, mark it as missing."

@@ -82,14 +82,17 @@ def test_a_known_level_in_another_type_is_pointed_out(trained, new):
         features.encode({"g": new}, unseen="average")
 
 
-@pytest.mark.parametrize(("trained", "new"), [(["1.1", "2"], "1.10"), ([123456789, 1], 123456788)])
+@pytest.mark.parametrize(
+    ("trained", "new"),
+    [(["1.1", "2"], "1.10"), ([10**17 + 1, 1], 10**17 + 2), ([5000000.1, 1], 5000000.2)],
+)
 def test_a_code_that_only_resembles_a_level_is_just_new(trained, new):
     features = Design.from_formula("y ~ factor(g)", {"y": [1.0, 2.0], "g": trained}).features
     assert not features.encode({"g": [new]}, unseen="missing").complete.any()
 
 
 @pytest.mark.parametrize("dtype", ["float32", "Float32", "float[pyarrow]"])
-@pytest.mark.parametrize("term", ["cut(x, c(0, 0.1, 1))", "I(x == 0.1)", "ifelse(x > 0.1, 1, 0)"])
+@pytest.mark.parametrize("term", ["cut(x, c(0, 0.1, 1))", "I(x == 0.1)", "I(-x < -0.1)"])
 def test_a_float32_value_on_a_threshold_is_pointed_out(term, dtype):
     data = pd.DataFrame({"y": [1.0, 2.0, 3.0], "x": [0.1, 0.2, 0.5]}).astype({"x": dtype})
     with pytest.warns(UserWarning, match="'x' is float32, so its 0.1 is 0.10000000149"):

@@ -7,6 +7,7 @@ import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal, assert_series_equal
+from scipy.stats import norm
 
 import sparsesvr as ss
 
@@ -92,6 +93,24 @@ def test_one_spread_is_seldom_said_to_vary(n_columns, slope):
 
     # At the test's level of 1%, three in thirty have a chance of 0.003.
     assert sum(map(said_to_vary, np.random.default_rng(0).spawn(30))) < 3
+
+
+@pytest.mark.parametrize("coded", [slice(None, None, 16), slice(-4, None)], ids=["all over", "top"])
+def test_gross_responses_do_not_widen_a_varying_spread(coded):
+    x = np.linspace(1, 10, 400)
+    y = 10 * x + x * np.random.default_rng(0).normal(size=400)
+    y[coded] = 9999
+    band = ss.SparseSVR(y, x).average().predict_interval(x, level=0.95)
+    lower, upper = (band[["lower", "upper"]].to_numpy().T - 10 * x) / x
+    assert np.mean(norm.cdf(upper) - norm.cdf(lower)) > 0.93
+    assert np.max(upper - lower) < 3 * (2 * 1.96)
+
+
+def test_copies_of_rows_are_no_evidence_that_the_spread_varies():
+    rng = np.random.default_rng(0)
+    x, weights = rng.uniform(1, 10, 100), rng.integers(1, 20, 100)
+    average = ss.SparseSVR(10 * x + rng.normal(size=100), x, weights=weights).average()
+    assert "spread varies" not in str(average.summary())
 
 
 def test_a_varying_spread_counts_weights_as_rows_and_is_saved(tmp_path):
@@ -246,6 +265,14 @@ def test_a_rare_level_whose_gross_errors_have_no_direction_gets_no_effect(table)
     errors = np.pad([4e3, -2e3, 9e3, -5e3, 3e4, -1e3], (0, 144))
     X = table.drop(columns="y").assign(rare=1 * (errors != 0))
     assert abs(ss.SparseSVR(table["y"] + errors, X).average().params["rare"]) < 1
+
+
+def test_a_rare_level_whose_rows_are_outliers_by_chance_gets_no_effect():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.normal(size=300), np.eye(100).repeat(3, axis=0)])
+    coded = (rng.random(300) < 0.1) | (X[:, 1] == 1)
+    y = np.where(coded, 9999, 3 * X[:, 0] + rng.normal(size=300))
+    assert np.abs(ss.SparseSVR(y, X).select().params).max() < 10
 
 
 def test_chains_that_disagree_say_what_to_do():

@@ -136,8 +136,22 @@ find_columns <- function(x, names, named, wanted = seq_along(names)) {
   wanted
 }
 
+# Numbers or logicals that are known levels in another type, as 1 is for TRUE or for "01".
+warn_of_respelt <- function(name, values, levels) {
+  values <- unique(values)
+  values <- values[!as.character(values) %in% levels]
+  meant <- suppressWarnings(as.numeric(sub("^TRUE$", "1", sub("^FALSE$", "0", levels))))
+  for (value in utils::head(values[values %in% meant], 1)) {
+    warn(
+      "In '%s', %s does not equal the level '%s'. If it should, spell both alike.",
+      name, value, levels[match(value, meant)]
+    )
+  }
+}
+
 level_positions <- function(fit, name, column, complete, unseen) {
   levels <- fit$xlevels[[name]]
+  if (is.numeric(column) || is.logical(column)) warn_of_respelt(name, column[complete], levels)
   column <- as.character(column)
   new <- complete & !column %in% fit$observed[[name]]
   weightless <- complete & column %in% levels[fit$shares[[name]] == 0]

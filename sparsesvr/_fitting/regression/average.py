@@ -155,7 +155,10 @@ class AverageFit:
         coef = np.array([self.units.to_data(draw) for draw in some])
         fits = coef[:, :1] + coef[:, 1:] @ sample.design.X.T
         levels = (found.noise.argsort().argsort() + 0.5) / n_draws
-        return varying_spread(sample.y[used], sample.weights[used], fits[:, used], levels)
+        # Copies of a row say no more about the spread than the row does.
+        counts = found.problem.counts
+        weights = sample.weights[used] * min(counts.sum() / counts.dot(counts), 1)
+        return varying_spread(sample.y[used], weights, fits[:, used], levels)
 
 
 def _redundant(X: Matrix, groups: Indices, terms: Indices) -> Mask:

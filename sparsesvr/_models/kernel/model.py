@@ -14,7 +14,11 @@ from sparsesvr._fitting.kernel_regression import KernelSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import RegressionCV
-from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_inflated_weights
+from sparsesvr._models.cautions import (
+    warn_of_gross_cells,
+    warn_of_inflated_weights,
+    warn_of_swamping_response,
+)
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.model import Model
 from sparsesvr._models.regression.diagnostics import warn_of_unconverged
@@ -167,6 +171,7 @@ class KernelSVR(Model[Sample]):
         assigned = self._folds(folds, seed)
         warn_of_gross_cells(self._sample)
         warn_of_inflated_weights(self._sample)
+        warn_of_swamping_response(self._sample)
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
         warn_of_unconverged(candidates.statuses == Status.OK)
         return RegressionCV(self, candidates, self._fit)
@@ -202,7 +207,7 @@ class KernelSVR(Model[Sample]):
                 "scale=True.",
                 EmptyModelWarning,
             )
-        elif spec.response_scale is None and self._sample.scaled.any():
+        if fit.solution.dual.any() and spec.response_scale is None and self._sample.scaled.any():
             _warn_of_inflated_unit(self._sample, fit.units.y_unit)
         return KernelSVRResults(self, fit, *tuning)
 

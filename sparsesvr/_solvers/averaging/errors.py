@@ -14,6 +14,8 @@ from sparsesvr._arrays import Matrix, Vector
 
 # Two distributions are about as wide if they share this quantile.
 COMPARED_AT = 0.82
+# A gross residual is so many times the median one.
+GROSS = 30
 _GRID = np.sinh(np.linspace(-14, 14, 4001))
 
 

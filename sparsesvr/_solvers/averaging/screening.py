@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg.lapack import dposv
 
 from sparsesvr._arrays import Mask, Matrix, Vector
+from sparsesvr._solvers.averaging.errors import GROSS
 from sparsesvr._solvers.medians import median
 
 # The power q of the penalty at each step: from the lasso halfway to L0.
@@ -11,8 +12,8 @@ _POWERS = np.linspace(1, 0.5, 10)
 # A prior variance that, beside a response of unit spread, does not shrink.
 _FLAT = 1e3
 _COLLINEAR = 1e-12
-# A gross residual is so many times the median one. Fewer rows than these may be just outliers.
-_GROSS, _FEWEST_ROWS = 30, 3
+# A column's rows may be just outliers if they are fewer, or if some column's are by this chance.
+_FEWEST_ROWS, _CHANCE = 3, 1e-3
 # A column explains its rows' residuals if it leaves no more than this share of them.
 _UNEXPLAINED = 0.1
 
@@ -51,14 +52,15 @@ def confined_effects(X: Matrix, resid: Vector, weights: Vector) -> Vector:
     """
     center, coef = median(resid, weights), np.zeros(X.shape[1])
     sizes = np.abs(resid - center)
-    if not (gross := sizes > _GROSS * median(sizes, weights)).any():
+    if not (gross := sizes > GROSS * median(sizes, weights)).any():
         return coef
     usual, misses = X[sizes.argmin()], resid[gross] - center
     offsets = X[gross] - usual
-    counts = (offsets != 0).T * weights[gross]
-    confined = (counts.sum(axis=1) >= _FEWEST_ROWS) & (usual == X)[~gross].all(axis=0)
+    rows = (offsets != 0).T
+    enough = max(_FEWEST_ROWS, np.log(_CHANCE / len(coef)) / np.log(gross.mean()))
+    confined = (rows.sum(axis=1) >= enough) & (usual == X)[~gross].all(axis=0)
     coef[confined] = np.linalg.lstsq(offsets[:, confined], misses, rcond=None)[0]
-    coef *= counts @ np.abs(misses - offsets @ coef) < _UNEXPLAINED * counts @ np.abs(misses)
+    coef *= rows @ np.abs(misses - offsets @ coef) < _UNEXPLAINED * (rows @ np.abs(misses))
     coef[0] = center * coef.any() - usual @ coef
     return coef
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from sparsesvr._arrays import Indices, Matrix, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._solvers.averaging.errors import GROSS
 from sparsesvr._solvers.medians import median, quantiles
 
 _LEVEL = 0.01
@@ -42,35 +43,55 @@ def varying_spread(
 ) -> tuple[Spread, Vector] | None:
     """The spread, and the errors' quantiles at width 1; or None if one width fits the data.
 
-    ``fits`` has the fitted values of a draw in each row.
+    ``fits`` has the fitted values of a draw in each row. The weights sum to the effective number
+    of rows.
     """
-    resid, n_draws = (y - fits).ravel(), len(fits)
-    fitted, shares, sizes = fits.ravel(), np.tile(weights / n_draws, n_draws), np.abs(resid)
-    bins = _bins(fitted, shares)
+    resid, shares = y - fits, np.broadcast_to(weights / len(fits), fits.shape)
+    clean = ~_gross(fits.ravel(), np.abs(resid).ravel(), shares.ravel()).reshape(fits.shape)
     # Within each draw, since one draw may fit worse than another everywhere.
-    ranks = np.concatenate([_ranks(np.abs(y - fit), weights) for fit in fits])
-    if _p_value(ranks, shares, bins) >= _LEVEL:
+    ranks = [
+        _ranks(np.abs(each[rows]), weights[rows]) for each, rows in zip(resid, clean, strict=True)
+    ]
+    fitted, resid, shares = fits[clean], resid[clean], shares[clean]
+    bins = _bins(fitted, shares)
+    if _p_value(np.concatenate(ranks), shares, bins) >= _LEVEL:
         return None
     members = [bins == number for number in range(bins.max() + 1)]
     centres = np.array([median(fitted[rows], shares[rows]) for rows in members])
-    widths = np.array([quantiles(sizes[rows], shares[rows], _MEASURED_AT) for rows in members])
+    widths = np.array([quantiles(abs(resid[rows]), shares[rows], _MEASURED_AT) for rows in members])
     if not widths.all():
         return None
     spread = Spread(centres, widths / widths.max())
+    # The gross errors are taken to lie half in each tail, so the others must be covered more often.
+    levels = np.clip(0.5 + (levels - 0.5) * weights.sum() / shares.sum(), 0, 1)
     return spread, quantiles(resid / spread.at(fitted), shares, levels)
 
 
+def _gross(fitted: Vector, sizes: Vector, weights: Vector) -> Mask:
+    """The residuals that are gross for their third of the fitted values."""
+    thirds, gross = _cut(fitted, weights, np.array([1, 2]) / 3), np.empty(len(sizes), dtype=bool)
+    for rows in (thirds == number for number in range(thirds.max() + 1)):
+        gross[rows] = sizes[rows] > GROSS * median(sizes[rows], weights[rows])
+    return gross
+
+
 def _bins(fitted: Vector, weights: Vector) -> Indices:
-    """Bins that narrow toward the ends, where the spread changes fastest. Ties stay together."""
+    """Bins that narrow toward the ends, where the spread changes fastest."""
     count = int(np.clip(np.cbrt(weights.sum() + 0.5), 2, _MOST_BINS))
-    edges = quantiles(fitted, weights, (1 - np.cos(np.pi * np.arange(1, count) / count)) / 2)
-    return np.unique(edges.searchsorted(fitted), return_inverse=True)[1]
+    return _cut(fitted, weights, (1 - np.cos(np.pi * np.arange(1, count) / count)) / 2)
+
+
+def _cut(values: Vector, weights: Vector, levels: Vector) -> Indices:
+    """Numbers for the parts between these quantiles. Ties stay together, and no part is empty."""
+    return np.unique(quantiles(values, weights, levels).searchsorted(values), return_inverse=True)[
+        1
+    ]
 
 
 def _ranks(values: Vector, weights: Vector) -> Vector:
-    """The weight below each value, and half of that at it."""
+    """The share of the weight below each value, and half of that at it."""
     places = np.unique(values, return_inverse=True)[1]
-    tied = np.bincount(places, weights)
+    tied = np.bincount(places, weights / weights.sum())
     return (tied.cumsum() - tied / 2)[places]
 
 

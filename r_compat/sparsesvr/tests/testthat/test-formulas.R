@@ -188,6 +188,12 @@ test_that("an empty cell of an interaction is unseen", {
   expect_warning(predict(fit, new), "cyl = '8' with gear = '4'")
 })
 
+test_that("a known level in another type is pointed out", {
+  fit <- plain(mpg ~ wt + am, cars)
+  expect_warning(predict(fit, mtcars, unseen = "average"), "1 does not equal the level 'TRUE'")
+  expect_silent(predict(fit, transform(mtcars, am = 2), unseen = "average"))
+})
+
 test_that("contrasts need a factor", {
   expect_warning(plain(len ~ dose, ToothGrowth, contrasts = "sum"), class = "UnusedOptionWarning")
 })
