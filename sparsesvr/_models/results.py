@@ -50,7 +50,8 @@ class Fitted(Generic[AnyPredictor]):
             are needed. By default, the rows that were fitted; a loaded model has none.
         unseen : {"raise", "missing", "average"}, default "raise"
             What a factor level that the fit never saw gets: an error, a missing prediction, or
-            the mean coding of that factor in the training rows.
+            the mean coding of that factor in the training rows. An empty cell of an interaction
+            gets a warning, a missing prediction, or the other terms' prediction.
 
         Returns
         -------
