@@ -1,6 +1,6 @@
 """How rows of data become the columns that a model is fitted to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any, NamedTuple, Self
@@ -94,9 +94,13 @@ class Features:
         inputs: Sequence[str],
         matching: str,
         coded: tuple[CodedTerm, ...] | None = None,
-        **details: Any,
+        *,
+        offsets: tuple[Variable, ...] = (),
+        text_inputs: tuple[str, ...] = (),
+        width: int = 0,
+        empty_cells: interactions.EmptyCells | None = None,
     ) -> Self:
-        """Name the columns that a coding gives. The ``details`` are the later fields."""
+        """Name the columns that a coding gives."""
         names, terms, scalable = inputs, inputs, np.ones(len(inputs), dtype=bool)
         if coded is not None:
             of_column = [term for term in coded for _ in range(coding.width(term))]
@@ -106,7 +110,20 @@ class Features:
             raise ValueError("The model has no predictors.")
         if not isinstance(names, tables.Numbered):
             coding.require_distinct(names)
-        return cls(names, terms, scalable, response, formula, inputs, matching, coded, **details)
+        return cls(
+            names,
+            terms,
+            scalable,
+            response,
+            formula,
+            inputs,
+            matching,
+            coded,
+            offsets,
+            text_inputs,
+            width,
+            empty_cells or {},
+        )
 
     def find(self, argument: str, names: Sequence[str]) -> Mask:
         """The columns that some names stand for. A term's name, as a factor's, takes them all."""
@@ -154,9 +171,8 @@ class Features:
         known = np.ones(complete.sum(), dtype=bool)
         for variable, part in parts.items():
             if isinstance(part, Factor):
-                spelt = (name for name in variable.columns if name in self.text_inputs)
-                as_text = any(values.holds_text(frame[name]) for name in spelt)
-                given[variable] = _seen_levels(part, given[variable], unseen, as_text)
+                once_text = (frame[name] for name in variable.columns if name in self.text_inputs)
+                given[variable] = _seen_levels(part, given[variable], unseen, once_text)
                 known &= pd.notna(given[variable])
         for term, _ in chosen:
             if empty := self.empty_cells.get(coding.label(term)):
@@ -248,12 +264,15 @@ def _complete_values(
     return {v: given[complete[present]] for v, (given, present) in evaluated.items()}, complete
 
 
-def _seen_levels(part: Factor, given: Values, unseen: str, as_text: bool) -> pd.Categorical:
+def _seen_levels(
+    part: Factor, given: Values, unseen: str, once_text: Iterable[pd.Series]
+) -> pd.Categorical:
     """The values as a factor, with those that the fit knows nothing about marked as missing."""
     factor, name = values.as_factor(given).remove_unused_categories(), part.variable.label
     shares = dict(zip(part.levels, part.shares, strict=True))
-    # Codes such as "1.1" and "1.10" differ if they were text then and are text now.
-    if not as_text and (new := [level for level in factor.categories if level not in shares]):
+    new = [level for level in factor.categories if level not in shares]
+    # Codes such as "1.1" and "1.10" differ if their column was text in the fit and still is.
+    if new and not any(map(values.holds_text, once_text)):
         values.warn_of_respelt(new, shares)
     if unseen != "raise":
         return factor.set_categories([level for level in part.levels if shares[level]])

@@ -301,8 +301,15 @@ def test_a_saved_average_gives_the_same_answers(table, average, tmp_path):
     assert (loaded.selected, loaded.discoveries()) == (average.selected, average.discoveries())
 
 
-@pytest.mark.filterwarnings("ignore:The fit saved in .* had not converged")
-@pytest.mark.parametrize(("version", "discoveries"), [(1, ["x1"]), (2, ["x1", "x2"])])
+@pytest.mark.parametrize(
+    ("version", "discoveries"),
+    [
+        (1, ["x1"]),
+        pytest.param(
+            2, ["x1", "x2"], marks=pytest.mark.filterwarnings("ignore:.*had not converged")
+        ),
+    ],
+)
 def test_the_frozen_examples_give_what_their_draws_say(version, discoveries):
     file = Path(__file__).parents[1] / "saved" / f"average-{version}.json"
     saved, loaded = json.loads(file.read_text())["model"], ss.load(file)

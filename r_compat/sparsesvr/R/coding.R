@@ -68,8 +68,7 @@ term_plan <- function(coding) {
 }
 
 # For each interaction of factors, the combinations of their levels' positions that have weight.
-filled_cells <- function(coding, plan, values, weights) {
-  is_factor <- coding$variables %in% names(coding$xlevels)
+filled_cells <- function(plan, is_factor, values, weights) {
   crossed <- stats::setNames(lapply(plan$uses, function(used) used[is_factor[used]]), plan$terms)
   lapply(crossed[lengths(crossed) > 1], function(factors) {
     counted <- lapply(values[factors], `[`, weights > 0)

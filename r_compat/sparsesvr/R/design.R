@@ -101,10 +101,10 @@ code_frame <- function(frame, coding, swept, contrasts) {
   plan <- term_plan(coding)
   python("check_cells", nrow(frame), count_columns(coding, plan, values))
   x <- code_terms(coding, plan, values, rownames(frame))
-  coding$cells <- filled_cells(coding, plan, values, weights %||% 1)
   assign <- attr(x, "assign")
-  # e1071 standardises all but the main effects of factors.
   is_factor <- coding$variables %in% factors
+  coding$cells <- filled_cells(plan, is_factor, values, weights %||% 1)
+  # e1071 standardises all but the main effects of factors.
   scalable <- vapply(plan$uses, function(used) length(used) > 1 || !is_factor[used], NA)
   list(
     x = x,

@@ -61,21 +61,17 @@ class Sampler:
     def start(self, n_chains: int, seed: int) -> list[Chain]:
         """Chains at adaptive ridge fits of several sizes, and at the empty model."""
         problem, prior = self._problem, self._problem.prior
-        X, y, counts = problem.columns[:-1].T, problem.columns[-1], problem.counts
-        optional = np.arange(X.shape[1]) >= prior.bounds[0]
+        n_optional, room = prior.bounds[-1] - prior.bounds[0], problem.capacity - prior.bounds[0]
         widths, fits, chains = np.diff(prior.bounds), {}, []
         for index, rng in enumerate(np.random.default_rng(seed).spawn(n_chains)):
             share, shrinkage = _STARTS[index % len(_STARTS)]
-            n_keep = min(int(share * counts.sum()), room := problem.capacity - prior.bounds[0])
+            n_keep = min(int(share * problem.counts.sum()), room)
             # Many rows get few draws of their weights, which must therefore start near a good fit.
-            plan = (n_keep, shrinkage) if self._sweeps_a_weighting < 10 else (optional.sum(), 1.0)
+            plan = (n_keep, shrinkage) if self._sweeps_a_weighting < 10 else (n_optional, 1.0)
             if plan not in fits:
-                fits[plan] = screen(X, y, counts, optional, n_keep=plan[0], shrinkage=plan[1])
-            coef, resid = fits[plan], y - X @ fits[plan]
-            if prior.robust and (huge := confined_effects(X, resid, counts)).any():
-                coef, resid = coef + huge, resid - X @ huge
-                n_keep = min(n_keep + widths @ (self._squares(huge) > 0), room)
-            sizes = self._squares(coef)
+                fits[plan] = self._first_fit(*plan)
+            coef, resid, confined = fits[plan]
+            n_keep, sizes = min(n_keep + widths[confined].sum(), room), self._squares(coef)
             ranked = np.argsort(-sizes, kind="stable")
             included = np.zeros(len(sizes), dtype=bool)
             included[ranked] = (widths[ranked].cumsum() <= n_keep) & (sizes[ranked] > 0)
@@ -126,6 +122,16 @@ class Sampler:
             mean / n_sweeps,
         )
         return Chain(included, signs, resid, state, chain.rng), block
+
+    def _first_fit(self, n_keep: int, shrinkage: float) -> tuple[Vector, Vector, Mask]:
+        """A start's coefficients and residuals, and the groups that have a confined effect."""
+        problem, prior = self._problem, self._problem.prior
+        X, y, counts = problem.columns[:-1].T, problem.columns[-1], problem.counts
+        optional = np.arange(X.shape[1]) >= prior.bounds[0]
+        coef = screen(X, y, counts, optional, n_keep=n_keep, shrinkage=shrinkage)
+        resid = y - X @ coef
+        huge = confined_effects(X, resid, counts) if prior.robust else np.zeros(len(coef))
+        return coef + huge, resid - X @ huge, self._squares(huge) > 0
 
     def _squares(self, coef: Vector) -> Vector:
         """Each group's sum of squared slopes."""
