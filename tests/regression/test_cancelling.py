@@ -54,7 +54,7 @@ def test_a_curve_in_a_year_and_its_square_is_found(family, seed):
 
 def test_the_summaries_name_what_was_weighed_together():
     model = ss.SparseSVR.from_formula("y ~ year + I(year^2) + x0", curved(0))
-    assert "year, I(year^2) are so collinear" in str(model.average().summary())
+    assert "year, I(year^2) were also weighed together" in str(model.average().summary())
     assert "lies in a difference: year, I(year^2)" in model.select().tuning
     assert (model.stability(5) == 1).all()
 

@@ -140,8 +140,9 @@ print.summary.average.sparsesvr <- function(x, digits = max(3, getOption("digits
   }
   if (length(fit$held)) {
     print_note(
-      describe_names(fit$held), "are so collinear that their effect takes huge opposite slopes,",
-      "so they were also weighed together. Centre them to weigh each."
+      describe_names(fit$held), "were also weighed together, as their effect lies in a difference.",
+      "To weigh each, centre the variables of a power or a product, or choose another baseline",
+      "level."
     )
   }
   if (length(fit$spread$widths) > 1) {

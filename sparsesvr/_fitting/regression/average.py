@@ -76,7 +76,8 @@ class AverageSpec(Spec):
             planned = effort.within_reach(problem) if effort else self._effort(problem)
             return posterior.sample(problem, planned, self.seed, run=run, progress=progress)
 
-        return AverageFit(self, sample, data.units, widen(draw, data.X, groups))
+        found = widen(draw, data.X, groups, np.append(0, 1 + sample.terms))
+        return AverageFit(self, sample, data.units, found)
 
     def _effort(self, problem: Problem) -> Effort:
         if self.n_draws is None:

@@ -89,8 +89,8 @@ def summarise_average(
     ]
     if held := listed(list(names[fit.found.held])):
         notes.append(
-            f"{held} are so collinear that their effect takes huge opposite slopes, so they were "
-            "also weighed together. Centre them to weigh each."
+            f"{held} were also weighed together, as their effect lies in a difference. To weigh "
+            "each, centre the variables of a power or a product, or choose another baseline level."
         )
     if (ratio := fit.predictor.spread.ratio) > 1:
         notes.append(

@@ -12,6 +12,8 @@ _POWERS = np.linspace(1, 0.5, 10)
 # A prior variance that, beside a response of unit spread, does not shrink.
 _FLAT = 1e3
 _COLLINEAR = 1e-12
+# Values of a standardised column that differ by less do so by rounding.
+_SAME = 1e-9
 # A column's rows may be just outliers if they are fewer, or if some column's are by this chance.
 _FEWEST_ROWS, _CHANCE = 3, 1e-3
 # A column explains its rows' residuals if it leaves no more than this share of them.
@@ -56,9 +58,9 @@ def confined_effects(X: Matrix, resid: Vector, weights: Vector) -> Vector:
         return coef
     usual, misses = X[sizes.argmin()], resid[gross] - center
     offsets = X[gross] - usual
-    rows = (offsets != 0).T
+    rows = (np.abs(offsets) > _SAME).T
     enough = max(_FEWEST_ROWS, np.log(_CHANCE / len(coef)) / np.log(gross.mean()))
-    confined = (rows.sum(axis=1) >= enough) & (usual == X)[~gross].all(axis=0)
+    confined = (rows.sum(axis=1) >= enough) & (np.abs(usual - X) <= _SAME)[~gross].all(axis=0)
     coef[confined] = np.linalg.lstsq(offsets[:, confined], misses, rcond=None)[0]
     coef *= rows @ np.abs(misses - offsets @ coef) < _UNEXPLAINED * (rows @ np.abs(misses))
     coef[0] = center * coef.any() - usual @ coef

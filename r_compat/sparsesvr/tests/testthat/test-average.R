@@ -76,5 +76,5 @@ test_that("a curve in a year and its square is lm's, and the summary says how it
   # The prior shrinks it, by a small part of a standard error.
   expect_lt(max(abs(coef(fit) - theirs[, "Estimate"]) / theirs[, "Std. Error"]), 0.2)
   expect_identical(fit$held, c("year", "I(year^2)"))
-  expect_output(print(summary(fit)), "so collinear")
+  expect_output(print(summary(fit)), "were also weighed")
 })

@@ -1,0 +1,82 @@
+"""A level with no column of its own that stands far from the others, against the true means."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import sparsesvr as ss
+
+N = 300
+
+
+def trial(seed, n_controls=30, shares=(1,) * 9, n_others=3):
+    """Arm 0 is the control. The response ``y`` is ``x0`` plus noise, and needs an effect added."""
+    rng = np.random.default_rng(seed)
+    arm = 1 + rng.choice(len(shares), N, p=np.divide(shares, np.sum(shares)))
+    arm[:n_controls] = 0
+    data = pd.DataFrame(rng.normal(size=(N, n_others))).add_prefix("x")
+    return data.assign(arm=pd.Categorical(arm), y=data["x0"] + rng.normal(size=N))
+
+
+def assert_found(data, effect, formula="y ~ .", contrasts="treatment"):
+    """Each row's mean is found within a few standard errors of a level's mean."""
+    coding = {"contrasts": contrasts} if "arm" in data else {}
+    model = ss.SparseSVR.from_formula(formula, data.assign(y=data["y"] + effect), **coding)
+    assert_allclose(model.average().predict(), data["x0"] + effect, atol=2)
+    assert np.mean(np.abs(model.select().predict() - data["x0"] - effect)) < 0.4
+
+
+@pytest.mark.parametrize("size", [5, -20, 1e4])
+@pytest.mark.parametrize("n_controls", [6, 30, 90])
+def test_a_control_far_from_every_treatment_is_not_taken_for_outliers(n_controls, size):
+    data = trial(n_controls, n_controls)
+    assert_found(data, size * (data["arm"] == 0))
+
+
+@pytest.mark.parametrize("size", [{"shares": np.arange(1, 20) ** -1.5}, {"n_others": 400}])
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_it_is_found_beside_rare_levels_or_many_columns_whoever_coded_it(size, by_hand):
+    data = trial(0, **size)
+    coded = pd.get_dummies(data, drop_first=True, dtype=float) if by_hand else data
+    assert_found(coded, 30 * (data["arm"] == 0))
+
+
+# Under sum contrasts, the last level's indicator and nine small slopes can be about as probable.
+@pytest.mark.filterwarnings("ignore:The chains disagree")
+@pytest.mark.parametrize(("contrasts", "ordered"), [("sum", False), ("treatment", True)])
+@pytest.mark.parametrize("level", [0, 4, 9])
+def test_any_level_is_found_under_contrasts_that_give_none_a_column(contrasts, ordered, level):
+    data = trial(1)
+    data["arm"] = pd.Categorical(data["arm"], ordered=ordered)
+    assert_found(data, 30 * (data["arm"] == level), contrasts=contrasts)
+
+
+def test_a_slope_of_the_control_alone_is_found():
+    data = trial(2)
+    assert_found(data, 10 * data["x1"] * (data["arm"] == 0), "y ~ x0 + x1 * arm")
+
+
+def test_the_intervals_are_those_of_the_control_against_the_rest():
+    data = trial(3)
+    treated = (data["arm"] != 0).to_numpy()
+    data["y"] += 20 * treated
+    X = np.column_stack([treated, data["x0"], np.ones(N)])
+    coef, (rss,), *_ = np.linalg.lstsq(X, data["y"], rcond=None)
+    error = np.sqrt(rss / (N - 3) * np.linalg.inv(X.T @ X)[0, 0])
+    average = ss.SparseSVR.from_formula("y ~ .", data, contrasts="treatment").average()
+    ends = average.conf_int().filter(like="arm", axis=0).median()
+    assert_allclose(ends, stats.norm.interval(0.95, coef[0], error), atol=error)
+    assert "choose another baseline" in " ".join(str(average.summary()).split())
+
+
+@pytest.mark.parametrize("share", [0.1, 0.3])
+def test_outliers_in_some_of_the_controls_are_no_effect(share):
+    for seed in range(5):
+        data = trial(seed)
+        gross = (np.arange(N) < 30 * share) | (np.random.default_rng(seed).random(N) < 0.05)
+        model = ss.SparseSVR.from_formula(
+            "y ~ .", data.assign(y=data["y"] + 50 * gross), contrasts="treatment"
+        )
+        assert_allclose(model.select().predict(), data["x0"], atol=1.5)
