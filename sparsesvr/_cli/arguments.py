@@ -110,7 +110,11 @@ def _classification(command: argparse.ArgumentParser) -> None:
         metavar="WEIGHTS",
         help="what an error in each class costs, as 1,5 in the classes' order, or balanced",
     )
-    flag("--threshold", type=_one_or_more_numbers, help="the margin that decides (0 unless tuned)")
+    flag(
+        "--threshold",
+        type=_one_or_more_numbers,
+        help="the margin that decides (0 unless tuned), or one for each pair: --threshold=-1,0,0",
+    )
     flag("--metric", choices=OF_CLASSIFIERS, help="what tuning minimises (default: error)")
     flag("--solver", choices=["dnpc", "dnpc-plain"], help="default: dnpc")
     flag("--folds", type=int, metavar="N", help="for tuning (default: 5)")

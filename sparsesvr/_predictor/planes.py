@@ -120,8 +120,8 @@ class PlanesPredictor(Predictor):
 
     @property
     def pair_names(self) -> list[str]:
-        """As e1071 heads its decision values."""
-        return [f"{first}/{second}" for first, second in combinations(self.classes.tolist(), 2)]
+        """Those of the pairs of classes."""
+        return pair_names(self.classes)
 
     @property
     def plane_names(self) -> pd.Index:
@@ -210,3 +210,8 @@ class PlanesPredictor(Predictor):
             return [np.arange(len(self.features.names))] * len(self.boundaries)
         every = np.unique(np.concatenate([basis.rows for basis in bases]))
         return [every.searchsorted(basis.rows) for basis in bases]
+
+
+def pair_names(classes: pd.Series) -> list[str]:
+    """As e1071 heads its decision values."""
+    return [f"{first}/{second}" for first, second in combinations(classes.tolist(), 2)]

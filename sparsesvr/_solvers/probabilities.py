@@ -9,6 +9,8 @@ from sparsesvr._arrays import Mask, Matrix, Vector, blocks
 
 # In log odds for each standard deviation. Values that tell nothing still keep their order.
 _LEAST_SLOPE = 1e-6
+# Margins of about 1 that differ by less than this differ by a solver's rounding.
+FLAT = 1e-7
 _MAX_STEPS, _TOL = 100, 1e-14
 _LEAST_PROBABILITY = 1e-7
 
@@ -22,8 +24,9 @@ def fit_sigmoid(values: Vector, first: Mask, weights: Vector) -> tuple[float, fl
     n_first, n_second = weights[first].sum(), weights[~first].sum()
     targets = np.where(first, (n_first + 1) / (n_first + 2), 1 / (n_second + 2))
     shares = weights / weights.sum()
-    centre = shares @ values
-    spread = math.sqrt(shares @ (values - centre) ** 2) or 1.0
+    centre = float(shares @ values)
+    if (spread := math.sqrt(shares @ (values - centre) ** 2)) <= FLAT * abs(centre):
+        values, spread = np.full(len(values), centre), abs(centre) or 1.0
     columns = np.array([np.ones(len(values)), (values - centre) / spread])
 
     def loss(coef: Vector) -> float:

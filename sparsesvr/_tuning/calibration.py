@@ -15,7 +15,7 @@ from sparsesvr._fitting.spec import Trial
 from sparsesvr._predictor.decisions import probabilities
 from sparsesvr._predictor.planes import PlanesPredictor
 from sparsesvr._solvers.probabilities import fit_sigmoid
-from sparsesvr._tuning.folds import Folds, random_folds
+from sparsesvr._tuning.folds import Folds, is_frequency_table, random_folds
 from sparsesvr._tuning.parallel import one_blas_thread
 
 MIN_ROWS = 3
@@ -125,15 +125,20 @@ def _folds(sample: ClassSample, seed: int) -> list[Vector]:
     """The weight that each stratified fold holds out of each row.
 
     Whole weights are dealt out as the rows that they count, and the rows are sorted first. So a
-    table of counts has the probabilities of its cases, in whatever order they come.
+    table of counts has the probabilities of its cases, in whatever order they come. Otherwise a row
+    stays whole, unless it is a table's cell: without that, a fit would predict the opposite.
     """
     weights = sample.weights
-    copies = (weights > 0 if np.any(weights % 1) else weights.clip(max=_MAX_COPIES)).astype(np.intp)
+    if np.any(weights % 1):
+        copies = (weights > 0) * (_MAX_COPIES if is_frequency_table(sample) else 1)
+    else:
+        copies = weights.clip(max=_MAX_COPIES).astype(np.intp)
+    in_fold = " outside a fold" if sample.nobs < np.count_nonzero(sample.design.weights) else ""
     for label, members in zip(sample.classes.tolist(), sample.members, strict=True):
         if (count := copies[members].sum()) < MIN_ROWS:
             raise TooFewRowsError(
                 f"Probabilities need {MIN_ROWS} rows of each class to calibrate on, but {label!r} "
-                f"has {count}. Merge or leave out that class."
+                f"has {count}{in_fold}. Merge or leave out that class."
             )
     order = np.lexsort((*sample.design.X.T, sample.y))
     rows = order.repeat(copies[order])

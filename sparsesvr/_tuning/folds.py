@@ -9,7 +9,7 @@ import pandas as pd
 from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._exceptions import warn, warn_unused
-from sparsesvr._fitting.sample import Sample
+from sparsesvr._fitting.sample import ClassSample, Sample
 
 # Rare levels fall wholly into one fold now and then, and change the error little.
 _FEW_UNSEEN = 0.1
@@ -76,11 +76,19 @@ def random_folds(
     return ids
 
 
+def is_frequency_table(sample: Sample) -> bool:
+    """Whether the rows are cells, with their counts or, by class, their shares as weights."""
+    weights, y = (values[sample.weights > 0] for values in (sample.weights, sample.y))
+    counted = sample.weight_type == "count" and float(weights.sum()) >= _SHARED * sample.nobs
+    if not counted and not (isinstance(sample, ClassSample) and np.ptp(weights)):
+        return False
+    cells = pd.DataFrame({"x": sample.row_hashes, "y": y})
+    return _SHARED * cells["x"].nunique() <= len(y) and (counted or not cells.duplicated().any())
+
+
 def warn_of_frequency_table(sample: Sample) -> None:
     """Resampling takes a row with all its weight, and without a cell the table is distorted."""
-    if sample.weight_type == "relative" or sample.weights.sum() < _SHARED * sample.nobs:
-        return
-    if _SHARED * sample.row_hashes.nunique() <= sample.nobs:
+    if is_frequency_table(sample):
         warn(
             "These data look like a frequency table, and leaving out whole cells of one makes "
             "false effects. To resample what it counts, repeat each row as often as its weight."

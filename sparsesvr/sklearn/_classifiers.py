@@ -104,7 +104,8 @@ class ConeNHSVMClassifier(_Classifier):
         As for :meth:`sparsesvr.ConeNHSVM.fit`. None is its default, or the value that is tuned.
     kernel, seed, rule, penalty, class_weight, threshold
         As for :meth:`sparsesvr.ConeNHSVM.fit`. With ``penalty="al0"``, ``SelectFromModel`` keeps
-        the selected variables.
+        the variables whose ``coef_`` is at least 1e-5. If the data's units make real ones smaller,
+        give it ``threshold=1e-300``.
     metric : str, optional
         What "select" tunes for, as in :meth:`sparsesvr.ConeNHSVM.cross_validate`.
     scale

@@ -146,3 +146,38 @@ def test_a_class_of_weight_zero_has_no_probability(model):
     y, X = blobs(sizes=(20, 20, 20))
     fit = model(y, X, weights=1.0 * (y != 1)).select(class_weight="balanced", metric="auc", folds=2)
     assert list(fit.predict_proba()) == list(fit.confusion) == [0, 2]
+
+
+@each_model
+@pytest.mark.parametrize("factor", [1.0001, 1 / 30])
+def test_a_table_of_fractional_counts_has_the_probabilities_of_its_cells(model, factor):
+    table = pd.DataFrame({"g": list("aabbcc"), "y": ["no", "yes"] * 3})
+    weights = factor * np.array([900, 100, 500, 500, 200, 800])
+    fit = model.from_formula("y ~ g", table, weights=weights).fit()
+    assert_allclose(fit.predict_proba(table[::2])["yes"], [0.1, 0.5, 0.8], atol=0.1)
+
+
+def test_a_table_of_shares_keeps_the_order_of_its_cells_and_warns_of_folds():
+    table = pd.DataFrame({"g": list("aabbcc"), "y": ["no", "yes"] * 3})
+    shares = np.array([9, 1, 5, 5, 2, 8]) / 30
+    model = ss.ConeNHSVM.from_formula("y ~ g", table, weights=shares, weight_type="relative")
+    assert np.diff(model.fit().predict_proba(table[::2])["yes"]).min() > 0.05
+    with pytest.warns(UserWarning, match="frequency table"):
+        model.cross_validate(3, eta=0.01, theta=1)
+
+
+@pytest.mark.filterwarnings("ignore::sparsesvr.EmptyModelWarning")
+@pytest.mark.parametrize(
+    ("n_rare", "shift", "penalty", "seeds"), [(15, 1, "none", range(20)), (25, 0.7, "al0", [130])]
+)
+def test_margins_that_differ_by_rounding_make_no_row_certain(n_rare, shift, penalty, seeds):
+    y = (np.arange(100) < n_rare) * 1
+    for seed in seeds:
+        X = np.random.default_rng(seed).normal(size=(100, 2)) + np.outer(y, [shift, 0])
+        found = ss.NHSVM(y, X).fit(penalty=penalty).predict_proba(X)[:, 1]
+        assert found.mean() == pytest.approx(y.mean(), abs=0.05)
+
+
+def test_a_class_that_is_too_small_only_within_a_fold_is_said_to_be():
+    with pytest.raises(ValueError, match="has 2 outside a fold"):
+        ss.ConeNHSVM(*blobs(sizes=(40, 3))).cross_validate(3, metric="log_loss")

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import log_loss, roc_auc_score
@@ -162,3 +163,13 @@ def test_a_soft_margin_that_gives_up_the_rare_class_says_so():
     with pytest.warns(ss.EmptyModelWarning, match="between False and True is flat"):
         assert not ss.NHSVM(y, x).fit().predict().any()
     assert ss.NHSVM(y, x).fit(class_weight="balanced").predict()[y].mean() > 0.7
+
+
+def test_thresholds_and_etas_in_a_series_are_matched_by_label():
+    model = ss.ConeNHSVM.from_formula("species ~ .", ss.datasets.load("iris"))
+    given = pd.Series([0.9, 0.1, -0.2], model.fit().threshold.index[::-1])
+    assert model.fit(threshold=given).threshold.to_dict() == given.to_dict()
+    with pytest.warns(UserWarning, match="threshold is taken by position"):
+        assert model.fit(threshold=given.set_axis(list("abc"))).threshold.iloc[0] == 0.9
+    etas = pd.Series([0.4, 0.3, 0.2], model.classes[::-1])
+    assert model.select(eta=etas, theta=1).eta == (0.2, 0.3, 0.4)

@@ -85,3 +85,10 @@ def test_among_three_classes_the_refusal_gives_an_eta_that_suits_every_pair():
     with pytest.raises(ss.InfeasibleError, match=r"'setosa' and 'versicolor'.*0\.7841") as refusal:
         model.fit(eta=0.999)
     assert refusal.value.max_eta == pytest.approx(0.784192, abs=1e-6)
+
+
+def test_a_kernel_that_cannot_be_solved_at_the_default_eta_gets_a_lower_one():
+    y = np.arange(60) % 2
+    for seed in range(30):
+        x = y + np.random.default_rng(seed).normal(size=60)
+        assert ss.ConeNHSVM(y, x[:, None]).fit(kernel="radial").converged

@@ -1,6 +1,5 @@
 """The options that favour a class: its weight, and the thresholds between pairs of classes."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -8,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr import _checks
+from sparsesvr._exceptions import warn
 from sparsesvr._fitting.sample import ClassSample
+from sparsesvr._predictor.planes import pair_names
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | Sequence[float] | None
 
@@ -35,10 +36,14 @@ def read_class_weight(sample: ClassSample, given: Any) -> tuple[float, ...] | No
 
 
 def read_threshold(sample: ClassSample, given: Any) -> tuple[float, ...] | None:
-    """One threshold for each pair of classes, from one number or a sequence in their order."""
-    n_pairs = math.comb(len(sample.classes), 2)
+    """One threshold for each pair of classes, from one number, a sequence, or a mapping."""
+    n_pairs = len(pairs := pair_names(sample.classes))
     if given is None:
         return None
+    if isinstance(given, Mapping | pd.Series) and set(given.keys()) == set(pairs):
+        given = [given[pair] for pair in pairs]
+    elif isinstance(given, pd.Series) and not isinstance(given.index, pd.RangeIndex):
+        warn(f"threshold is taken by position, since its labels are not the pairs {pairs}.")
     if isinstance(given, str | Mapping) or not np.iterable(given):
         given = [given] * n_pairs
     if len(thresholds := tuple(_checks.number("threshold", value) for value in given)) != n_pairs:

@@ -36,6 +36,12 @@ def read_eta(classes: Sequence[Any], name: str, eta: Any) -> Eta:
     return values
 
 
+def as_candidates(classes: Sequence[Any], eta: Any) -> Any:
+    """A Series under the classes' labels is one eta, and not a list of them to try."""
+    labelled = isinstance(eta, pd.Series) and not isinstance(eta.index, pd.RangeIndex)
+    return [eta] if labelled and set(eta.index) == set(classes) else eta
+
+
 def default_etas(max_eta: float, linear: bool) -> list[float]:
     """Common values to try, given the bound on the linear model's."""
     if not linear:

@@ -9,10 +9,16 @@ import pandas as pd
 
 from sparsesvr._exceptions import InfeasibleError
 from sparsesvr._fitting.classification.costs import ClassWeight
-from sparsesvr._fitting.classification.eta import DEFAULT_ETA, Eta, default_etas, read_eta
+from sparsesvr._fitting.classification.eta import (
+    DEFAULT_ETA,
+    Eta,
+    as_candidates,
+    default_etas,
+    read_eta,
+)
 from sparsesvr._fitting.classification.losses import ChanceConstraints
 from sparsesvr._fitting.classification.pairs import max_eta
-from sparsesvr._fitting.classification.spec import ClassifierSpec
+from sparsesvr._fitting.classification.spec import ClassifierFit, ClassifierSpec
 from sparsesvr._models.candidates import ClassifierCV
 from sparsesvr._models.classification.model import Classifier
 from sparsesvr._models.classification.results import ClassifierResults
@@ -111,7 +117,8 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         eta : float, sequence or mapping, optional
             The accuracy to guarantee, between 0 and 1: one number for all classes, one for each in
             the order of ``classes``, or a mapping from label to number. By default 0.3 or, where
-            the classes overlap too much for that, half of the most that they allow.
+            the classes overlap too much for that, half of the most that they allow. A kernel
+            that cannot be solved at 0.3 is tried at 0.15.
         theta : float
             The ridge penalty, above 0. It is weighed against a sum over rows, not a mean. With
             ``penalty="al0"`` it is the charge for a variable: larger is sparser.
@@ -139,7 +146,8 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
             it acts through ``rule="probable"``. It does not tilt ``predict_proba``.
         threshold : float or sequence, optional
             The margin above which the first of two classes is chosen, or one for each pair of
-            classes; by default 0. ``eta`` holds for any between -1 and 1.
+            classes, in their order or under their names; by default 0. ``eta`` holds for any
+            between -1 and 1.
         solver : {"dnpc", "dnpc-plain"}
             DNPC on the scaled dual with Anderson acceleration, or the paper's Algorithm 1.
         tol : float
@@ -223,6 +231,7 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
             ridges = [float(f"{rows * share:.2g}") for share in (1, 0.3, 0.1, 0.03, 0.01, 0.003)]
         thetas = sorted(grids.values("theta", theta, ridges), reverse=True)
         usual = default_etas(self.max_eta(), linear) if eta is None else []
+        eta = as_candidates(self.classes, eta)
         etas = sorted(grids.values("eta", eta, usual, partial(read_eta, self.classes)))
         return self._cross_validate(
             kernels,
@@ -239,19 +248,27 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
 
     def _within_overlap(self, spec: ClassifierSpec, patient: bool) -> ConeNHSVMResults:
         """Fit at the default eta or, if the classes overlap too much for that, at a lower one."""
+        loss = spec.loss
+        assert isinstance(loss, ChanceConstraints)
+
+        def at(eta: float, why: str) -> tuple[ClassifierFit, str]:
+            lowered = replace(spec, loss=replace(loss, eta=read_eta(self.classes, "eta", eta)))
+            note = f"eta was lowered from its default of {DEFAULT_ETA} to {eta:.4g}, {why}"
+            return lowered.fit(self._sample), note
+
+        overlapping = "half of the most that the classes' overlap allows"
         try:
             fit = spec.fit(self._sample)
-            # Just below the bound the planes are too large for the solver to finish.
-            doubtful = patient and not fit.converged
-            if not doubtful or (bound := max_eta(self._sample, spec.kernel)) > 1.05 * DEFAULT_ETA:
-                return self._report(fit)
         except InfeasibleError as overlap:
-            if not (bound := overlap.max_eta):
+            if not overlap.max_eta:
                 raise
-        assert isinstance(spec.loss, ChanceConstraints)
-        lowered = replace(spec.loss, eta=read_eta(self.classes, "eta", bound / 2))
-        return self._report(
-            replace(spec, loss=lowered).fit(self._sample),
-            f"eta was lowered from its default of {DEFAULT_ETA} to {bound / 2:.4g}, half of the "
-            "most that the classes' overlap allows",
-        )
+            return self._report(*at(overlap.max_eta / 2, overlapping))
+        if fit.converged or not patient:
+            return self._report(fit)
+        # Near the bound, or with a kernel well below it, the planes are too large to be solved.
+        if (bound := max_eta(self._sample, spec.kernel)) <= 1.05 * DEFAULT_ETA:
+            return self._report(*at(bound / 2, overlapping))
+        if spec.kernel.is_linear:
+            return self._report(fit)
+        lowered, note = at(DEFAULT_ETA / 2, "as the solver could not finish")
+        return self._report(lowered, note) if lowered.converged else self._report(fit)

@@ -13,11 +13,10 @@ from sparsesvr._models.candidates import ClassifierCV
 from sparsesvr._models.classification.model import Classifier
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
+from sparsesvr._solvers.probabilities import FLAT
 from sparsesvr._tuning import grids
 
 _USUAL = (0.1, 1.0, 10.0, 100.0)
-# Margins that differ by less than this differ by the solver's rounding.
-_FLAT = 1e-7
 
 
 class NHSVMResults(ClassifierResults):
@@ -138,7 +137,7 @@ class NHSVM(Classifier[NHSVMResults]):
         X = self._sample.design.X
         for boundary in fit.predictor.boundaries if fit.predictor.needed.any() else ():
             # A few rows nearly always settle it.
-            if all(np.ptp(boundary.decide(rows, "sign")) < _FLAT for rows in (X[:8], X)):
+            if all(np.ptp(boundary.decide(rows, "sign")) < FLAT for rows in (X[:8], X)):
                 first, second = (self.classes[k] for k in boundary.classes)
                 warn(
                     f"The boundary between {first!r} and {second!r} is flat, so its classes and "
