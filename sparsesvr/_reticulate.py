@@ -5,6 +5,7 @@ so nothing here is a promise to anyone else.
 """
 
 import inspect
+import multiprocessing
 import re
 import warnings
 from collections.abc import Callable
@@ -80,6 +81,14 @@ def call(function: str, *arguments: Any) -> Plain:
         except Exception as error:
             reply["error"] = _condition(error)
     return reply | {"warnings": [_condition(warning.message) for warning in caught]}
+
+
+def stop_workers() -> None:
+    """End the processes that joblib keeps for the next call, if any, and remove their folder."""
+    from joblib.externals.loky import get_reusable_executor
+
+    if multiprocessing.active_children():
+        get_reusable_executor(reuse=True).terminate()
 
 
 def check_cells(n_rows: float, n_columns: float) -> None:

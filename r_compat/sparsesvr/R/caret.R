@@ -14,7 +14,7 @@ caret_sparsesvr <- function(model = "sparsesvr") {
       if (search == "grid") {
         return(expand.grid(grid(seq_len(len) / (len + 1), ncol(x))))
       }
-      as.data.frame(lapply(grid(stats::runif(len), ncol(x)), sample))
+      as.data.frame(lapply(grid(stats::runif(len), ncol(x)), function(at) at[sample.int(len)]))
     },
     fit = function(x, y, wts, param, lev, last, classProbs, ...) { # nolint: object_name_linter.
       do.call(model, c(alist(x = x, y = y, weights = wts), param, list(...)))

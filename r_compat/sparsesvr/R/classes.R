@@ -24,7 +24,7 @@ classify <- function(fit, values) {
   }
   # As in e1071, a tie goes to the earliest class.
   winners <- fit$classes[max.col(scores, "first")]
-  stats::setNames(fit$labels[match(winners, fit$levels)], rownames(values))
+  stats::setNames(fit$labels[match(winners, level_names(fit$levels))], rownames(values))
 }
 
 votes <- function(fit, values) {

@@ -14,8 +14,12 @@ learn_coding <- function(coding, values, weights, contrasts) {
     warn("contrasts has no effect here: the model has no factor.", class = "UnusedOptionWarning")
   }
   factors <- Map(as_factor, factors, names(factors), drop = style != "e1071")
-  for (name in names(own)) stats::contrasts(factors[[name]]) <- own[[name]]
-  usual <- if (style == "e1071") getOption("contrasts") else paste0("contr.", c(style, "poly"))
+  for (name in names(own)) {
+    how_many <- if (is.matrix(own[[name]])) ncol(own[[name]])
+    stats::contrasts(factors[[name]], how_many) <- own[[name]]
+  }
+  usual <- paste0("contr.", c(style, "poly"))
+  if (style == "e1071" || is.list(contrasts)) usual <- getOption("contrasts")
   # e1071 removes the intercept column, so the first factor keeps every level.
   coding$first_in_full <- coding$first_in_full || style == "e1071"
   c(coding, list(
@@ -35,7 +39,12 @@ as_factor <- function(column, name, drop) {
     return(factor(column, c(FALSE, TRUE)))
   }
   column <- as.factor(column)
-  if (drop && !all(levels(column) %in% column)) column <- droplevels(column)
+  if (drop && !all(levels(column) %in% column)) {
+    if (!is.null(attr(column, "contrasts"))) {
+      warn("The contrasts of '%s' are dropped, as one of its levels has no row.", name)
+    }
+    column <- droplevels(column)
+  }
   if (nlevels(column) < 2) {
     refuse("Column '%s' has only the value '%s'. Leave it out.", name, levels(column))
   }

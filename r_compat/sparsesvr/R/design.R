@@ -43,6 +43,7 @@ read_xy <- function(x, y) {
   if (!length(columns)) refuse("The model has no predictors.")
   if (NCOL(y) != 1) refuse("The response 'y' must be one column.")
   if (is.data.frame(y)) y <- y[[1]]
+  if (inherits(y, "Matrix")) y <- as.vector(y)
   if (length(y) != nrow(frame)) {
     refuse("x has %d rows, but y has %d values.", nrow(frame), length(y))
   }

@@ -75,10 +75,16 @@ remember_terms <- function(frame, columns) {
   scope <- environment(terms)
   variables <- formula_variables(terms)
   computed <- which(!vapply(variables, is.name, NA))
-  variables[computed] <- lapply(variables[computed], fix_constants, columns, scope, nrow(frame))
-  by_row <- vapply(computed, function(j) {
-    works_by_row(variables[[j]], frame[[1 + j]], columns, scope)
-  }, NA)
+  by_row <- rep(TRUE, length(variables))
+  for (j in computed) {
+    fixed <- fix_constants(variables[[j]], columns, scope, nrow(frame))
+    # What was fixed may be the rows themselves, as diff(x) is. Then the code must stay as it was.
+    if (works_by_row(fixed, frame[[1 + j]], columns, scope)) {
+      variables[j] <- list(fixed)
+    } else {
+      by_row[j] <- works_by_row(variables[[j]], frame[[1 + j]], columns, scope)
+    }
+  }
   attr(terms, "predvars")[-(1:2)] <- lapply(unname(variables), name_packages, scope)
   environment(terms) <- small_scope(attr(terms, "predvars")[-2], names(columns), scope)
   list(
@@ -86,7 +92,7 @@ remember_terms <- function(frame, columns) {
     columns = as.character(names(columns)),
     # Without their rows, but with the levels that a term such as as.numeric(g) depends on.
     categories = lapply(Filter(function(x) is.factor(x) || is.character(x), columns), `[`, 0),
-    entangled = as.list(frame)[1 + computed[!by_row]],
+    entangled = as.list(frame)[1 + which(!by_row)],
     first_in_full = !attr(terms, "intercept")
   )
 }
@@ -121,12 +127,15 @@ fix_breaks <- function(code, value, columns, scope) {
   code
 }
 
-# Whether a few rows get the same values alone as among the rest, which rank(x) does not.
+# Whether some rows get the same values alone as among the rest, which rank(x) does not. The halves
+# reach every row, as an imputed or a capped value may be in only one.
 works_by_row <- function(code, values, columns, scope) {
   used <- columns[names(columns) %in% all.vars(code)]
   n_rows <- NROW(values)
   spread <- unique(round(seq(1, n_rows, length.out = min(n_rows, 7))))
-  all(vapply(c(list(rev(spread)), lapply(spread, rep, 2)), function(rows) {
+  key <- Find(function(x) is.numeric(x) && length(x) == n_rows, used) %||% seq_len(n_rows)
+  halves <- split(order(key), seq_len(n_rows) > n_rows / 2)
+  all(vapply(c(list(n_rows:1, rev(spread)), halves, lapply(spread, rep, 2)), function(rows) {
     alone <- try_in(code, lapply(used, take_rows, rows), scope)
     # Code that fails on few rows, as relevel() may, cannot be wrong in silence.
     is.null(alone) || same_values(alone, take_rows(values, rows))

@@ -76,10 +76,30 @@ read_variables <- function(fit, newdata, used) {
   categories <- fit$categories[intersect(columns, names(fit$categories))]
   newdata[names(categories)] <- Map(as_trained, newdata[names(categories)], categories)
   if (!nrow(newdata)) variables[] <- list(numeric())
+  computed <- !vapply(variables, is.name, NA)
+  variables[computed] <- lapply(variables[computed], or_missing, newdata[columns], fit$terms)
   values <- eval(as.call(c(list, variables)), newdata[columns], environment(fit$terms))
   for (name in names(values)) check_variable(fit, name, values[[name]], nrow(newdata))
   warn_of_new_codes(variables[vapply(values, has_no_labels, NA)], newdata, categories)
+  if (!is.null(fit$categories)) {
+    inputs <- unlist(lapply(variables[computed & vapply(values, is.numeric, NA)], all.vars))
+    warn_of_new_factors(newdata[setdiff(intersect(inputs, columns), names(categories))])
+  }
   new_table(values, newdata)
+}
+
+# Some terms, such as ns(x, 3), fail if no row has a value.
+or_missing <- function(code, newdata, terms) {
+  inputs <- newdata[intersect(all.vars(code), names(newdata))]
+  empty <- length(inputs) && !any(stats::complete.cases(inputs))
+  if (empty && is.null(try_in(code, inputs, environment(terms)))) rep(NA, nrow(inputs)) else code
+}
+
+# A term such as poly(x, 2) would take the factor's codes for its values.
+warn_of_new_factors <- function(inputs) {
+  for (name in names(Filter(is.factor, inputs))) {
+    warn("A term is computed from '%s', which is a factor here but was not in the fit.", name)
+  }
 }
 
 new_levels <- function(column, trained) setdiff(as.character(column), c(levels(trained), NA))

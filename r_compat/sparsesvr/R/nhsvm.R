@@ -106,7 +106,7 @@ print.nhsvm <- function(x, ...) {
 
 summary.nhsvm <- function(object, ...) {
   fit <- open_fit(object)
-  by <- list(actual = fit$y, predicted = factor(fit$fitted.values, fit$levels))
+  by <- list(actual = fit$y, predicted = factor(fit$fitted.values, fit$levels, exclude = NULL))
   confusion <- as.table(tapply(row_weights(fit), by, sum, default = 0))
   structure(
     list(fit = fit, confusion = confusion, accuracy = sum(diag(confusion)) / sum(confusion)),

@@ -17,7 +17,15 @@ python <- function(name, ...) {
 # Runs a verb of one of Python's models on a design.
 run_model <- function(model, verb, design, options, probability = FALSE) {
   if (length(options[["folds"]]) == design$n_given) options$folds <- options$folds[design$rows]
+  if (!is.null(options[["n_jobs"]])) stop_workers_at_exit()
   python("run", model, verb, as_design(design), options, probability)
+}
+
+# R ends without Python's clean-up, and idle workers would keep a script's output open for minutes.
+stop_workers_at_exit <- function() {
+  stop_workers <- function(state) state$module$call("stop_workers")
+  if (is.null(state$stops_workers)) reg.finalizer(state, stop_workers, onexit = TRUE)
+  state$stops_workers <- TRUE
 }
 
 fit_or_select <- function(tune) if (check_flag(tune, "tune")) "select" else "fit"
@@ -62,10 +70,12 @@ as_column <- function(column) {
   factor <- as.factor(column)
   list(
     values = array(as.double(factor)),
-    levels = as.list(ifelse(is.na(levels(factor)), "<NA>", levels(factor))),
+    levels = as.list(level_names(levels(factor))),
     text = is.character(column)
   )
 }
+
+level_names <- function(levels) replace(levels, is.na(levels), "<NA>")
 
 as_design <- function(design) {
   list(

@@ -52,7 +52,8 @@ but a function that another one made, as \code{Vectorize} does, still reads the 
 \value{
 \code{predict} gives one value for each new row, \code{NA} where a variable that it needs is
 missing. A term keeps what it learnt from the data, as \code{poly(scale(x), 2)} or
-\code{I(x - mean(x))} do. One that depends on the other rows, such as \code{rank(x)}, is an error.
+\code{I(x - mean(x))} do. One that depends on the other rows, such as \code{rank(x)} or a lag,
+is an error.
 
 \code{summary} gives a list with \code{coefficients} (of the selected variables),
 \code{dropped}, \code{rmse}, \code{mae} and \code{r.squared}. It has no p-values, as they are

@@ -39,3 +39,12 @@ test_that("the methods use the rule's fit", {
   expect_refusal(coef(cv, "best"), "rule must be")
   expect_refusal(cv.sparsesvr(mpg ~ ., mtcars, nfolds = 5), "Did you mean 'folds'")
 })
+
+test_that("a script that used workers ends with nothing left behind", {
+  for (n_jobs in 1:2) {
+    output <- in_new_process(
+      cat(class(cv.sparsesvr(mpg ~ ., mtcars, n_jobs = as.integer(commandArgs(TRUE))))[1]), n_jobs
+    )
+    expect_identical(output, "cv.sparsesvr")
+  }
+})

@@ -197,3 +197,52 @@ test_that("a known level in another type is pointed out", {
 test_that("contrasts need a factor", {
   expect_warning(plain(len ~ dose, ToothGrowth, contrasts = "sum"), class = "UnusedOptionWarning")
 })
+
+test_that("a term that reshapes its columns is computed from the new rows", {
+  formula <- mpg ~ rowMeans(matrix(c(disp, hp), ncol = 2))
+  fit <- plain(formula, mtcars[1:16, ], method = "ols", lam = 1e-9)
+  peer <- lm(formula, mtcars[1:16, ])
+  for (rows in list(17:32, 20:22)) {
+    expect_close(predict(fit, mtcars[rows, ]), predict(peer, mtcars[rows, ]))
+  }
+})
+
+test_that("a lag, an imputed mean or a cap is refused, whatever the number of new rows", {
+  impute <- function(x) replace(x, is.na(x), mean(x, na.rm = TRUE))
+  cap <- function(x) replace(x, x == max(x), 0)
+  formulas <- c(
+    Temp ~ c(0, diff(Wind)), Temp ~ I(Day * c(0, diff(Wind))), Temp ~ impute(Solar.R),
+    Temp ~ cap(Wind), Temp ~ Day + offset(c(0, diff(Wind)))
+  )
+  other <- transform(airquality, Wind = rev(Wind), Solar.R = Solar.R + 1)
+  for (formula in formulas) {
+    fit <- plain(formula, airquality)
+    expect_refusal(predict(fit, other), "depends on the rows")
+    expect_close(predict(fit, airquality), fitted(fit))
+  }
+})
+
+test_that("a list of contrasts gives lm's columns, however many and whatever the default", {
+  old <- options(contrasts = c("contr.sum", "contr.poly"))
+  on.exit(options(old))
+  linear <- list(tension = cbind(lin = c(-1, 0, 1)))
+  fit <- plain(breaks ~ tension + wool, warpbreaks, contrasts = linear, method = "ols", lam = 1e-9)
+  peer <- lm(breaks ~ tension + wool, warpbreaks, contrasts = linear)
+  expect_equal(coef(fit), coef(peer), tolerance = 1e-6)
+  expect_close(predict(fit, warpbreaks), fitted(peer))
+})
+
+test_that("contrasts that a subset spoils are said to be dropped", {
+  data <- warpbreaks
+  contrasts(data$tension) <- "contr.helmert"
+  expect_warning(
+    sparsesvr(breaks ~ tension, data, contrasts = "treatment", subset = tension != "M", cost = 9),
+    "contrasts of 'tension' are dropped"
+  )
+})
+
+test_that("a spline of no value is missing, and one of a new factor warns", {
+  fit <- plain(mpg ~ splines::ns(wt, 3) + poly(cyl, 2), mtcars)
+  expect_identical(unname(predict(fit, data.frame(wt = NA_real_, cyl = 4))), NA_real_)
+  expect_warning(predict(fit, data.frame(wt = 3, cyl = factor(c(4, 6, 8)))), "factor here")
+})

@@ -140,3 +140,10 @@ test_that("caret's resampled errors are those of our own fits", {
   expect_lt(min(classes$results$logLoss), log(3) / 2)
   expect_gt(mean(predict(classes, iris) == iris$Species), 0.9)
 })
+
+test_that("caret's random search tries as many candidates as are asked for", {
+  set.seed(1)
+  grid <- caret_sparsesvr("kernelsvr")$grid
+  sizes <- replicate(8, nrow(grid(mtcars[-1], mtcars$mpg, 1, "random")))
+  expect_identical(sizes, rep(1L, 8))
+})

@@ -67,3 +67,10 @@ test_that("a bad x or y is refused with its cause", {
   expect_refusal(sparsesvr(x, y, weights = 1:3), "weights has 3 values")
   expect_refusal(formula(plain(x, y)), "no formula")
 })
+
+test_that("a response may be a Matrix of one column", {
+  skip_if_not_installed("Matrix")
+  x <- Matrix::Matrix(as.matrix(tiny[2:3]), sparse = TRUE)
+  y <- Matrix::Matrix(tiny$y)
+  expect_close(coef(sparsesvr(x, y, penalty = "none")), e1071_coefficients)
+})

@@ -108,3 +108,11 @@ test_that("probabilities are there unless they were declined or cannot be calibr
   expect_refusal(predict(declined, type = "prob"), "no probabilities")
   expect_refusal(predict(nhsvm(Species ~ ., iris[1:51, ]), type = "prob"), "enough rows")
 })
+
+test_that("a class that is a level NA is predicted like any other", {
+  named <- nhsvm(Species ~ ., iris)
+  data <- transform(iris, Species = addNA(factor(Species, levels(Species)[1:2])))
+  fit <- nhsvm(Species ~ ., data)
+  expect_identical(as.integer(fitted(fit)), as.integer(fitted(named)))
+  expect_identical(c(summary(fit)$confusion), c(summary(named)$confusion))
+})
