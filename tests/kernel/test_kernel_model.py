@@ -174,8 +174,7 @@ def test_a_fold_whose_training_response_is_constant_predicts_it():
 def test_a_fill_value_in_the_response_is_named_as_the_cause():
     X = np.random.default_rng(0).normal(size=(60, 2))
     model = ss.KernelSVR(np.where(np.arange(60) == 5, 1e20, X[:, 0]), X)
-    with pytest.warns(UserWarning, match="robust one|duality gap") as said:
-        model.fit(max_iter=1000)
-    assert "response_scale='mad'" in str(said[-1].message)
+    with pytest.warns(UserWarning, match="robust one.*response_scale='mad'"):
+        assert model.fit(max_iter=1000).converged
     with pytest.warns(UserWarning, match=r"1e\+20 in row 5"):
         model.cross_validate(3, cost=1, gamma=0.5, response_scale="mad")

@@ -13,7 +13,7 @@ from sparsesvr._arrays import Indices, Matrix, Vector, blocks
 from sparsesvr._solvers.averaging.errors import NORMAL, as_table, robust_errors
 from sparsesvr._solvers.averaging.screening import plain_fit
 from sparsesvr._solvers.collinearity import idle_directions
-from sparsesvr._solvers.medians import median
+from sparsesvr._solvers.medians import median, quantiles
 
 # In place of a group's number, for a column that is not up for selection.
 ALWAYS, NEVER = -1, -2
@@ -233,6 +233,5 @@ def _spread(values: Vector, counts: Vector, robust: bool) -> float:
         return 1.0
     if not robust:
         return float(sizes.max() * np.sqrt(counts @ (sizes / sizes.max()) ** 2 / counts.sum()))
-    order = sizes.argsort()
-    upper_quartile = sizes[order[counts[order].cumsum().searchsorted(0.75 * counts.sum())]]
-    return max(1.4826 * median(sizes[untied], counts[untied]), float(upper_quartile) / 1.15)
+    upper_quartile = float(quantiles(sizes, counts, 0.75))
+    return max(1.4826 * median(sizes[untied], counts[untied]), upper_quartile / 1.15)

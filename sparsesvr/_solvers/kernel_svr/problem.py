@@ -57,8 +57,8 @@ class KernelProblem:
 
     @cached_property
     def unit(self) -> float:
-        """The response's spread, against which residuals count as small."""
-        return robust_spread(self.y, self.cost) or 1.0
+        """The response's spread, or a wider tube, against which residuals count as small."""
+        return max(robust_spread(self.y, self.cost), self.epsilon) or 1.0
 
     @cached_property
     def lengths(self) -> Vector:
