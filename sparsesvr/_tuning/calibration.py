@@ -15,7 +15,7 @@ from sparsesvr._fitting.spec import Trial
 from sparsesvr._predictor.decisions import probabilities
 from sparsesvr._predictor.planes import PlanesPredictor
 from sparsesvr._solvers.probabilities import fit_sigmoid
-from sparsesvr._tuning.folds import Folds, is_frequency_table, random_folds
+from sparsesvr._tuning.folds import Folds, is_cross_table, random_folds
 from sparsesvr._tuning.parallel import one_blas_thread
 
 MIN_ROWS = 3
@@ -130,7 +130,7 @@ def _folds(sample: ClassSample, seed: int) -> list[Vector]:
     """
     weights = sample.weights
     if np.any(weights % 1):
-        copies = (weights > 0) * (_MAX_COPIES if is_frequency_table(sample) else 1)
+        copies = (weights > 0) * (_MAX_COPIES if is_cross_table(sample) else 1)
     else:
         copies = weights.clip(max=_MAX_COPIES).astype(np.intp)
     in_fold = " outside a fold" if sample.nobs < np.count_nonzero(sample.design.weights) else ""

@@ -76,19 +76,20 @@ def random_folds(
     return ids
 
 
-def is_frequency_table(sample: Sample) -> bool:
-    """Whether the rows are cells, with their counts or, by class, their shares as weights."""
-    weights, y = (values[sample.weights > 0] for values in (sample.weights, sample.y))
-    counted = sample.weight_type == "count" and float(weights.sum()) >= _SHARED * sample.nobs
-    if not counted and not (isinstance(sample, ClassSample) and np.ptp(weights)):
+def is_cross_table(sample: Sample) -> bool:
+    """Whether the rows are the cells of a table by class, so that the weights hold the evidence."""
+    used = sample.weights > 0
+    if not isinstance(sample, ClassSample) or not np.ptp(sample.weights[used]):
         return False
-    cells = pd.DataFrame({"x": sample.row_hashes, "y": y})
-    return _SHARED * cells["x"].nunique() <= len(y) and (counted or not cells.duplicated().any())
+    cells = pd.DataFrame({"x": sample.row_hashes, "y": sample.y[used]})
+    # A variable that the model leaves out repeats every cell alike; cases fall unevenly.
+    return _SHARED * cells["x"].nunique() <= len(cells) and cells.value_counts().nunique() == 1
 
 
 def warn_of_frequency_table(sample: Sample) -> None:
     """Resampling takes a row with all its weight, and without a cell the table is distorted."""
-    if is_frequency_table(sample):
+    counted = sample.weight_type == "count" and sample.weights.sum() >= _SHARED * sample.nobs
+    if (counted and _SHARED * sample.row_hashes.nunique() <= sample.nobs) or is_cross_table(sample):
         warn(
             "These data look like a frequency table, and leaving out whole cells of one makes "
             "false effects. To resample what it counts, repeat each row as often as its weight."

@@ -181,3 +181,11 @@ def test_margins_that_differ_by_rounding_make_no_row_certain(n_rare, shift, pena
 def test_a_class_that_is_too_small_only_within_a_fold_is_said_to_be():
     with pytest.raises(ValueError, match="has 2 outside a fold"):
         ss.ConeNHSVM(*blobs(sizes=(40, 3))).cross_validate(3, metric="log_loss")
+
+
+def test_cases_with_survey_weights_stay_whole_and_find_no_signal_in_noise():
+    for rng in map(np.random.default_rng, range(3)):
+        data = pd.DataFrame(rng.integers(0, [8, 5, 2], (150, 3)), columns=list("abc"))
+        weights = rng.uniform(1, 20, 150)
+        model = ss.NHSVM.from_formula("c ~ a + b", data.astype("category"), weights=weights)
+        assert model.fit().predict_proba().std().max() < 0.08

@@ -80,3 +80,48 @@ def test_outliers_in_some_of_the_controls_are_no_effect(share):
             "y ~ .", data.assign(y=data["y"] + 50 * gross), contrasts="treatment"
         )
         assert_allclose(model.select().predict(), data["x0"], atol=1.5)
+
+
+def design(*sizes):
+    """The levels of each factor in a full factorial, whose last size is its replicates."""
+    return np.indices(sizes).reshape(len(sizes), -1)[:-1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_high_corner_of_a_two_level_factorial_is_found(seed):
+    a, b, c = 2 * design(2, 2, 2, 6) - 1
+    mean = 20 * (a + b + c == 3)
+    data = {"a": a, "b": b, "c": c, "y": np.random.default_rng(seed).normal(mean)}
+    model = ss.SparseSVR.from_formula("y ~ a * b * c", pd.DataFrame(data))
+    assert_allclose(model.average().params, 20 / 8, atol=0.5)
+    assert_allclose(model.select().params, 20 / 8, atol=0.5)
+
+
+@pytest.mark.parametrize("contrasts", ["e1071", "treatment"])
+def test_a_high_cell_takes_only_the_columns_that_make_it(contrasts):
+    a, b = design(4, 5, 8)
+    mean = 12 * (a == 2) * (b == 0)
+    data = pd.DataFrame({"a": a, "b": b}, dtype="category")
+    data["y"] = np.random.default_rng(0).normal(mean)
+    average = ss.SparseSVR.from_formula("y ~ a * b", data, contrasts=contrasts).average()
+    assert_allclose(average.predict(), mean, atol=1.2)
+    assert np.abs(average.conf_int()).max(axis=None) < 15
+    assert {name for name in average.selected if ":" in name} == {f"a2:b{j}" for j in range(1, 5)}
+
+
+@pytest.mark.parametrize("contrasts", ["e1071", "treatment"])
+def test_one_groups_slope_makes_no_discovery_of_the_others(contrasts):
+    group = np.repeat(list("ABCDEFGH"), 25)
+    for rng in map(np.random.default_rng, range(5)):
+        x = rng.normal(170, 7, 200)
+        data = pd.DataFrame({"g": group, "x": x, "y": rng.normal(0.3 * (x - 170) * (group == "D"))})
+        average = ss.SparseSVR.from_formula("y ~ x * g", data, contrasts=contrasts).average()
+        assert sorted(average.selected) == ["gD", "x:gD"]
+
+
+def test_a_few_bad_rows_where_twins_differ_are_no_effect():
+    bad = np.arange(200) < 6
+    for rng in map(np.random.default_rng, range(5)):
+        x, noise, error = rng.normal(size=(3, 200))
+        X = pd.DataFrame({"x": x, "twin": x + 0.1 * noise + 4 * bad})
+        assert abs(ss.SparseSVR(x + error + 30 * bad, X).average().params["twin"]) < 1.5

@@ -118,7 +118,7 @@ fix_constants <- function(code, columns, scope, n_rows) {
 fix_breaks <- function(code, value, columns, scope) {
   code <- match.call(cut.default, code)
   count <- eval(code$breaks, columns, scope)
-  if (length(count) == 1 && is.factor(value)) {
+  if (is.numeric(count) && length(count) == 1 && is.factor(value)) {
     ends <- range(eval(code$x, columns, scope), na.rm = TRUE)
     breaks <- seq(ends[1], ends[2], length.out = count + 1)
     code$breaks <- replace(breaks, c(1, count + 1), ends + c(-1, 1) * diff(ends) / 1000)

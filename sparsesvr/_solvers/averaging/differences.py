@@ -1,7 +1,7 @@
 """Least squares on what an average leaves unexplained, to find differences of columns in it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.special import stdtrit
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks
+from sparsesvr._solvers.averaging.baselines import baselines
 from sparsesvr._solvers.averaging.posterior import Posterior
 from sparsesvr._solvers.averaging.problem import Problem
 from sparsesvr._solvers.averaging.weights import LEAST_VARIANCE
@@ -17,8 +18,8 @@ from sparsesvr._solvers.medians import median, robust_spread
 _MOST_TRIED, _DRAWS_COMPARED = 300, 8
 # The two-sided level of the test, before it is divided among the sets of as many columns.
 _LEVEL, _LARGEST_SET = 0.2, 4
-# That of a baseline's, before it is divided among the factors.
-_BASELINE_LEVEL = 1e-3
+# That for a baseline or a cell, of which weak effects are left to the levels' own columns.
+_STRICT = 1e-3
 # The variance inflation of a collinear column, and the most variance that a difference has.
 _INFLATED, _SMALL = 2.0, 0.05
 # In robust standard deviations, the most that one residual may count.
@@ -27,6 +28,11 @@ _CAP = 3.0
 _FEWEST_ROWS = 3
 # Lets exactly collinear columns be inverted, and leaves them no evidence.
 _RIDGE = 1e-20
+# The most of a column's variance that others leave, if it is their combination exactly, or as
+# nearly as matters to a factor.
+_EXACT, _DEPENDENT = 1e-18, 1e-12
+# With this share of its residuals capped, a baseline counts as outlying in all its rows.
+_MANY_CAPPED = 0.25
 
 
 class Differences(NamedTuple):
@@ -44,16 +50,23 @@ class Differences(NamedTuple):
 
 def overlooked(posterior: Posterior, terms: Indices) -> Iterator[Differences]:
     """The differences that have sure slopes on the residuals. ``terms`` numbers the columns."""
-    problem, (resid, inliers) = posterior.problem, _residuals(posterior)
-    terms = terms[problem.source]
-    yield from _baselines(problem, resid, list(_factors(problem, terms)))
-    places = np.flatnonzero(np.isin(terms, terms[_collinear(problem, resid, inliers)]))
-    if len(slopes := _least_components(problem, places, inliers)):
-        yield Differences(tuple(places), slopes)
+    problem, (resid, capped) = posterior.problem, _residuals(posterior)
+    counts, tried = problem.counts, _most_collinear(problem)
+    factors = list(baselines(problem, terms[problem.source]))
+    for factor in factors:
+        if _differs(factor.rows, resid, counts, _STRICT / len(factors)):
+            yield Differences(tuple(factor.places), factor.slopes[None])
+        # A slope of the baseline's own leaves some of its rows near the fit.
+        if np.average(capped, weights=counts * factor.rows) > _MANY_CAPPED:
+            capped = capped | factor.rows
+    R = _triangle([*(problem.columns[j] for j in tried), resid], counts)
+    if capped.any():
+        yield from _confined(problem, tried, R, capped, resid)
+    yield from _collinear(problem, tried, R, resid)
 
 
-def _residuals(posterior: Posterior) -> tuple[Vector, Vector]:
-    """Capped residuals, and the counts of the rows that are within the cap.
+def _residuals(posterior: Posterior) -> tuple[Vector, Mask]:
+    """Residuals, and which of them were capped.
 
     They are of a draw that fits badly, since some chains may have found what others overlooked.
     """
@@ -62,68 +75,70 @@ def _residuals(posterior: Posterior) -> tuple[Vector, Vector]:
     of_draws = problem.columns[-1] - coef.dot(problem.columns[:-1])
     resid = of_draws[np.log1p(np.abs(of_draws)).dot(problem.counts).argmax()]
     if not problem.prior.robust:
-        return resid, problem.counts
+        return resid, np.zeros(len(resid), dtype=bool)
     resid, cap = resid - median(resid, problem.counts), _CAP * robust_spread(resid, problem.counts)
-    return np.clip(resid, -cap, cap), problem.counts * (np.abs(resid) <= cap)
+    return np.clip(resid, -cap, cap), np.abs(resid) > cap
 
 
-def _baselines(problem: Problem, resid: Vector, factors: list[Indices]) -> Iterator[Differences]:
-    """The indicator of each level that has no column, and whose rows surely differ."""
+def _differs(rows: Mask, resid: Vector, counts: Vector, level: float) -> bool:
+    """Welch's test of some rows against the others, with the fewer's degrees of freedom."""
+    if (count := counts.dot(rows)) <= _FEWEST_ROWS:
+        return False
+    sides = np.array([rows, ~rows]) * counts
+    means = sides.dot(resid) / (sizes := sides.sum(axis=1))
+    squares = (sides * (resid - means[:, None]) ** 2).sum(axis=1)
+    variance = np.sum(np.maximum(squares / (sizes - 1), LEAST_VARIANCE) / sizes)
+    return bool(np.ptp(means) ** 2 > stdtrit(count - 1, level / 2) ** 2 * variance)
+
+
+def _confined(
+    problem: Problem, tried: Indices, R: Matrix, outlying: Mask, resid: Vector
+) -> Iterator[Differences]:
+    """Combinations that vary in the outlying rows alone, as a cell of a factorial design may."""
     counts, n = problem.counts, problem.counts.sum()
-    for places in factors:
-        slopes = problem.signs[places] / np.ptp(problem.columns[places], axis=1)
-        indicator = slopes.dot(problem.columns[places])
-        evidence, size = indicator * resid, math.sqrt(counts.dot(indicator**2) / n)
-        critical = stdtrit(max(n - 2, 1), _BASELINE_LEVEL / len(factors) / 2)
-        variance = max(counts.dot(resid**2), n * LEAST_VARIANCE) * size**2
-        if counts.dot(evidence) ** 2 > critical**2 * variance and _widespread(evidence, counts):
-            yield Differences(tuple(places), slopes[None] / size)
+    rest = _triangle([problem.columns[j] for j in tried], counts * ~outlying)
+    distinct, basis = (T.diagonal()[: len(tried)] ** 2 > _DEPENDENT * n for T in (R, rest))
+    # Each column that the other rows make of earlier ones, less those.
+    slopes = np.eye(len(tried))[distinct & ~basis]
+    slopes[:, basis] = -np.linalg.solve(rest[basis][:, basis], rest[basis] @ slopes.T).T
+    slopes[np.abs(slopes) ** 2 < _DEPENDENT] = 0
+    n_rows = (slopes.dot(problem.columns[np.ix_(tried, outlying)]) ** 2 > _DEPENDENT) @ counts[
+        outlying
+    ]
+    slopes[:, 0] = 0
+    # One column alone is a candidate already.
+    if not len(slopes := slopes[(n_rows > _FEWEST_ROWS) & (np.count_nonzero(slopes, axis=1) > 1)]):
+        return
+    columns = list(slopes.dot(problem.columns[tried]))
+    left, root = _sure(columns, _triangle([*columns, resid], counts), resid, counts, _STRICT)
+    if len(left):
+        axes, sizes, _ = np.linalg.svd(root, full_matrices=False)
+        slopes, used = math.sqrt(n) * (axes * sizes).T @ slopes[left], slopes[left].any(axis=0)
+        yield Differences(tuple(tried[used]), slopes[:, used])
 
 
-def _factors(problem: Problem, terms: Indices) -> Iterator[Indices]:
-    """The places of each factor's dummies, if they cover most of the rows but not all."""
-    columns = problem.columns[:-1]
-    low, high = columns.min(axis=1, keepdims=True), columns.max(axis=1, keepdims=True)
-    dummies = np.flatnonzero(((columns == low) | (columns == high)).all(axis=1))
-    dummies = dummies[dummies >= problem.prior.bounds[0]]
-    # Dummies that the user coded are each a term, so a factor is a run of them that share no row.
-    kinds = np.where(np.bincount(terms)[terms] > 1, terms, -1)
-    runs: list[tuple[list[int], Mask]] = []
-    for j in dummies[problem.source[dummies].argsort()]:
-        ones = problem.signs[j] * columns[j] > 0
-        if not runs or kinds[j] != kinds[runs[-1][0][0]] or (ones & runs[-1][1]).any():
-            runs.append(([j], ones))
-        else:
-            runs[-1] = ([*runs[-1][0], j], ones | runs[-1][1])
-    for run, covered in runs:
-        if len(run) > 1 and 0 < problem.counts.dot(~covered) < problem.counts.dot(covered):
-            yield np.sort(run)
+def _collinear(problem: Problem, tried: Indices, R: Matrix, resid: Vector) -> Iterator[Differences]:
+    """The least principal components of the groups whose collinear columns have sure slopes."""
+    counts, bounds = problem.counts, problem.prior.bounds
+    left, root = _sure([problem.columns[j] for j in tried], R, resid, counts, _LEVEL)
+    collinear = tried[left[counts.sum() * np.square(root).sum(axis=1) > _INFLATED]]
+    starts = np.append(np.arange(bounds[0]), bounds)
+    groups = np.arange(len(starts) - 1).repeat(np.diff(starts))
+    if not len(places := np.flatnonzero(np.isin(groups, groups[collinear]))):
+        return
+    _, sizes, axes = np.linalg.svd(_triangle(list(problem.columns[places]), counts / counts.sum()))
+    if (small := (sizes**2 > 2 * _RIDGE) & (sizes**2 < _SMALL)).any():
+        yield Differences(tuple(places), axes[small] / sizes[small, None])
 
 
-def _collinear(problem: Problem, resid: Vector, inliers: Vector) -> Indices:
-    """The places of the columns that have sure slopes, and are collinear among the inliers."""
-    counts, tried = problem.counts, _most_collinear(problem)
-    R = _triangle([*(problem.columns[j] for j in tried), resid], counts)
-    left, root = _backward(R, counts.sum())
-    if not _widespread(root.dot(R[:-1, -1]).dot(problem.columns[tried[left]]) * resid, counts):
-        return left[:0]
-    sure = tried[left[left > 0]]
-    inflation = np.square(np.linalg.inv(_covariance_root(problem, sure, inliers))).sum(axis=1)
-    return sure[inflation > _INFLATED]
-
-
-def _least_components(problem: Problem, places: Indices, inliers: Vector) -> Matrix:
-    """Those that are small among the inliers, since chains give the other rows little weight."""
-    if not len(places):
-        return np.empty((0, 0))
-    _, sizes, axes = np.linalg.svd(_covariance_root(problem, places, inliers))
-    overall = np.linalg.norm(_covariance_root(problem, places, problem.counts) @ axes.T, axis=0)
-    small = (overall**2 > 2 * _RIDGE) & (sizes**2 < _SMALL)
-    return axes[small] / overall[small, None]
-
-
-def _widespread(evidence: Vector, counts: Vector) -> bool:
-    return bool(counts.dot(evidence) ** 2 > _FEWEST_ROWS * counts.dot(evidence**2))
+def _sure(
+    columns: Sequence[Vector], R: Matrix, resid: Vector, counts: Vector, level: float
+) -> tuple[Indices, Matrix]:
+    """What backward elimination leaves, or nothing if the evidence lies in a few rows."""
+    left, root = _backward(R, counts.sum(), level)
+    fitted = sum(slope * columns[j] for j, slope in zip(left, root.dot(R[:-1, -1]), strict=True))
+    widespread = counts.dot(fitted * resid) ** 2 > _FEWEST_ROWS * counts.dot((fitted * resid) ** 2)
+    return (left, root) if widespread else (left[:0], root[:0])
 
 
 def _most_collinear(problem: Problem) -> Indices:
@@ -132,11 +147,6 @@ def _most_collinear(problem: Problem) -> Indices:
     nearest = np.max(correlations, 0, where=~np.eye(len(correlations), dtype=bool), initial=0)
     nearest = np.append(np.full(bounds[0], np.inf), nearest.repeat(np.diff(bounds)[: len(nearest)]))
     return np.argsort(-nearest, kind="stable")[: min(1 + len(problem.counts) // 2, _MOST_TRIED)]
-
-
-def _covariance_root(problem: Problem, places: Indices, counts: Vector) -> Matrix:
-    """The triangle of some columns, once centred by the intercept's."""
-    return _triangle([problem.columns[j] for j in (0, *places)], counts / counts.sum())[1:, 1:]
 
 
 def _triangle(columns: list[Vector], counts: Vector) -> Matrix:
@@ -148,16 +158,18 @@ def _triangle(columns: list[Vector], counts: Vector) -> Matrix:
     return R
 
 
-def _backward(R: Matrix, n: float) -> tuple[Indices, Matrix]:
+def _backward(R: Matrix, n: float, level: float) -> tuple[Indices, Matrix]:
     """The columns that backward elimination leaves, and a root of their slopes' covariance."""
+    # Of an exactly collinear set the last is to leave first, and not one that rounding picks.
+    R = np.where(R.diagonal()[:, None] ** 2 < _EXACT * n, np.diag(R.diagonal()), R)
     # A root of the inverse keeps its digits as collinear columns leave; the inverse would not.
     root, effects, unexplained = np.linalg.inv(R[:-1, :-1]), R[:-1, -1], R[-1, -1] ** 2
     left = np.arange(len(root))
     while len(left):
         variances, df = np.einsum("ij,ij->i", root, root), max(n - len(left), 1)
         j = (gains := root.dot(effects) ** 2 / variances).argmin()
-        level = _LEVEL / math.comb(len(effects), min(len(left), _LARGEST_SET))
-        if gains[j] > stdtrit(df, level / 2) ** 2 * max(unexplained / df, LEAST_VARIANCE):
+        each = level / math.comb(len(effects), min(len(left), _LARGEST_SET))
+        if gains[j] > stdtrit(df, each / 2) ** 2 * max(unexplained / df, LEAST_VARIANCE):
             break
         root -= np.outer(root.dot(root[j]), root[j] / variances[j])
         root, left, unexplained = np.delete(root, j, 0), np.delete(left, j), unexplained + gains[j]

@@ -246,3 +246,10 @@ test_that("a spline of no value is missing, and one of a new factor warns", {
   expect_identical(unname(predict(fit, data.frame(wt = NA_real_, cyl = 4))), NA_real_)
   expect_warning(predict(fit, data.frame(wt = 3, cyl = factor(c(4, 6, 8)))), "factor here")
 })
+
+test_that("dates are cut by the calendar, as in lm", {
+  data <- data.frame(day = as.Date("2020-01-01") + 40 * 0:31, y = mtcars$mpg)
+  formula <- y ~ cut(day, "year")
+  fit <- plain(formula, data, method = "ols", lam = 1e-9)
+  expect_close(predict(fit, data[20:22, ]), fitted(lm(formula, data))[20:22])
+})
