@@ -82,6 +82,16 @@ def test_outliers_in_some_of_the_controls_are_no_effect(share):
         assert_allclose(model.select().predict(), data["x0"], atol=1.5)
 
 
+def test_a_control_that_is_only_noisier_is_seldom_an_effect():
+    """Taking it for one would select every arm. At most a twentieth of the draws may."""
+    mistaken = 0
+    for data in map(trial, range(60)):
+        data["y"] += 3 * (data["y"] - data["x0"]) * (data["arm"] == 0)
+        model = ss.SparseSVR.from_formula("y ~ x0 + x1 * arm", data, contrasts="treatment")
+        mistaken += model.select().params.filter(like="arm").astype(bool).sum() >= 9
+    assert mistaken <= 3
+
+
 def design(*sizes):
     """The levels of each factor in a full factorial, whose last size is its replicates."""
     return np.indices(sizes).reshape(len(sizes), -1)[:-1]

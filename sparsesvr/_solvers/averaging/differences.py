@@ -52,16 +52,16 @@ def overlooked(posterior: Posterior, terms: Indices) -> Iterator[Differences]:
     """The differences that have sure slopes on the residuals. ``terms`` numbers the columns."""
     problem, (resid, capped) = posterior.problem, _residuals(posterior)
     counts, tried = problem.counts, _most_collinear(problem)
-    factors = list(baselines(problem, terms[problem.source]))
+    factors, outlying = list(baselines(problem, terms[problem.source])), capped
     for factor in factors:
         if _differs(factor.rows, resid, counts, _STRICT / len(factors)):
             yield Differences(tuple(factor.places), factor.slopes[None])
         # A slope of the baseline's own leaves some of its rows near the fit.
         if np.average(capped, weights=counts * factor.rows) > _MANY_CAPPED:
-            capped = capped | factor.rows
+            outlying = outlying | factor.rows
     R = _triangle([*(problem.columns[j] for j in tried), resid], counts)
-    if capped.any():
-        yield from _confined(problem, tried, R, capped, resid)
+    if outlying.any():
+        yield from _confined(problem, tried, R, outlying, resid)
     yield from _collinear(problem, tried, R, resid)
 
 
@@ -102,16 +102,21 @@ def _confined(
     slopes = np.eye(len(tried))[distinct & ~basis]
     slopes[:, basis] = -np.linalg.solve(rest[basis][:, basis], rest[basis] @ slopes.T).T
     slopes[np.abs(slopes) ** 2 < _DEPENDENT] = 0
-    n_rows = (slopes.dot(problem.columns[np.ix_(tried, outlying)]) ** 2 > _DEPENDENT) @ counts[
-        outlying
-    ]
+    varies = np.zeros((len(slopes), len(counts)), dtype=bool)
+    varies[:, outlying] = slopes.dot(problem.columns[np.ix_(tried, outlying)]) ** 2 > _DEPENDENT
     slopes[:, 0] = 0
     # One column alone is a candidate already.
-    if not len(slopes := slopes[(n_rows > _FEWEST_ROWS) & (np.count_nonzero(slopes, axis=1) > 1)]):
+    new = (varies @ counts > _FEWEST_ROWS) & (np.count_nonzero(slopes, axis=1) > 1)
+    if not new.any():
         return
+    slopes, varies = slopes[new], varies[new]
     columns = list(slopes.dot(problem.columns[tried]))
-    left, root = _sure(columns, _triangle([*columns, resid], counts), resid, counts, _STRICT)
-    if len(left):
+    left, root, fitted = _sure(
+        columns, _triangle([*columns, resid], counts), resid, counts, _STRICT
+    )
+    # These rows were picked for their large residuals, so their own scatter has to judge them.
+    rows = varies[left].any(axis=0)
+    if _differs(rows, np.where(rows, np.sign(fitted), 1) * resid, counts, _STRICT):
         axes, sizes, _ = np.linalg.svd(root, full_matrices=False)
         slopes, used = math.sqrt(n) * (axes * sizes).T @ slopes[left], slopes[left].any(axis=0)
         yield Differences(tuple(tried[used]), slopes[:, used])
@@ -120,7 +125,7 @@ def _confined(
 def _collinear(problem: Problem, tried: Indices, R: Matrix, resid: Vector) -> Iterator[Differences]:
     """The least principal components of the groups whose collinear columns have sure slopes."""
     counts, bounds = problem.counts, problem.prior.bounds
-    left, root = _sure([problem.columns[j] for j in tried], R, resid, counts, _LEVEL)
+    left, root, _ = _sure([problem.columns[j] for j in tried], R, resid, counts, _LEVEL)
     collinear = tried[left[counts.sum() * np.square(root).sum(axis=1) > _INFLATED]]
     starts = np.append(np.arange(bounds[0]), bounds)
     groups = np.arange(len(starts) - 1).repeat(np.diff(starts))
@@ -133,12 +138,12 @@ def _collinear(problem: Problem, tried: Indices, R: Matrix, resid: Vector) -> It
 
 def _sure(
     columns: Sequence[Vector], R: Matrix, resid: Vector, counts: Vector, level: float
-) -> tuple[Indices, Matrix]:
-    """What backward elimination leaves, or nothing if the evidence lies in a few rows."""
+) -> tuple[Indices, Matrix, Vector]:
+    """What backward elimination leaves, unless the evidence lies in a few rows, and its fit."""
     left, root = _backward(R, counts.sum(), level)
     fitted = sum(slope * columns[j] for j, slope in zip(left, root.dot(R[:-1, -1]), strict=True))
     widespread = counts.dot(fitted * resid) ** 2 > _FEWEST_ROWS * counts.dot((fitted * resid) ** 2)
-    return (left, root) if widespread else (left[:0], root[:0])
+    return (left, root, fitted) if widespread else (left[:0], root[:0], fitted)
 
 
 def _most_collinear(problem: Problem) -> Indices:
