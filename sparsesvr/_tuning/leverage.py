@@ -34,7 +34,8 @@ def resist(sample: Sample) -> Sample:
     rows = Rows(X, 0.0, np.ones(len(y), dtype=bool), None)
     # By its quartiles, so that a few draws without the far variable cannot admit the row.
     lower, middle, upper = pilot.prediction_quantiles(rows, _QUARTILES, noisy=False).T
-    of_line, of_noise = (upper - lower) * _TO_BAND, pilot.step * np.ptp(pilot.noise)
+    of_line = (upper - lower) * _TO_BAND
+    of_noise = pilot.spread.at(middle) * pilot.step * np.ptp(pilot.noise)
     far[far] = np.abs(y - middle) > np.hypot(of_line, of_noise) / 2
     return sample.setting_aside(far)
 

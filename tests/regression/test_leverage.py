@@ -213,6 +213,16 @@ def test_weights_decide_as_repeated_rows_would():
     assert_allclose(weighted.params, repeated.params, atol=1e-6)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_far_row_is_judged_by_the_spread_at_its_own_fit(seed):
+    """An error of 4 is eight standard deviations in the first row, and about one in the second."""
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(size=(600, 2))
+    y = 20 * X[:, 0] + rng.normal(0, 0.5 + 4 * X[:, 0] ** 2)
+    X[:2], y[:2] = [[0.05, 4], [0.95, 4]], [1 + 4, 19 + 4]
+    assert ss.SparseSVR(y, X).select(**RESIST).set_aside.tolist() == [0]
+
+
 def test_at_most_a_quarter_of_the_rows_are_set_aside():
     y, X = contaminated()
     X[np.arange(30), 3 + np.arange(30) % 3], y[:30] = 1000 * 0.9 ** np.arange(30), 1e9
