@@ -102,11 +102,10 @@ def _confined(
     slopes = np.eye(len(tried))[distinct & ~basis]
     slopes[:, basis] = -np.linalg.solve(rest[basis][:, basis], rest[basis] @ slopes.T).T
     slopes[np.abs(slopes) ** 2 < _DEPENDENT] = 0
-    varies = np.zeros((len(slopes), len(counts)), dtype=bool)
-    varies[:, outlying] = slopes.dot(problem.columns[np.ix_(tried, outlying)]) ** 2 > _DEPENDENT
+    varies = slopes.dot(problem.columns[np.ix_(tried, outlying)]) ** 2 > _DEPENDENT
     slopes[:, 0] = 0
     # One column alone is a candidate already.
-    new = (varies @ counts > _FEWEST_ROWS) & (np.count_nonzero(slopes, axis=1) > 1)
+    new = (varies @ counts[outlying] > _FEWEST_ROWS) & (np.count_nonzero(slopes, axis=1) > 1)
     if not new.any():
         return
     slopes, varies = slopes[new], varies[new]
@@ -115,7 +114,8 @@ def _confined(
         columns, _triangle([*columns, resid], counts), resid, counts, _STRICT
     )
     # These rows were picked for their large residuals, so their own scatter has to judge them.
-    rows = varies[left].any(axis=0)
+    rows = outlying.copy()
+    rows[outlying] = varies[left].any(axis=0)
     if _differs(rows, np.where(rows, np.sign(fitted), 1) * resid, counts, _STRICT):
         axes, sizes, _ = np.linalg.svd(root, full_matrices=False)
         slopes, used = math.sqrt(n) * (axes * sizes).T @ slopes[left], slopes[left].any(axis=0)
