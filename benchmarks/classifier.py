@@ -53,36 +53,46 @@ def islr_default():
     return data.pop("default") == "Yes", data.assign(student=data["student"] == "Yes")
 
 
+def by_share(n, shares, seed, draws):
+    return {
+        f"{share:.0%}, {signal} signal": logistic_draws(
+            n, np.array([slope] * 3 + [0] * 2), share, seed, draws
+        )
+        for share in shares
+        for signal, slope in {"no": 0.0, "weak": 0.4, "moderate": 0.8, "strong": 1.6}.items()
+    }
+
+
+def beside_the_constant(name, task):
+    runs = []
+    for y, X, actual, new in task:
+        model, logistic = ss.ConeNHSVM(y, X), make_pipeline(StandardScaler(), LogisticRegression())
+        predicted = {
+            "Constant": False,
+            "fit()": model.fit().predict(new),
+            "select()": model.select().predict(new),
+            "Logistic": logistic.fit(X, y).predict(new),
+        }
+        runs.append({k: 100 * np.mean(v != actual) for k, v in predicted.items()})
+    errors = pd.DataFrame(runs)
+    above = (errors["select()"] > errors["Constant"]).sum()
+    return {"Task": name, **errors.mean(), "Above": f"{above} of {len(errors)}"}
+
+
 def rare_classes(seed):
     tasks = {"ISLR::Default, 3.3%": splits(*islr_default(), seed)}
-    for share in (0.02, 0.05):
-        for signal, slope in {"no": 0.0, "weak": 0.4, "moderate": 0.8, "strong": 1.6}.items():
-            draws = logistic_draws(1000, np.array([slope] * 3 + [0] * 2), share, seed, 10)
-            tasks[f"{share:.0%}, {signal} signal"] = draws
-    rows = []
-    for name, task in tasks.items():
-        runs = []
-        for y, X, actual, new in task:
-            model, logistic = (
-                ss.ConeNHSVM(y, X),
-                make_pipeline(StandardScaler(), LogisticRegression()),
-            )
-            predicted = {
-                "Constant": False,
-                "fit()": model.fit().predict(new),
-                "select()": model.select().predict(new),
-                "Logistic": logistic.fit(X, y).predict(new),
-            }
-            runs.append({k: 100 * np.mean(v != actual) for k, v in predicted.items()})
-        errors = pd.DataFrame(runs)
-        above = (errors["select()"] > errors["Constant"]).sum()
-        rows.append({"Task": name, **errors.mean(), "Above": f"{above} of {len(errors)}"})
+    tasks |= by_share(1000, (0.02, 0.05), seed, 10)
+    rows = [beside_the_constant(*task) for task in tasks.items()]
     met = all(row["Above"].startswith("0 ") for row in rows)
     print_table(
         "Rare classes: the held-out error in per cent, over 5 folds of `Default`, or 10 draws of "
         "1,000 rows from a logistic model with 3 true columns of 5. *Above* counts the runs in "
         f"which `select()` did worse than the constant (aim, none: {verdict(met)}).",
         rows,
+    )
+    print_table(
+        "Unequal classes in a small table: the same, over 30 draws of 120 rows.",
+        [beside_the_constant(*task) for task in by_share(120, (0.12, 0.18, 0.3), seed, 30).items()],
     )
 
 

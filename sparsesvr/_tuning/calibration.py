@@ -21,8 +21,8 @@ from sparsesvr._tuning.parallel import one_blas_thread
 MIN_ROWS = 3
 _FOLDS = 5
 _MAX_COPIES = 25
-# A class with less than this share of the cost is predicted only on this many standard errors.
-_RARE, _EVIDENCE = 0.2, 2.5
+# The standard errors on which a rare class is predicted, as its share of the cost rises.
+_RARE, _EVIDENCE = (0.07, 0.15), (2.5, 0.0)
 
 
 class TooFewRowsError(ValueError):
@@ -87,24 +87,25 @@ def calibrated(fit: ClassifierFit) -> PlanesPredictor:
 def tuned_thresholds(fit: ClassifierFit, folds: Folds, costs: Vector) -> tuple[Vector, HeldOut]:
     """For each pair, a threshold that suits these costs of an error in each class.
 
-    It stays at 0, where ``eta`` is guaranteed, unless the margin at which the calibrated costs
-    break even is better by a standard error. A rare class is then predicted only if that clearly
-    beats never predicting it; otherwise the threshold is put far beyond all the margins.
+    It is the margin at which the calibrated costs break even, but stays between -1 and 1, where
+    ``eta`` is guaranteed, unless the held-out rows gain. A rare class is then predicted only if
+    that clearly beats never predicting it; otherwise the threshold is put beyond all the margins.
     """
     shares = (fit.sample.weights * rows for rows in folds.held_out)
     held_out = _held_out_of(fit, shares)
     thresholds = _break_even(held_out.sigmoids(), costs)
     each = zip(held_out.by_pair(), combinations(costs, 2), strict=True)
     for i, ((margins, first, weights), two_costs) in enumerate(each):
-        cost = np.where(first, *two_costs)
-        at_zero, moved = (cost * ((margins > t) != first) for t in (0.0, thresholds[i]))
-        if not _beats(moved, at_zero, weights, 1.0):
-            thresholds[i], moved = 0.0, at_zero
-        share = np.average(first, weights=weights * cost)
+        cost, guaranteed = np.where(first, *two_costs), thresholds[i].clip(-1, 1)
+        within, moved = (cost * ((margins > t) != first) for t in (guaranteed, thresholds[i]))
+        if weights @ within <= weights @ moved:
+            thresholds[i], moved = guaranteed, within
+        share = float(np.average(first, weights=weights * cost))
         never = cost * (first == (share < 0.5))
+        evidence = float(np.interp(min(share, 1 - share), _RARE, _EVIDENCE))
         # A few rows can never give that many standard errors, however well they stand apart.
-        clear = _beats(moved, never, weights, _EVIDENCE) or 4 * weights @ moved <= weights @ never
-        if min(share, 1 - share) < _RARE and not clear:
+        clear = _beats(moved, never, weights, evidence) or 4 * weights @ moved <= weights @ never
+        if evidence and not clear:
             thresholds[i] = math.copysign(10 * np.abs(margins).max() + 1, 0.5 - share)
     return thresholds, held_out
 

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 from two_classes import blobs
 
@@ -27,6 +28,17 @@ def test_tuning_does_no_worse_than_always_saying_no(share, shift):
 def test_a_few_rows_that_stand_well_apart_are_still_predicted():
     y, X = rare(0, 200, 5.0, share=0.02)
     assert_array_equal(ss.ConeNHSVM(y, X).select().predict(X), y)
+
+
+@each_model
+@pytest.mark.parametrize("share", [0.17, 0.25])
+def test_the_smaller_class_of_a_small_table_is_found_about_as_well_as_by_a_logit(model, share):
+    actual, new = rare(100, 20_000, 1.4, share)
+    ours, logit = [], []
+    for y, X in (rare(seed, 60, 1.4, share) for seed in range(12)):
+        ours.append(model(y, X).select().predict(new) != actual)
+        logit.append(LogisticRegression().fit(X, y).predict(new) != actual)
+    assert np.mean(ours) < 1.15 * np.mean(logit)
 
 
 @pytest.mark.parametrize("flipped", [False, True])
