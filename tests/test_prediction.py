@@ -11,6 +11,7 @@ from pandas.testing import assert_frame_equal, assert_series_equal
 import sparsesvr as ss
 
 IRIS = ss.datasets.load("iris")
+LEAST_SQUARES = {"penalty": "none", "lam": 1e-12}
 every_model = pytest.mark.parametrize(
     "family", [ss.SparseSVR, ss.SparseOLS, ss.ConeNHSVM, ss.NHSVM]
 )
@@ -202,3 +203,59 @@ def test_a_dict_of_series_is_matched_by_its_labels(tiny):
     ):
         fit = ss.SparseOLS(y.reset_index(drop=True), dict(X), weights=weights.to_numpy())
     assert_allclose(fit.fit(penalty="none").params, expected)
+
+
+@pytest.fixture
+def shuffled():
+    rng = np.random.default_rng(0)
+    x, z, w = rng.normal(size=60), rng.normal(size=60), rng.choice([1.0, 20.0], 60)
+    y = np.where(w > 1, 3, -3) * x + z + rng.normal(size=60)
+    return pd.DataFrame({"y": y, "x": x, "z": z, "w": w}, rng.permutation(60))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda d: ss.SparseOLS.from_formula("y ~ x", d.to_dict("list"), weights=d["w"]),
+        lambda d: ss.SparseOLS(d[["y"]], d[["x"]].to_numpy(), weights=d["w"].sort_values()),
+    ],
+    ids=["a dict of lists has no labels", "a response in a frame has"],
+)
+def test_weights_are_matched_only_to_labels_that_the_user_gave(make, shuffled):
+    expected = np.polyfit(shuffled["x"], shuffled["y"], 1, w=np.sqrt(shuffled["w"]))[::-1]
+    assert_allclose(make(shuffled).fit(**LEAST_SQUARES).params, expected)
+
+
+def test_a_series_that_lacks_a_row_does_not_reorder_a_dict(shuffled):
+    y, x, z = (shuffled[name] for name in "yxz")
+    expected = np.linalg.lstsq(np.column_stack([np.ones(60), x, z])[1:], y.iloc[1:], rcond=None)[0]
+    for model in [
+        ss.SparseOLS.from_formula("y ~ .", {"y": y, "x": x.iloc[1:], "z": z.to_numpy()}),
+        ss.SparseOLS(y.to_numpy(), {"x": x.iloc[1:], "z": z}),
+    ]:
+        assert_allclose(model.fit(**LEAST_SQUARES).params, expected)
+    with pytest.warns(UserWarning, match="'z' has no labels"):
+        ss.SparseOLS.from_formula("y ~ .", {"y": y, "x": x.iloc[::-1], "z": z.to_numpy()})
+
+
+def test_an_arrow_factor_may_have_intervals_a_null_or_no_rows(shuffled):
+    words = np.where(shuffled["z"] > 1, None, np.where(shuffled["z"] > 0, "b", "a"))
+    data = shuffled[["y"]].assign(band=pd.cut(shuffled["x"], 3)).reset_index(drop=True)
+    column = pa.array(words).dictionary_encode(null_encoding="encode")
+    table = pa.Table.from_pandas(data).append_column("word", column)
+    fits = [
+        ss.SparseOLS.from_formula("y ~ .", each, contrasts="treatment").fit(**LEAST_SQUARES)
+        for each in (table, data.assign(word=words))
+    ]
+    assert_allclose(fits[0].predict(table), fits[1].predict(data.assign(word=words)))
+    assert len(fits[0].predict(table.filter(pa.array([False] * 60)))) == 0
+
+
+def test_polars_widest_integers_are_numbers():
+    table = pl.DataFrame({"y": [1.0, 3, 5, 7], "x": pl.Series([0, 1, 2, 3], dtype=pl.Int128)})
+    assert_allclose(ss.SparseOLS.from_formula("y ~ x", table).fit(**LEAST_SQUARES).params, [1, 2])
+
+
+def test_weights_that_count_for_far_fewer_than_the_rows_are_pointed_out(shuffled):
+    with pytest.warns(UserWarning, match="these 60 count as only 6,"):
+        ss.SparseOLS.from_formula("y ~ z", shuffled, weights=np.full(60, 0.1)).average()

@@ -47,10 +47,17 @@ class Layout:
     sample: list[Record]
 
     @classmethod
-    def of(cls, lines: Sequence[str], sep: str | None, header: bool, text: Container[str]) -> Self:
+    def of(
+        cls,
+        lines: Sequence[str],
+        sep: str | None,
+        decimal: str | None,
+        header: bool,
+        text: Container[str],
+    ) -> Self:
         """Find the layout, and refuse lines that do not keep to it. ``text`` names text columns."""
         if not sep:
-            sep = _separator(lines)
+            sep = _separator(lines, decimal)
             if sep == " " and _is_text_column(lines, text):
                 sep = ","
         sample = list(islice(_checked_records(lines, sep), _SAMPLED_ROWS))
@@ -106,7 +113,7 @@ def _checked_records(lines: Sequence[str], sep: str) -> Iterator[Record]:
         yield record
 
 
-def _separator(lines: Sequence[str]) -> str:
+def _separator(lines: Sequence[str], decimal: str | None) -> str:
     """The first that splits every line alike, or else the first that splits most of them."""
     splitting = []
     for sep in SEPARATORS.values():
@@ -115,15 +122,15 @@ def _separator(lines: Sequence[str]) -> str:
             return sep
         if widths and mode(widths[1:] or widths) > 1:
             splitting.append(sep)
-    return ";" if splitting == [","] and _is_one_column(lines) else [*splitting, ";"][0]
+    return ";" if splitting == [","] and _is_one_column(lines, decimal) else [*splitting, ";"][0]
 
 
-def _is_one_column(lines: Sequence[str]) -> bool:
+def _is_one_column(lines: Sequence[str], decimal: str | None) -> bool:
     """Whether one name heads numbers that only their decimal commas split."""
     header, *rows = islice(_records(lines, ","), _SAMPLED_ROWS)
     split = (lines[row.line - 1].strip() for row in rows if len(row.fields) > 1)
     # Where R quotes the header, it quotes the row names too.
-    may_name_rows = _are_counted(rows) and '"' not in lines[header.line - 1]
+    may_name_rows = decimal != "," and _are_counted(rows) and '"' not in lines[header.line - 1]
     return len(header.fields) == 1 and all(map(_DECIMAL.fullmatch, split)) and not may_name_rows
 
 

@@ -137,7 +137,7 @@ class Reader:
         if declared := _EXCEL_SEPARATOR.fullmatch(lines[0]):
             sep, lines[0] = sep or declared[1], ""
         lines = _without_empty_rows(lines, keep_inner=expected.fitted is not None)
-        layout = Layout.of(lines, sep, self.header, expected.text)
+        layout = Layout.of(lines, sep, self.decimal, self.header, expected.text)
         if expected.fitted is not None:
             if not self.header:
                 layout = replace(layout, names=_names_by_position(len(layout.names), expected))
@@ -150,18 +150,25 @@ class Reader:
             if name in expected.factors and layout.is_quoted(j, lines)
         ]
         verbatim = [j for j, name in enumerate(layout.names) if name in expected.text or not name]
-        data = pd.read_csv(
-            io.BytesIO("\n".join(lines[layout.header_line :]).encode()),
-            sep=r"\s+" if layout.sep == " " else layout.sep,
-            header=None,
-            dtype=dict.fromkeys(verbatim + codes, str) or None,
-            decimal=decimal or ".",
-            na_values=["", *self.na],
-            keep_default_na=False,
-            skipinitialspace=True,
-            low_memory=False,
-            **_EXACT_FLOATS,
-        )
+
+        def parse(**options: Any) -> pd.DataFrame:
+            return pd.read_csv(
+                io.BytesIO("\n".join(lines[layout.header_line :]).encode()),
+                sep=r"\s+" if layout.sep == " " else layout.sep,
+                header=None,
+                dtype=dict.fromkeys(verbatim + codes, str) or None,
+                decimal=decimal or ".",
+                na_values=["", *self.na],
+                keep_default_na=False,
+                skipinitialspace=True,
+                low_memory=False,
+                **_EXACT_FLOATS | options,
+            )
+
+        data = parse()
+        # A gap turns whole numbers into floats, in which long codes would run together.
+        if long := [j for j in data.select_dtypes(float).columns if _is_rounded(data[j])]:
+            data[long] = parse(dtype_backend="numpy_nullable")[long]
         for j in text_columns(data):
             stripped = data[j].str.strip()
             data[j] = stripped.mask(stripped.isin(["", *self.na]))
@@ -198,6 +205,10 @@ def _with_empty_cells(lines: list[str], header_line: int) -> list[str]:
     filled = [i for i, line in enumerate(lines) if line]
     inner = range(header_line or filled[0], filled[-1])
     return [line or ('""' if i in inner else "") for i, line in enumerate(lines)]
+
+
+def _is_rounded(column: pd.Series) -> bool:
+    return column.hasnans and bool(column.abs().max() >= 2**53)
 
 
 def _as_codes(column: pd.Series, decimal: str) -> pd.Series:

@@ -106,11 +106,11 @@ class Design:
         table = tables.to_pandas(X)
         frame, named = tables.as_frame(table, "X"), tables.has_names(table)
         limits.check_cells(*frame.shape)
-        indexed = isinstance(X, pd.DataFrame | pd.Series)
-        if isinstance(X, Mapping) and any(isinstance(part, pd.Series) for part in X.values()):
+        if (indexed := tables.has_labels(X)) and isinstance(X, Mapping):
             indexed = tables.share_labels(frame.index, y=y, weights=weights)
-        if not indexed and isinstance(y, pd.Series) and len(y) == len(frame):
-            frame, indexed = frame.set_axis(y.index), True
+        if not indexed and isinstance(y, pd.Series | pd.DataFrame) and len(y) == len(frame):
+            frame = frame.set_axis(y.index)
+            indexed = isinstance(y, pd.Series) or tables.share_labels(y.index, weights=weights)
         response = tables.as_column(y, "y", frame.index, indexed)
         response = response.rename("y" if response.name is None else str(response.name))
         if named:
@@ -142,7 +142,7 @@ class Design:
         _checks.choice("contrasts", contrasts, coding.CONTRASTS)
         if not tables.has_names(table := tables.to_pandas(data)):
             raise ValueError(f"data must be a DataFrame or a dict, not {type(data).__name__}.")
-        frame, indexed = tables.as_frame(table, "data"), table is data
+        frame, indexed = tables.as_frame(table, "data"), tables.has_labels(data)
         candidates = frame.columns.tolist()
         headerless = candidates == list(tables.Numbered(len(candidates), "V"))
         width = len(candidates) if headerless else 0

@@ -36,20 +36,37 @@ def _converted(column: Any) -> pd.Series:
     import narwhals.stable.v2 as nw
 
     dtype, name = column.dtype, column.name or None
-    if dtype.is_float() or (dtype.is_integer() and not column.null_count()):
+    in_numpy = dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128)
+    if dtype.is_float() or (in_numpy and not column.null_count()):
         return pd.Series(column.to_numpy(), name=name, copy=False)
+    if dtype == nw.Categorical and column.implementation.is_pyarrow():
+        return pd.Series(_of_dictionary(column.to_native()), name=name)
     items = column.to_list()
     if dtype.is_integer():
         items = pd.array(items)
     elif dtype == nw.Enum:
         items = pd.Categorical(items, dtype.categories)
-    elif dtype == nw.Categorical and column.implementation.is_pyarrow():
-        levels = column.cat.get_categories().to_list()
-        items = pd.Categorical(items, levels, ordered=nw.is_ordered_categorical(column))
     elif dtype == nw.Categorical:
         # polars shares one pool of categories between columns, and orders them alphabetically.
         items = pd.Categorical(items)
     return pd.Series(items, name=name)
+
+
+def _of_dictionary(column: Any) -> pd.Categorical:
+    """Arrow's factor. Its own converter fails if the levels are intervals or include a null."""
+    if not len(column):
+        return pd.Categorical([])
+    whole = column.combine_chunks()
+    codes, levels = pd.factorize(whole.dictionary.to_pandas())
+    places = whole.indices.cast("int64").fill_null(-1).to_numpy()
+    return pd.Categorical.from_codes(np.append(codes, -1)[places], levels, whole.type.ordered)
+
+
+def has_labels(table: object) -> bool:
+    """Whether a table's rows have labels of the user's, by which to match other columns."""
+    if isinstance(table, Mapping):
+        return any(isinstance(column, pd.Series) for column in table.values())
+    return isinstance(table, pd.DataFrame | pd.Series)
 
 
 def has_names(table: object) -> bool:
@@ -99,7 +116,7 @@ def as_frame(table: Any, argument: str) -> pd.DataFrame:
     """A DataFrame with text for column names: x1, x2, ... if it had none."""
     if isinstance(table, Mapping):
         one_row = all(np.ndim(column) == 0 for column in table.values())
-        table = pd.DataFrame([table] if one_row else {k: _unlabelled(v) for k, v in table.items()})
+        table = pd.DataFrame([table]) if one_row else _of_columns(table)
     elif isinstance(table, pd.Series):
         table = table.to_frame("x1" if table.name is None else table.name)
     if isinstance(table, pd.DataFrame):
@@ -122,6 +139,21 @@ def as_frame(table: Any, argument: str) -> pd.DataFrame:
     array = array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
     frame = pd.DataFrame(array, columns=list(Numbered(array.shape[1])), copy=False)
     return frame.infer_objects() if array.dtype == object else frame
+
+
+def _of_columns(table: Mapping[Any, Any]) -> pd.DataFrame:
+    """Where a Series only lacks some rows, the order stays, though pandas would sort them."""
+    columns = {name: _unlabelled(column) for name, column in table.items()}
+    indexes = [column.index for column in columns.values() if isinstance(column, pd.Series)]
+    rows = max(indexes, key=len, default=None)
+    if rows is None or all(rows.equals(i) or rows[rows.isin(i)].equals(i) for i in indexes):
+        return pd.DataFrame(columns, rows)
+    if bare := [k for k, v in columns.items() if np.ndim(v) and not isinstance(v, pd.Series)]:
+        warn(
+            f"{bare[0]!r} has no labels, and the Series beside it differ in their rows, so it may "
+            "be paired with the wrong ones. Put the columns in one DataFrame."
+        )
+    return pd.DataFrame(columns)
 
 
 def _unlabelled(column: Any) -> Any:

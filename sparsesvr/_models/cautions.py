@@ -110,7 +110,7 @@ def warn_of_no_groups(sample: Sample) -> None:
         warn_unused({"group_factors": why})
 
 
-def warn_of_inflated_weights(sample: Sample) -> None:
+def warn_of_miscounted_rows(sample: Sample) -> None:
     """Tuning weighs the evidence by the number of rows, which weights must then really be."""
     weights = sample.weights
     if sample.weight_type == "relative":
@@ -128,6 +128,12 @@ def warn_of_inflated_weights(sample: Sample) -> None:
             f"weights count rows, so these count as {weights.sum():,.0f} rows, "
             f"though they hold the information of about {effective:,.0f}, and the fit may "
             "follow the noise. If only their ratios matter, pass weight_type='relative'."
+        )
+    elif weights.sum() < effective / 2:
+        warn(
+            f"weights count rows, so these {sample.nobs:,} count as only {weights.sum():.3g}, and "
+            "the fit may miss clear effects. If only their ratios matter, pass "
+            "weight_type='relative', or scale them up."
         )
 
 

@@ -255,3 +255,12 @@ def test_a_dilution_series_is_not_taken_for_thousands(run):
 def test_a_row_of_rounded_totals_warns(run):
     Path("totals.csv").write_text(f"{CLEAN}205.6,360,31,Total")
     assert "close to the sums" in run("fit", "totals.csv", "y ~ age", "--penalty", "none").err
+
+
+def test_a_gap_does_not_run_long_codes_together(read):
+    codes = read(f"g,y\n{10**17},1\n{10**17 + 1},2\n,3\n").data["g"]
+    assert codes.dropna().tolist() == [10**17, 10**17 + 1]
+
+
+def test_a_decimal_comma_that_is_declared_does_not_split_off_row_names(read):
+    assert read("dose\n1,5\n2,5\n", decimal=",").data["dose"].tolist() == [1.5, 2.5]

@@ -11,13 +11,7 @@ import pandas as pd
 from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Vector
 from sparsesvr._design import Design
-from sparsesvr._exceptions import (
-    ConvergenceWarning,
-    EmptyModelWarning,
-    InfeasibleError,
-    warn,
-    warn_unused,
-)
+from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, InfeasibleError, warn
 from sparsesvr._fitting.classification import labels
 from sparsesvr._fitting.classification.costs import read_class_weight, read_threshold
 from sparsesvr._fitting.classification.losses import MarginLoss
@@ -118,10 +112,6 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
     ) -> AnyResults:
         """The results, after any warnings."""
         spec, loss = fit.spec, fit.spec.loss
-        # Class weights also steer cross-validation, which brings a table and may move thresholds.
-        tuned = table is not None or any(spec.threshold or ())
-        if loss.class_weight and not (loss.weighs_classes or spec.rule == "probable" or tuned):
-            warn_unused({"class_weight": "the cone model weighs classes under rule='probable'"})
         if not fit.converged:
             state = f"its relative duality gap is {fit.gap:.1e}"
             if np.isinf(fit.gap):

@@ -16,7 +16,7 @@ from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import RegressionCV
 from sparsesvr._models.cautions import (
     warn_of_gross_cells,
-    warn_of_inflated_weights,
+    warn_of_miscounted_rows,
     warn_of_swamping_response,
 )
 from sparsesvr._models.kernel.results import KernelSVRResults
@@ -170,7 +170,7 @@ class KernelSVR(Model[Sample]):
         grid = [[spec(kernel=each, cost=value) for value in costs] for each in kernels]
         assigned = self._folds(folds, seed)
         warn_of_gross_cells(self._sample)
-        warn_of_inflated_weights(self._sample)
+        warn_of_miscounted_rows(self._sample)
         warn_of_swamping_response(self._sample)
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
         warn_of_unconverged(candidates.statuses == Status.OK)

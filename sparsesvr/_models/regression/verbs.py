@@ -362,7 +362,7 @@ class SparseModel(Model[Sample]):
         cautions.warn_of_thin_baselines(self._sample)
         if as_evidence:
             cautions.warn_of_repeated_rows(self._sample)
-            cautions.warn_of_inflated_weights(self._sample)
+            cautions.warn_of_miscounted_rows(self._sample)
         return self._sample_for(spec.leverage)
 
     def _spec(self, **options: Any) -> RegressionSpec:
