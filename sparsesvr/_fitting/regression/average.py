@@ -24,7 +24,7 @@ from sparsesvr._solvers.collinearity import spanned
 _UNTIL_PRECISE = Effort(n_chains=4, block=250, n_rounds=40, error=0.012)
 # Draws are rounded to this share of the uncertainty in the fit at the columns' means.
 _RESOLUTION = 1e-3
-# The errors' spread is judged from so many draws, or from fewer that have so many residuals.
+# The errors' spread is judged from a tenth of the draws, up to so many or so many residuals.
 _DRAWS, _RESIDUALS = 100, 100_000
 
 
@@ -152,7 +152,8 @@ class AverageFit:
         if found.nearly_exact or not self.spec.robust:
             return None
         n_draws = len(found.noise)
-        some = found.draws[:: 1 + n_draws // min(_DRAWS, 1 + _RESIDUALS // sample.nobs)].toarray()
+        wanted = min(1 + n_draws // 10, _DRAWS, 1 + _RESIDUALS // sample.nobs)
+        some = found.draws[:: 1 + n_draws // wanted].toarray()
         coef = np.array([self.units.to_data(draw) for draw in some])
         fits = coef[:, :1] + coef[:, 1:] @ sample.design.X.T
         levels = (found.noise.argsort().argsort() + 0.5) / n_draws

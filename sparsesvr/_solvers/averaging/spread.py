@@ -83,8 +83,7 @@ def _bins(fitted: Vector, weights: Vector) -> Indices:
 
 def _cut(values: Vector, weights: Vector, levels: Vector) -> Indices:
     """Numbers for the parts between these quantiles. Ties stay together, and no part is empty."""
-    edges = quantiles(values, weights, levels)
-    return np.unique(edges.searchsorted(values), return_inverse=True)[1]
+    return np.unique(quantiles(values, weights, levels)).searchsorted(values)
 
 
 def _ranks(values: Vector, weights: Vector) -> Vector:
