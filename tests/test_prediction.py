@@ -218,8 +218,15 @@ def shuffled():
     [
         lambda d: ss.SparseOLS.from_formula("y ~ x", d.to_dict("list"), weights=d["w"]),
         lambda d: ss.SparseOLS(d[["y"]], d[["x"]].to_numpy(), weights=d["w"].sort_values()),
+        lambda d: ss.SparseOLS(
+            pd.DataFrame(d[["y"]].to_numpy()), d["x"].to_numpy(), weights=d["w"]
+        ),
     ],
-    ids=["a dict of lists has no labels", "a response in a frame has"],
+    ids=[
+        "a dict of lists has no labels",
+        "a response in a frame has",
+        "unless they are the default",
+    ],
 )
 def test_weights_are_matched_only_to_labels_that_the_user_gave(make, shuffled):
     expected = np.polyfit(shuffled["x"], shuffled["y"], 1, w=np.sqrt(shuffled["w"]))[::-1]
@@ -249,6 +256,16 @@ def test_an_arrow_factor_may_have_intervals_a_null_or_no_rows(shuffled):
     ]
     assert_allclose(fits[0].predict(table), fits[1].predict(data.assign(word=words)))
     assert len(fits[0].predict(table.filter(pa.array([False] * 60)))) == 0
+
+
+@pytest.mark.parametrize("null", [[], [None]])
+def test_the_chunks_of_an_arrow_factor_may_each_have_levels_of_their_own(null):
+    parts = [[f"{letter}{i}" for i in range(100)] + null for letter in "ba"]
+    chunks = [pa.DictionaryArray.from_arrays(np.arange(len(p), dtype="int8"), p) for p in parts]
+    table = pa.table({"g": pa.chunked_array(chunks * 2), "y": np.arange(4.0 * len(parts[0]))})
+    X = ss.SparseOLS.from_formula("y ~ g", table).X
+    assert list(X) == [f"g{level}" for part in parts for level in part if level]
+    assert_allclose(X, np.tile(np.eye(200), (2, 1)))
 
 
 def test_polars_widest_integers_are_numbers():

@@ -168,7 +168,8 @@ class Reader:
         data = parse()
         # A gap turns whole numbers into floats, in which long codes would run together.
         if long := [j for j in data.select_dtypes(float).columns if _is_rounded(data[j])]:
-            data[long] = parse(dtype_backend="numpy_nullable")[long]
+            whole = parse(dtype_backend="numpy_nullable")[long].select_dtypes("integer")
+            data[whole.columns] = whole
         for j in text_columns(data):
             stripped = data[j].str.strip()
             data[j] = stripped.mask(stripped.isin(["", *self.na]))

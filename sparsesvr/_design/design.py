@@ -109,8 +109,12 @@ class Design:
         if (indexed := tables.has_labels(X)) and isinstance(X, Mapping):
             indexed = tables.share_labels(frame.index, y=y, weights=weights)
         if not indexed and isinstance(y, pd.Series | pd.DataFrame) and len(y) == len(frame):
-            frame = frame.set_axis(y.index)
-            indexed = isinstance(y, pd.Series) or tables.share_labels(y.index, weights=weights)
+            # A frame that is made from an array gets a default index, which means nothing.
+            labelled = not y.index.equals(pd.RangeIndex(len(y)))
+            indexed = isinstance(y, pd.Series) or (
+                labelled and tables.share_labels(y.index, weights=weights)
+            )
+            frame = frame.set_axis(y.index) if indexed else frame
         response = tables.as_column(y, "y", frame.index, indexed)
         response = response.rename("y" if response.name is None else str(response.name))
         if named:

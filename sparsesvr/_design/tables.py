@@ -56,10 +56,9 @@ def _of_dictionary(column: Any) -> pd.Categorical:
     """Arrow's factor. Its own converter fails if the levels are intervals or include a null."""
     if not len(column):
         return pd.Categorical([])
-    whole = column.combine_chunks()
-    codes, levels = pd.factorize(whole.dictionary.to_pandas())
-    places = whole.indices.cast("int64").fill_null(-1).to_numpy()
-    return pd.Categorical.from_codes(np.append(codes, -1)[places], levels, whole.type.ordered)
+    levels = pd.concat(chunk.dictionary.drop_null().to_pandas() for chunk in column.chunks)
+    items = pd.concat(chunk.dictionary_decode().to_pandas() for chunk in column.chunks)
+    return pd.Categorical(items, levels.unique(), column.type.ordered)
 
 
 def has_labels(table: object) -> bool:

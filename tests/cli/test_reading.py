@@ -262,5 +262,14 @@ def test_a_gap_does_not_run_long_codes_together(read):
     assert codes.dropna().tolist() == [10**17, 10**17 + 1]
 
 
+@pytest.mark.parametrize("large", [10**17, 10**19, 3e19, "Inf"])
+@pytest.mark.parametrize("gap", [0, 1, 5])
+def test_a_gap_among_large_numbers_in_an_unused_column_is_harmless(run, tmp_path, large, gap):
+    rows = (f"{2 * i + 1},{i},{'' if i == gap else large}\n" for i in range(6))
+    (file := tmp_path / "a.csv").write_text("y,x,id\n" + "".join(rows))
+    out = run("fit", file, "y ~ x", "--penalty", "none", "--epsilon", "0", "--format", "json").out
+    assert list(json.loads(out)["params"].values()) == pytest.approx([1, 2], abs=1e-5)
+
+
 def test_a_decimal_comma_that_is_declared_does_not_split_off_row_names(read):
     assert read("dose\n1,5\n2,5\n", decimal=",").data["dose"].tolist() == [1.5, 2.5]
