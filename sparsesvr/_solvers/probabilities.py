@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit, log_expit
 
 from sparsesvr._arrays import Mask, Matrix, Vector, blocks
+from sparsesvr._solvers.medians import quantiles
 
 # In log odds for each standard deviation. Values that tell nothing still keep their order.
 _LEAST_SLOPE = 1e-6
@@ -13,13 +14,33 @@ _LEAST_SLOPE = 1e-6
 FLAT = 1e-7
 _MAX_STEPS, _TOL = 100, 1e-14
 _LEAST_PROBABILITY = 1e-7
+# A value is far if it is beyond these quantiles by the distance between them.
+_BULK = np.array([0.05, 0.95])
 
 
 def fit_sigmoid(values: Vector, first: Mask, weights: Vector) -> tuple[float, float]:
     """The intercept and the positive slope of the log odds that a row is of the ``first`` class.
 
-    This is Platt's logistic regression, whose targets fall short of 0 and 1 by Laplace's rule of
-    succession, so that it has a solution even where the values part the classes.
+    One far value can flatten a logistic fit. So the fit without such values is taken if it is
+    clearly better, when no row can cost more than an event of probability 1 / n.
+    """
+    whole = _platt(values, first, weights)
+    low, high = quantiles(values, weights, _BULK)
+    near = (values >= 2 * low - high) & (values <= 2 * high - low)
+    if near.all() or first[near].all() or not first[near].any():
+        return whole
+    trimmed = _platt(values[near], first[near], weights[near])
+    signs, most = np.where(first, 1, -1), math.log(weights.sum() + 2)
+    losses = [
+        weights @ (-log_expit(signs * (a + b * values))).clip(max=most) for a, b in (whole, trimmed)
+    ]
+    return trimmed if losses[1] + most < losses[0] else whole
+
+
+def _platt(values: Vector, first: Mask, weights: Vector) -> tuple[float, float]:
+    """Logistic regression on targets that fall short of 0 and 1 by Laplace's rule of succession.
+
+    So it has a solution even where the values part the classes.
     """
     n_first, n_second = weights[first].sum(), weights[~first].sum()
     targets = np.where(first, (n_first + 1) / (n_first + 2), 1 / (n_second + 2))

@@ -87,19 +87,22 @@ def calibrated(fit: ClassifierFit) -> PlanesPredictor:
 def tuned_thresholds(fit: ClassifierFit, folds: Folds, costs: Vector) -> tuple[Vector, HeldOut]:
     """For each pair, a threshold that suits these costs of an error in each class.
 
-    It is the margin at which the calibrated costs break even, but stays between -1 and 1, where
-    ``eta`` is guaranteed, unless the held-out rows gain. A rare class is then predicted only if
-    that clearly beats never predicting it; otherwise the threshold is put beyond all the margins.
+    It is the margin at which the calibrated costs break even, kept between -1 and 1, where ``eta``
+    holds, unless the held-out rows prefer 0 or the whole way. A rare class is then predicted only
+    if that clearly beats never predicting it; otherwise the threshold is put beyond all margins.
     """
-    shares = (fit.sample.weights * rows for rows in folds.held_out)
+    if folds.random and is_cross_table(fit.sample):
+        shares = _folds(fit.sample, fit.spec.kernel.seed, min_rows=1)
+    else:
+        shares = [fit.sample.weights * rows for rows in folds.held_out]
     held_out = _held_out_of(fit, shares)
     thresholds = _break_even(held_out.sigmoids(), costs)
     each = zip(held_out.by_pair(), combinations(costs, 2), strict=True)
     for i, ((margins, first, weights), two_costs) in enumerate(each):
-        cost, guaranteed = np.where(first, *two_costs), thresholds[i].clip(-1, 1)
-        within, moved = (cost * ((margins > t) != first) for t in (guaranteed, thresholds[i]))
-        if weights @ within <= weights @ moved:
-            thresholds[i], moved = guaranteed, within
+        cost, tried = np.where(first, *two_costs), [thresholds[i].clip(-1, 1), 0.0, thresholds[i]]
+        losses = [cost * ((margins > t) != first) for t in tried]
+        best = int(np.argmin([weights @ each for each in losses]))
+        thresholds[i], moved = tried[best], losses[best]
         share = float(np.average(first, weights=weights * cost))
         never = cost * (first == (share < 0.5))
         evidence = float(np.interp(min(share, 1 - share), _RARE, _EVIDENCE))
@@ -122,7 +125,7 @@ def _break_even(sigmoids: Matrix, costs: Vector) -> Vector:
     return (log_odds - sigmoids[:, 0]) / sigmoids[:, 1]
 
 
-def _folds(sample: ClassSample, seed: int) -> list[Vector]:
+def _folds(sample: ClassSample, seed: int, min_rows: int = MIN_ROWS) -> list[Vector]:
     """The weight that each stratified fold holds out of each row.
 
     Whole weights are dealt out as the rows that they count, and the rows are sorted first. So a
@@ -136,7 +139,7 @@ def _folds(sample: ClassSample, seed: int) -> list[Vector]:
         copies = weights.clip(max=_MAX_COPIES).astype(np.intp)
     in_fold = " outside a fold" if sample.nobs < np.count_nonzero(sample.design.weights) else ""
     for label, members in zip(sample.classes.tolist(), sample.members, strict=True):
-        if (count := copies[members].sum()) < MIN_ROWS:
+        if (count := copies[members].sum()) < min_rows:
             raise TooFewRowsError(
                 f"Probabilities need {MIN_ROWS} rows of each class to calibrate on, but {label!r} "
                 f"has {count}{in_fold}. Merge or leave out that class."

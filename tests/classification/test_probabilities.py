@@ -37,6 +37,21 @@ def test_the_sigmoid_is_logistic_regression_on_platts_targets(shift):
     assert_allclose(fit_sigmoid(values, first, weights), expected, rtol=1e-6)
 
 
+@pytest.mark.parametrize("far", [-1e6, -200, 200, 1e6])
+def test_one_far_value_does_not_flatten_the_sigmoid(far):
+    # Unit normals 2 apart have log odds of twice the distance from their midpoint.
+    rng, first = np.random.default_rng(0), np.arange(400) < 200
+    values = np.append(far, rng.normal(np.where(first, 1, -1))[1:])
+    assert_allclose(fit_sigmoid(values, first, np.ones(400)), [0, 2], atol=0.4)
+
+
+def test_a_far_group_that_is_mostly_of_one_class_keeps_its_probability():
+    rng, far = np.random.default_rng(0), np.arange(1000) < 30
+    first = np.where(far, np.arange(1000) < 24, rng.random(1000) < 0.3)
+    intercept, slope = fit_sigmoid(50 * far + rng.normal(size=1000), first, np.ones(1000))
+    assert expit(intercept + 50 * slope) == pytest.approx(0.8, abs=0.02)
+
+
 @pytest.mark.parametrize("values", [np.zeros(400), np.arange(400.0)], ids=["constant", "reversed"])
 def test_values_that_tell_nothing_give_the_share_of_the_class(values):
     intercept, slope = fit_sigmoid(values, np.arange(400) < 100, np.ones(400))

@@ -35,10 +35,36 @@ def test_a_few_rows_that_stand_well_apart_are_still_predicted():
 def test_the_smaller_class_of_a_small_table_is_found_about_as_well_as_by_a_logit(model, share):
     actual, new = rare(100, 20_000, 1.4, share)
     ours, logit = [], []
-    for y, X in (rare(seed, 60, 1.4, share) for seed in range(12)):
+    for y, X in (rare(seed, 60, 1.4, share) for seed in range(40)):
         ours.append(model(y, X).select().predict(new) != actual)
         logit.append(LogisticRegression().fit(X, y).predict(new) != actual)
     assert np.mean(ours) < 1.15 * np.mean(logit)
+
+
+@each_model
+@pytest.mark.filterwarnings("ignore::sparsesvr.LeverageWarning")
+def test_a_skewed_margin_does_not_lead_the_threshold_astray(model):
+    def draw(seed, n):
+        y, X = rare(seed, n, 0, share=0.35)
+        return y, np.column_stack([np.exp(1.5 * (X[:, 0] + 2 * y)), X[:, 1:]])
+
+    actual, new = draw(100, 5000)
+    fits = [model(*draw(seed, 200)).select() for seed in range(8)]
+    at_zero = [fit.model.fit(**fit.options | {"threshold": 0}) for fit in fits]
+    tuned, plain = (np.mean([f.predict(new) != actual for f in each]) for each in (fits, at_zero))
+    assert tuned < plain + 0.005
+
+
+@each_model
+@pytest.mark.filterwarnings("ignore:These data look like a frequency table")
+def test_a_frequency_table_is_not_tuned_to_the_constant(model):
+    # R's UCBAdmissions, where glm errs in 29.4% and the constant in 38.8%.
+    cells = pd.MultiIndex.from_product([list("ABCDEF"), ["m", "f"], ["in", "out"]])
+    table = cells.to_frame(index=False, name=["dept", "sex", "admit"])
+    counts = [512, 313, 89, 19, 353, 207, 17, 8, 120, 205, 202, 391]
+    counts += [138, 279, 131, 244, 53, 138, 94, 299, 22, 351, 24, 317]
+    fit = model.from_formula("admit ~ .", table, weights=counts).select()
+    assert np.average(fit.predict(table) != table["admit"], weights=counts) < 0.3
 
 
 @pytest.mark.parametrize("flipped", [False, True])
