@@ -167,8 +167,8 @@ class Reader:
 
         data = parse()
         # A gap turns whole numbers into floats, in which long codes would run together.
-        if long := [j for j in data.select_dtypes(float).columns if _is_rounded(data[j])]:
-            whole = parse(dtype_backend="numpy_nullable")[long].select_dtypes("integer")
+        if long := _rounded_columns(data):
+            whole = parse(usecols=long, dtype_backend="numpy_nullable").select_dtypes("integer")
             data[whole.columns] = whole
         for j in text_columns(data):
             stripped = data[j].str.strip()
@@ -208,8 +208,10 @@ def _with_empty_cells(lines: list[str], header_line: int) -> list[str]:
     return [line or ('""' if i in inner else "") for i, line in enumerate(lines)]
 
 
-def _is_rounded(column: pd.Series) -> bool:
-    return column.hasnans and bool(column.abs().max() >= 2**53)
+def _rounded_columns(data: pd.DataFrame) -> list[Any]:
+    """Those with a gap, and a number too large for a float to hold all its digits."""
+    gapped = data.loc[:, data.isna().to_numpy().any(axis=0)].select_dtypes(float)
+    return gapped.columns[(gapped.abs() >= 2**53).any()].tolist()
 
 
 def _as_codes(column: pd.Series, decimal: str) -> pd.Series:

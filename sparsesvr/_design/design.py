@@ -110,7 +110,7 @@ class Design:
             indexed = tables.share_labels(frame.index, y=y, weights=weights)
         if not indexed and isinstance(y, pd.Series | pd.DataFrame) and len(y) == len(frame):
             # A frame that is made from an array gets a default index, which means nothing.
-            labelled = not y.index.equals(pd.RangeIndex(len(y)))
+            labelled = not tables.is_default(y.index)
             indexed = isinstance(y, pd.Series) or (
                 labelled and tables.share_labels(y.index, weights=weights)
             )

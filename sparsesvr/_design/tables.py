@@ -68,6 +68,11 @@ def has_labels(table: object) -> bool:
     return isinstance(table, pd.DataFrame | pd.Series)
 
 
+def is_default(labels: pd.Index) -> bool:
+    """Whether these are 0, 1, 2, ..., as pandas gives to rows that have no labels."""
+    return labels.equals(pd.RangeIndex(len(labels)))
+
+
 def has_names(table: object) -> bool:
     """Whether a table's columns are known by name rather than by position."""
     return isinstance(table, pd.DataFrame | Mapping) or (
@@ -205,8 +210,7 @@ def align(column: pd.Series, argument: str, rows: pd.Index) -> pd.Series | None:
     if (positions := _positions(column.index, rows)) is None:
         return None
     # Labels 0, 1, 2, ... may be left by a step that lost the real ones, such as scaling X alone.
-    default = pd.RangeIndex(len(rows))
-    if column.index.equals(default) or (argument == "y" and rows.equals(default)):
+    if is_default(column.index) or (argument == "y" and is_default(rows)):
         warn(
             f"{argument} is matched to the rows by label, though one side has only the default "
             f"index. If they are in the same order already, pass {argument}.to_numpy()."
