@@ -58,6 +58,13 @@ def test_select_finds_a_wave_that_the_defaults_blur(wave):
     assert fit.tuning in " ".join(str(fit.summary()).split())
 
 
+def test_select_follows_a_series_of_many_cycles():
+    time = np.linspace(0, 15, 200)
+    cycles = np.sin(2 * np.pi * time)
+    fit = ss.KernelSVR(cycles + np.random.default_rng(0).normal(0, 0.3, 200), time).select()
+    assert np.mean((fit.fittedvalues - cycles) ** 2) < 0.1 * cycles.var()
+
+
 def test_an_offset_is_taken_off_and_put_back(wave):
     shifted = wave.assign(y=wave["y"] + wave["base"])
     fit = ss.KernelSVR.from_formula("y ~ x + offset(base)", shifted).fit()

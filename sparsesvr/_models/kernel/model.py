@@ -32,6 +32,8 @@ MAX_ROWS = 100_000
 _COSTS = (0.25, 1.0, 4.0, 16.0, 64.0)
 # Times e1071's. A regression often gains from a narrower kernel than a classifier does.
 _GAMMAS = (1 / 8, 1 / 2, 2, 8)
+# Along one predictor, such as time, a curve can turn many times and still have rows at each turn.
+_GAMMAS_OF_A_CURVE = (*_GAMMAS, 32, 128, 512, 2048)
 _TOL, _MAX_ITER = 1e-8, 10_000_000
 # At this ratio of standard deviation to MAD, the default tube holds over a third of the responses.
 _INFLATED = 5
@@ -144,7 +146,8 @@ class KernelSVR(Model[Sample]):
         cost : float or list, optional
             The values to try; by default 0.25, 1, 4, 16 and 64.
         gamma : float or list, optional
-            The values to try; for the radial kernel 1/8, 1/2, 2 and 8 times e1071's default.
+            The values to try; for the radial kernel 1/8, 1/2, 2 and 8 times e1071's default,
+            and with one predictor also 32, 128, 512 and 2,048 times.
         backend : str, default "native"
             What refits the chosen candidate. The folds are always solved natively.
         epsilon, kernel, degree, coef0, response_scale, tol, max_iter
@@ -157,7 +160,8 @@ class KernelSVR(Model[Sample]):
         RegressionCV
         """
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
-        kernels = grids.kernels(kernel, self._n_columns, gamma, _GAMMAS, degree=degree, coef0=coef0)
+        usual = _GAMMAS_OF_A_CURVE if self._n_columns == 1 else _GAMMAS
+        kernels = grids.kernels(kernel, self._n_columns, gamma, usual, degree=degree, coef0=coef0)
         costs = sorted(grids.values("cost", cost, _COSTS))
         spec = partial(
             KernelSpec,
