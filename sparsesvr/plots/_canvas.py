@@ -1,6 +1,7 @@
 """What every plot needs: axes, a legend, and names that are shown as they are spelt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -53,10 +54,18 @@ def legend(ax: Axes, entries: Sequence[Entry], *, beside: bool = False) -> None:
         text.set(text=str(name), **LITERAL)
 
 
-def shortened(name: object) -> str:
-    """A user's name, without its middle if it would crowd out the plot."""
+def shortened(name: object, among: Iterable[object] = ()) -> str:
+    """A user's name, without its middle if it would crowd out the plot.
+
+    If another name would then read the same, it is the part where they differ that stays.
+    """
     text, half = str(name), _LONGEST_NAME // 2
-    return text if len(text) <= _LONGEST_NAME else f"{text[:half]}…{text[1 - half :]}"
+    if len(text) <= _LONGEST_NAME:
+        return text
+    short = f"{text[:half]}…{text[1 - half :]}"
+    if len(alike := [other for other in set(map(str, among)) if shortened(other) == short]) < 2:
+        return short
+    return shortened(f"…{text[len(commonprefix(alike)) - half // 4 :]}")
 
 
 def scatter(ax: Axes, points: Matrix, total: int, colour: str, marker: str = "o") -> Artist:

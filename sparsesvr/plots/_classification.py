@@ -48,7 +48,7 @@ def convergence(fit: ConeNHSVMResults, ax: Axes | None = None) -> Axes:
     for pair, steps in fit.history.groupby("pair", sort=False):
         gap = ax.plot(steps["iteration"], steps["gap"], marker="o", markevery=[-1])[0]
         ax.plot(steps["iteration"], steps["residual"], "--", color=gap.get_color())
-        pairs.append((gap, shortened(pair)))
+        pairs.append((gap, shortened(pair, fit.history["pair"])))
     colour = gap.get_color() if len(pairs) == 1 else GUIDE["color"]
     entries: list[Entry] = [
         (Line2D([], [], color=colour), "Relative duality gap"),
@@ -88,7 +88,7 @@ def planes(
     entries: list[Entry] = []
     for k, marker in zip(view.shown, cycle(_MARKERS)):
         rows = sample.members[k]
-        points, name = view.project(sample.design.X[rows]), shortened(fit.classes[k])
+        points, name = view.project(sample.design.X[rows]), shortened(fit.classes[k], fit.classes)
         dots = _canvas.scatter(ax, points, fit.nobs, f"C{k}", marker)
         if isinstance(fit, ConeNHSVMResults) and view.flat:
             outline = _ellipse(points, sample.weights[rows], fit.eta[k])
@@ -109,7 +109,7 @@ def planes(
     if view.boundary and view.flat:
         for k, heights in zip(view.shown, view.heights(grid), strict=True):
             _zero_level(ax, xs, ys, heights.reshape(_GRID_SIDE, -1), f"C{k}", "--")
-            name = f"Plane of {shortened(fit.classes[k])}"
+            name = f"Plane of {shortened(fit.classes[k], fit.classes)}"
             entries.append((Line2D([], [], color=f"C{k}", linestyle="--"), name))
     _canvas.legend(ax, entries)
     return ax
@@ -145,11 +145,10 @@ class _View(NamedTuple):
 
     @property
     def axis_names(self) -> list[str]:
+        classes, names = self.predictor.classes, self.predictor.features.names
         if self.projected:
-            return [
-                f"Value of the plane of {shortened(self.predictor.classes[k])}" for k in self.shown
-            ]
-        return [shortened(name) for name in self.predictor.features.names]
+            return [f"Value of the plane of {shortened(classes[k], classes)}" for k in self.shown]
+        return [shortened(name, names) for name in names]
 
     def project(self, X: Matrix) -> Matrix:
         return self._heights_at_rows(X).T if self.projected else X

@@ -48,7 +48,7 @@ def roc(
         line = ax.plot(*(curve := roc_curve(own, chances, weights)), _dashes(len(entries)))[0]
         rates = (np.average(chosen[rows], weights=weights[rows]) for rows in (~own, own))
         ax.plot(*rates, "o", color=line.get_color())
-        entries.append((line, f"{shortened(label)}, AUC {area_under(*curve):.3f}"))
+        entries.append((line, f"{shortened(label, fit.classes)}, AUC {area_under(*curve):.3f}"))
     _canvas.legend(ax, entries)
     return ax
 
@@ -86,7 +86,7 @@ def calibration(
         means = (total[sizes > 0] / sizes[sizes > 0] for total in totals)
         line = ax.plot(*means, "o" + _dashes(len(entries)))[0]
         brier = np.average((chances - own) ** 2, weights=weights)
-        entries.append((line, f"{shortened(label)}, Brier score {brier:.3f}"))
+        entries.append((line, f"{shortened(label, fit.classes)}, Brier score {brier:.3f}"))
     _canvas.legend(ax, entries)
     return ax
 

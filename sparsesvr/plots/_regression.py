@@ -166,7 +166,7 @@ def _bars(shares: pd.Series, label: str, ax: Axes | None, top: int) -> Axes:
     ax = _canvas.labelled_axes(ax, label, some if len(shown) < len(shares) else "Variable")
     places = range(len(shown))
     ax.barh(places, shown, color="C0")
-    ax.set_yticks(places, [shortened(name) for name in shown.index], **LITERAL)
+    ax.set_yticks(places, [shortened(name, shares.index) for name in shown.index], **LITERAL)
     ax.set(xlim=(0, 1), ylim=(max(len(shown), 1) - 0.4, -0.6), axisbelow=True)
     ax.grid(axis="x", color="0.9")
     return ax
@@ -179,7 +179,7 @@ def _traces(ax: Axes, slopes: pd.DataFrame, ranking: Sequence[int]) -> list[Entr
     x, marker = slopes.index.to_numpy(dtype=float), "o" if len(slopes) == 1 else ""
     ax.plot(x, np.zeros(len(x)), zorder=1, **GUIDE)
     entries: list[Entry] = [
-        (ax.plot(x, trace, color=colour, marker=marker, zorder=3)[0], shortened(name))
+        (ax.plot(x, trace, color=colour, marker=marker, zorder=3)[0], shortened(name, slopes))
         for colour, (name, trace) in zip(_COLOURS, slopes.items(), strict=False)
     ]
     if (rest := slopes.iloc[:, len(entries) :].to_numpy()).size:

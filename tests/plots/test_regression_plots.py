@@ -99,3 +99,13 @@ def test_stability_shows_the_most_frequent_first_and_says_how_many_there_are():
 def test_stability_refuses_coefficients(model):
     with pytest.raises(ValueError, match="shares from 0 to 1"):
         plots.stability(model.fit().params)
+
+
+def test_long_names_that_differ_only_in_the_middle_are_told_apart(data):
+    long = {name: f"Kilograms in a cubic metre of {name} as weighed at the plant" for name in data}
+    model = ss.SparseSVR(data["strength"], data[["cement", "slag", "water"]].rename(columns=long))
+    ticks = plots.inclusion(model.average()).get_yticklabels()
+    for texts in ticks, plots.path(model.fit_path(n_grid=5)).get_legend().get_texts()[:3]:
+        labels = [text.get_text() for text in texts]
+        assert max(map(len, labels)) <= 40
+        assert all(name in " ".join(labels) for name in ("cement", "slag", "water"))
