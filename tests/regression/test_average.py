@@ -44,6 +44,15 @@ def test_with_nothing_to_select_its_intervals_are_those_of_least_squares(table):
         assert np.abs((found - ends) / np.diff(ends)).max() < 0.05
 
 
+def test_a_grouped_factor_with_every_level_has_the_intervals_of_sum_contrasts(table):
+    table = table[:148].assign(site=np.resize(list("pq"), 148))
+    table["y"] = 2 * table["a"] + (table["site"] == "p") + table["d"]
+    average = ss.SparseOLS.from_formula("y ~ a + site", table).average(group_factors=True)
+    expected = sm.OLS.from_formula("y ~ a + C(site, Sum)", table).fit().conf_int().iloc[1]
+    intervals = average.conf_int().loc[["sitep", "siteq"]]
+    assert_allclose(intervals, [expected, -expected[::-1]], atol=0.03)
+
+
 def test_an_unpenalised_factor_with_every_level_has_the_intervals_of_sum_contrasts(table):
     table = table[:148].assign(site=np.resize(list("pqrs"), 148))
     model = ss.SparseOLS.from_formula("y ~ a + site", table, unpenalized=["a", "site"])

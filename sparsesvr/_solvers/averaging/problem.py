@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -163,17 +164,22 @@ class Problem:
         return self.source[self.prior.bounds[group] : self.prior.bounds[group + 1]]
 
     def shortest(self, coef: sparse.csr_array) -> sparse.csr_array:
-        """Rows of coefficients, with the least that fit for the columns that are always in.
+        """Rows of coefficients, with the least that fit for any columns that are in together.
 
-        If those are collinear, as a factor's are, a draw is otherwise as wide as its flat prior.
+        If those are collinear, as a factor's are, a draw is otherwise as wide as its prior.
         """
-        always, idle = coef[:, : self.prior.bounds[0]].toarray(), self._idle
-        parts = [sparse.csr_array(always - always @ idle @ idle.T), coef[:, always.shape[1] :]]
-        return sparse.hstack(parts, format="csr")
+        return coef - coef @ self._idle @ self._idle.T
 
     @cached_property
-    def _idle(self) -> Matrix:
-        return idle_directions(self.columns[: self.prior.bounds[0]].T)
+    def _idle(self) -> sparse.csr_array:
+        m = len(self.source)
+        parts = [
+            sparse.eye_array(m, end - first, k=-first)
+            @ sparse.csr_array(idle_directions(self.columns[first:end].T))
+            for first, end in pairwise([0, *self.prior.bounds.tolist()])
+            if end - first > 1
+        ]
+        return sparse.hstack([sparse.csr_array((m, 0)), *parts], format="csr")
 
     def in_given_units(self, coef: sparse.csr_array) -> sparse.csr_array:
         """Rows of coefficients of ``columns`` as coefficients of the X and y that were given."""
