@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtri, ndtri, stdtrit
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks, layout
-from sparsesvr._solvers.medians import NORMAL_MAD, median, upper_quartile
+from sparsesvr._solvers.medians import NORMAL_MAD, median, quantiles, upper_quartile
 
 # A column that is mostly one value is continuous elsewhere only if it has this many others.
 _FEW_VALUES = 10
@@ -49,7 +49,7 @@ def joint_distances(X: Matrix, weights: Vector) -> Matrix:
 
     squares, core = np.square(cell_distances(X, weights)).sum(axis=1), used
     for _ in range(_MAX_STEPS):
-        core, previous = used[squares[used] <= np.quantile(squares[used], _CORE)], core
+        core, previous = used[squares[used] <= quantiles(squares[used], weights[used], _CORE)], core
         squares = parts(core).sum(axis=1)
         if np.array_equal(core, previous):
             break

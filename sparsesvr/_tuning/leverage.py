@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.special import ndtri
 
-from sparsesvr._arrays import Mask, Vector, take_columns
+from sparsesvr._arrays import take_columns
 from sparsesvr._design import Rows
 from sparsesvr._fitting.regression.average import AverageSpec
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.distances import cell_distances
-from sparsesvr._solvers.medians import upper_quartile
+from sparsesvr._solvers.medians import median, robust_spread, upper_quartile
 from sparsesvr._tuning.parallel import one_blas_thread
 
 _QUARTILES, _TO_BAND = np.array([0.25, 0.5, 0.75]), ndtri(0.995) / ndtri(0.75)
@@ -16,14 +16,18 @@ _QUARTILES, _TO_BAND = np.array([0.25, 0.5, 0.75]), ndtri(0.995) / ndtri(0.75)
 _PILOT = AverageSpec(robust=True, n_chains=1, n_draws=100)
 # More rows than this would not change a prediction band.
 _PILOT_ROWS = 2_000
+# Nearer than this, a row that the band cannot test is more often a long tail than a slip.
+_VERY_FAR = 3
 
 
 def resist(sample: Sample) -> Sample:
-    """The sample without its far rows whose response is outside the other rows' 99% band.
+    """The sample without the far rows that the other rows' 99% band does not vouch for.
 
     Rows of weight 0 have no say but are judged too, as a fold's held-out rows must be.
     """
-    far = _far_rows(sample)
+    distance = cell_distances(sample.design.measurements.X, sample.weights).max(axis=1, initial=0.0)
+    # No more than a quarter of the rows count as far.
+    far = distance > max(upper_quartile(distance[:, None], sample.weights)[0], 1.0)
     if not far.any():
         return sample.setting_aside(far)
     idle, near = far.copy(), np.flatnonzero(~far & (sample.weights > 0))
@@ -36,12 +40,10 @@ def resist(sample: Sample) -> Sample:
     lower, middle, upper = pilot.prediction_quantiles(rows, _QUARTILES, noisy=False).T
     of_line = (upper - lower) * _TO_BAND
     of_noise = pilot.spread.at(middle) * pilot.step * np.ptp(pilot.noise)
-    far[far] = np.abs(y - middle) > np.hypot(of_line, of_noise) / 2
+    outside = np.abs(y - middle) > np.hypot(of_line, of_noise) / 2
+    # A band wider than the responses' own would pass an ordinary one whatever its predictors.
+    others = sample.y[near], sample.weights[near]
+    reach = ndtri(0.995) * robust_spread(*others)
+    untested = (of_line > 2 * reach) & (np.abs(y - median(*others)) < reach)
+    far[far] = outside | (untested & (distance[far] > _VERY_FAR))
     return sample.setting_aside(far)
-
-
-def _far_rows(sample: Sample) -> Mask:
-    """Those with a far cell or, if they are over a quarter of the rows, the farthest."""
-    cells = cell_distances(sample.design.measurements.X, sample.weights)
-    distance: Vector = cells.max(axis=1, initial=0.0)
-    return distance > max(upper_quartile(distance[:, None], sample.weights)[0], 1.0)

@@ -206,6 +206,35 @@ def test_a_column_that_is_nearly_half_zeros_makes_few_rows_far():
     assert (table["distance"] > 1).mean() < 0.01
 
 
+def test_a_slip_is_found_though_few_rows_leave_its_slope_in_doubt():
+    """Along a slope of two standard errors, the band at the slip holds every ordinary response."""
+    found = []
+    for rng in map(np.random.default_rng, range(20)):
+        X = rng.normal(5, 1, size=(30, 3))
+        y = X @ [0.4, 1, 0] + rng.normal(size=30)
+        X[0, 0] *= 10
+        found.append(0 in ss.SparseSVR(y, X).fit(**RESIST).set_aside)
+    assert np.mean(found) >= 0.7
+
+
+def test_a_very_far_row_on_a_clear_line_is_seldom_lost():
+    lost = []
+    for rng in map(np.random.default_rng, range(40)):
+        x = np.append(100, rng.normal(size=29))
+        lost.append(0 in ss.SparseSVR(x + rng.normal(size=30), x).fit(**RESIST).set_aside)
+    assert np.mean(lost) <= 0.1
+
+
+@pytest.mark.filterwarnings("ignore::sparsesvr.LeverageWarning")
+def test_weights_give_the_distances_of_repeated_rows():
+    rng = np.random.default_rng(0)
+    X, counts = rng.standard_t(2, size=(60, 3)), rng.integers(1, 9, 60)
+    y = X.sum(axis=1) + rng.normal(size=60)
+    weighted = ss.SparseSVR(y, X, weights=counts).fit().outliers()
+    repeated = ss.SparseSVR(y.repeat(counts), X.repeat(counts, axis=0)).fit().outliers()
+    assert_allclose(weighted["distance"].repeat(counts), repeated["distance"])
+
+
 def test_weights_decide_as_repeated_rows_would():
     (y, X), counts = contaminated(), np.arange(100) % 3 + 1
     weighted = ss.SparseSVR(y, X, weights=counts).fit(**RESIST)
