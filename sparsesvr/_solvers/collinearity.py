@@ -12,6 +12,12 @@ def spanned(X: Matrix, by: Mask) -> Mask:
     return np.square(explained).sum(axis=0) > (1 - 1e-12) * np.einsum("ij,ij->j", X, X)
 
 
+def rank(X: Matrix) -> int:
+    """The number of independent columns, whatever their units. None may be all zeros."""
+    X = X / np.abs(X).max(axis=0)
+    return int(np.linalg.matrix_rank(X.T @ X, hermitian=True))
+
+
 def idle_directions(X: Matrix) -> Matrix:
     """An orthonormal basis of the vectors that ``X`` sends to zero, whatever its columns' units."""
     sizes = np.abs(X).max(axis=0)

@@ -8,15 +8,19 @@ from typing import Any
 import numpy as np
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Mask
+from sparsesvr._arrays import Mask, Vector
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample
+from sparsesvr._solvers.collinearity import rank
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
+from sparsesvr._solvers.medians import robust_spread
 from sparsesvr._solvers.svr import Continuation
 
 _MAX_STEPS = 12
 _FEW_PREDICTORS = 5
+# In standard errors. Each step is about a quarter of the last, so a third of this is still to come.
+_SETTLED = 1.5
 
 
 def values(
@@ -73,7 +77,7 @@ def saturation(sample: Sample) -> int:
 
 
 def _ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
-    """Where the model is last empty, and where it is full or saturated."""
+    """Where the model is last empty, and where it is saturated, or full and no longer shrunk."""
     data, denser = Standardised.of(sample, spec.response_scale), spec.loss.denser
     optional = spec.allowed(data) & data.penalised
     # No column's gradient of the loss can be larger, so near here every coefficient collapses.
@@ -84,17 +88,29 @@ def _ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
     along, full = Continuation(), _most_optional(data, spec.allowed(data))
 
     @cache
+    def trial(value: float) -> tuple[Vector, bool]:
+        """The coefficients, and whether they fit exactly."""
+        fit = spec.at(value).fit_to(data, along)
+        return fit.coef, np.abs(fit.resid).max() <= spec.loss.tube + 1e-6
+
     def size(value: float) -> int:
         """How many optional variables are selected; an exact fit counts as full."""
-        fit = spec.at(value).fit_to(data, along)
-        count = int(np.count_nonzero(fit.coef[optional]))
-        return full if count and np.abs(fit.resid).max() <= spec.loss.tube + 1e-6 else count
+        coef, exact = trial(value)
+        return full if coef[optional].any() and exact else int(np.count_nonzero(coef[optional]))
+
+    def settled(value: float) -> bool:
+        """Whether the model is saturated, or the step to it moved the fit by little."""
+        coef, before = trial(value)[0], trial(value / denser**2)[0]
+        if np.count_nonzero(coef[1:]) > saturation(sample):
+            return True
+        noise = robust_spread(data.y - data.X @ coef, data.weights)
+        return bool(data.weights @ np.square(data.X @ (coef - before)) <= (_SETTLED * noise) ** 2)
 
     empty = _walk(value, denser**-2, _MAX_STEPS, until=lambda at: not size(at))[-1]
     entering = _walk(empty * denser, denser, 2 * _MAX_STEPS, until=size)[-1]
     rising = _walk(entering, denser**2, _MAX_STEPS, until=lambda at: not 0 < size(at) < full)
-    # A variable with no effect at all never enters, so the grid ends where the last one did.
-    return entering / denser, max(rising, key=size)
+    # A variable with no effect at all never enters. The last that does comes in much shrunk.
+    return entering / denser, _walk(max(rising, key=size), denser**2, _MAX_STEPS, settled)[-1]
 
 
 def _walk(value: float, step: float, most: int, until: Callable[[float], object]) -> list[float]:
@@ -109,6 +125,5 @@ def _most_optional(data: Standardised, allowed: Mask) -> int:
     """How many penalised variables make a model full or saturated."""
     most = saturation(data.sample)
     if allowed.sum() <= len(data.y):
-        columns = data.X[:, allowed] / np.abs(data.X[:, allowed]).max(axis=0)
-        most = min(most, np.linalg.matrix_rank(columns.T @ columns, hermitian=True) - 1)
+        most = min(most, rank(data.X[:, allowed]) - 1)
     return max(int(most - np.sum(allowed & ~data.penalised)) + 1, 1)

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Matrix, Vector
+from sparsesvr._arrays import Mask, Matrix, Vector
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised, Units
 from sparsesvr._fitting.sample import Sample
+from sparsesvr._solvers.collinearity import rank
 from sparsesvr._solvers.likelihood import Likelihood
 from sparsesvr._solvers.medians import robust_spread
 from sparsesvr._solvers.svr import Continuation
@@ -47,11 +48,12 @@ def fit_path(sample: Sample, grid: Sequence[Sequence[RegressionSpec]], n_jobs: o
     likelihood = Likelihood.of(data.y / spread, data.weights, robust=specs[0].loss.robust)
     tasks = [specs[first : first + _IN_A_TASK] for first in range(0, len(specs), _IN_A_TASK)]
     runs = parallel.run(partial(_score, data, spread, likelihood), tasks, n_jobs, "Path")
-    coefs, sizes, deviances, converged = map(np.array, zip(*chain(*runs), strict=True))
+    coefs, dfs, deviances, converged = map(np.array, zip(*chain(*runs), strict=True))
     deviances += 2 * likelihood.n * np.log(spread * data.units.y_unit)
-    bic = deviances + sizes * np.log(likelihood.n)
+    bic = deviances + dfs * np.log(likelihood.n)
     # The extended BIC also charges each variable for being the best of those on offer.
-    ebic = bic + 2 * sizes * np.log(sample.offered(specs[0].variables).sum() or 1)
+    ebic = bic + 2 * dfs * np.log(sample.offered(specs[0].variables).sum() or 1)
+    sizes = np.count_nonzero(coefs[:, 1:], axis=1)
     scores = {"n_selected": sizes, "deviance": deviances, "bic": bic, "ebic": ebic}
     return Path(sample, grid, pd.DataFrame(scores | {"converged": converged}), coefs, data.units)
 
@@ -61,7 +63,14 @@ def _score(
 ) -> list[tuple[Vector, int, float, bool]]:
     along, scores = Continuation(), []
     for fit in (spec.fit_to(data, along) for spec in series):
-        size = int(np.count_nonzero(fit.coef[1:]))
-        noise = likelihood.fit(fit.resid / spread, size)
-        scores.append((fit.coef, size, noise.deviance, fit.converged))
+        df = _degrees_of_freedom(data, fit.coef[1:] != 0)
+        noise = likelihood.fit(fit.resid / spread, df)
+        scores.append((fit.coef, df, noise.deviance, fit.converged))
     return scores
+
+
+def _degrees_of_freedom(data: Standardised, selected: Mask) -> int:
+    """A factor with a column for every level has one slope fewer than it has columns."""
+    if not data.sample.design.features.has_factors:
+        return int(selected.sum())
+    return rank(data.X[:, np.append(True, selected)]) - 1

@@ -43,6 +43,30 @@ def test_a_variable_that_can_never_enter_does_not_stretch_the_grid():
     assert table["cost"].max() < 10
 
 
+@pytest.mark.parametrize(("family", "gross"), [(ss.SparseOLS, 0), (ss.SparseSVR, 1e9)])
+@pytest.mark.parametrize("p", [1, 3])
+def test_where_every_variable_matters_the_grid_goes_on_until_none_is_shrunk(family, gross, p):
+    """The slopes' standard error is about 0.025."""
+    rng = np.random.default_rng(p)
+    X = rng.normal(size=(200, p))
+    y = X.sum(axis=1) + 0.3 * rng.normal(size=200)
+    y[0] += gross
+    model = family(y, X)
+    for fit in model.fit_path().select(), model.cross_validate(5).select("min"):
+        assert_allclose(fit.params[1:], 1, atol=0.075)
+
+
+def test_the_criteria_do_not_depend_on_a_factors_coding(draw):
+    data = draw.X[["x1"]].assign(g=np.resize(list("ab"), 60), h=np.resize(list("pqr"), 60))
+    data["y"] = draw.y + 3 * (data["g"] == "a") + np.resize([-3, -4, 7], 60)
+    full, treatment = (
+        ss.SparseOLS.from_formula("y ~ .", data, contrasts=name).fit_path(lam=1e-6).table.iloc[0]
+        for name in ("e1071", "treatment")
+    )
+    assert (full["n_selected"], treatment["n_selected"]) == (5, 4)
+    assert full["bic"] == pytest.approx(treatment["deviance"] + 4 * np.log(60))
+
+
 def test_a_path_on_unscaled_columns_reaches_the_full_model(draw):
     sizes = ss.SparseSVR(draw.y, draw.X * 100, scale=False).fit_path(n_grid=3).table["n_selected"]
     assert sizes.iloc[[0, -1]].tolist() == [0, 6]
