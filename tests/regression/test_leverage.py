@@ -226,8 +226,9 @@ def test_a_very_far_row_on_a_clear_line_is_seldom_lost():
 
 
 @pytest.mark.filterwarnings("ignore::sparsesvr.LeverageWarning")
-def test_weights_give_the_distances_of_repeated_rows():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", range(8))
+def test_weights_give_the_distances_of_repeated_rows(seed):
+    rng = np.random.default_rng(seed)
     X, counts = rng.standard_t(2, size=(60, 3)), rng.integers(1, 9, 60)
     y = X.sum(axis=1) + rng.normal(size=60)
     weighted = ss.SparseSVR(y, X, weights=counts).fit().outliers()
