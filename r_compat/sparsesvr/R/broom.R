@@ -19,15 +19,19 @@ tidy_matrix <- function(coefficients, ...) {
   )
 }
 
-tidy_sparsesvr <- function(x, return_zeros = FALSE, ...) {
+tidy_sparsesvr <- function(x, return_zeros = FALSE, ..., scaled = FALSE) {
   if (isTRUE(list(...)$conf.int)) refuse_argument("conf.int")
-  table <- tidy_matrix(as.matrix(coef(x)), row.names = 1)
+  table <- tidy_matrix(as.matrix(coef(x, scaled = scaled)), row.names = 1)
   without_zeros(table, return_zeros)
 }
 
-tidy_path <- function(x, return_zeros = FALSE, ...) {
+tidy_path <- function(x, return_zeros = FALSE, ..., rule = NULL, s = NULL, scaled = FALSE) {
+  if (!is.null(s %||% rule)) {
+    return(tidy_sparsesvr(chosen_fit(x, rule, s), return_zeros, ..., scaled = scaled))
+  }
   settings <- open_fit(x)$table[intersect(c("cost", "lam", "c"), names(x$table))]
-  without_zeros(tidy_matrix(coef(x), step = seq_len(nrow(settings)), settings), return_zeros)
+  table <- tidy_matrix(coef(x, scaled = scaled), step = seq_len(nrow(settings)), settings)
+  without_zeros(table, return_zeros)
 }
 
 without_zeros <- function(table, keep) {
@@ -101,7 +105,7 @@ new_response <- function(fit, newdata) {
   code <- attr(fit$terms, "predvars")[[2]]
   if (!is.null(code) && all(all.vars(code) %in% colnames(newdata))) {
     newdata <- with_plain_numbers(as_table(newdata, "newdata"), all.vars(code))
-    as.vector(eval(code, newdata, environment(fit$terms)))
+    as.vector(try_in(code, newdata, environment(fit$terms)))
   }
 }
 
@@ -119,6 +123,10 @@ fitted_rows <- function(fit, table) {
   ways <- Filter(function(rows) sum(!is.na(rows)) == length(fit$fitted.values), ways)
   if (!length(ways)) refuse("data must hold the rows that were fitted. For others, use newdata.")
   shared <- with_plain_numbers(table[intersect(names(fit$model), names(table))])
+  # Where every variable is transformed, only the response is left to tell the rows by.
+  if (length(fit$model) && !length(shared)) {
+    shared[[names(fit$model)[1]]] <- new_response(fit, table)
+  }
   agrees <- function(rows) {
     trained <- fit$model[stats::na.omit(rows), names(shared), drop = FALSE]
     all(unlist(Map(same_values, trained, shared[!is.na(rows), , drop = FALSE])))

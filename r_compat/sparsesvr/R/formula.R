@@ -27,7 +27,7 @@ read_formula <- function(formula, data, call, caller) {
     weights = per_row(call$weights),
     subset = per_row(call$subset),
     swept = setdiff(names(data), named),
-    coding = remember_terms(frame, inputs)
+    coding = remember_terms(frame, inputs, data)
   )
 }
 
@@ -63,14 +63,26 @@ formula_variables <- function(terms) {
 # A variable of the workspace that has a value for each row is a column like any other.
 input_columns <- function(frame, data) {
   terms <- attr(frame, "terms")
-  symbols <- unique(unlist(lapply(formula_variables(terms), all.vars)))
+  variables <- formula_variables(terms)
+  symbols <- unique(unlist(lapply(variables, all.vars)))
+  inside <- as.list(data)[intersect(symbols, names(data))]
   outside <- lapply(stats::setNames(nm = setdiff(symbols, names(data))), get0, environment(terms))
   outside <- Filter(function(x) NROW(x) == nrow(frame), outside)
-  c(as.list(data)[intersect(symbols, names(data))], outside)
+  # But a lookup table may have that length by chance, as in match(month, month.abb).
+  read_by_row <- function(code, values) {
+    used <- all.vars(code)
+    may_look_up <- any(used %in% names(outside)) && any(used %in% names(inside))
+    if (!may_look_up || !works_by_row(code, values, inside, environment(terms))) used
+  }
+  if (length(inside) && length(outside)) {
+    by_row <- unlist(Map(read_by_row, variables, as.list(frame)[-1]))
+    outside <- outside[names(outside) %in% by_row]
+  }
+  c(inside, outside)
 }
 
 # What predicting needs of the terms, with no tie to the workspace or to the other rows.
-remember_terms <- function(frame, columns) {
+remember_terms <- function(frame, columns, data) {
   terms <- attr(frame, "terms")
   scope <- environment(terms)
   variables <- formula_variables(terms)
@@ -84,6 +96,10 @@ remember_terms <- function(frame, columns) {
     } else {
       by_row[j] <- works_by_row(variables[[j]], frame[[1 + j]], columns, scope)
     }
+  }
+  response <- fix_constants(attr(terms, "predvars")[[2]], data, scope, nrow(frame))
+  if (is.call(response) && works_by_row(response, frame[[1]], data, scope)) {
+    attr(terms, "predvars")[[2]] <- response
   }
   attr(terms, "predvars")[-(1:2)] <- lapply(unname(variables), name_packages, scope)
   environment(terms) <- small_scope(attr(terms, "predvars")[-2], names(columns), scope)

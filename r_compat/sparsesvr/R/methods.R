@@ -15,9 +15,12 @@ update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: objec
   call <- as.list(open_fit(object)$call)
   changes <- match.call(expand.dots = FALSE)$...
   if (sum(nzchar(names(changes))) < length(changes)) refuse("Name each argument to change.")
-  if (!missing(formula.)) {
+  # A `.` skipped the column of the old weights, which must not become a predictor when they go.
+  reweighted <- identical(intersect(names(changes), c("weights", "data")), "weights") &&
+    is.name(call$weights) && !is.null(single_fit(object)$terms)
+  if (!missing(formula.) || reweighted) {
     old <- stats::formula(object)
-    new <- stats::as.formula(formula.)
+    new <- if (missing(formula.)) . ~ . else stats::as.formula(formula.)
     fill <- function(code, dot) do.call(substitute, list(code, list(. = dot)))
     response <- if (length(new) == 3) fill(new[[2]], old[[2]]) else old[[2]]
     terms <- fill(new[[length(new)]], call("(", old[[3]]))

@@ -17,12 +17,14 @@ sparsesvr(formula, data = NULL, ..., x, y, method = "svr", tune = FALSE,
 \item{x, y}{In place of a formula, the predictors and the response; they may stand unnamed in the
   first two places. \code{x} is a matrix, a data frame or a \pkg{Matrix}, which is made dense and
   so may have at most 500 million cells. Use them for thousands of columns: R expands \code{.}
-  slowly, and beyond 16,000 not at all.}
+  slowly, and beyond 16,000 not at all. A data frame is coded as by a formula, so a logical column
+  is a factor; \code{e1071::svm(x, y)} takes it for a number, as \code{as.matrix(x)} does.}
 \item{\dots}{Options, by their full names; any other name is an error.
   \describe{
   \item{\code{cost = 1}}{The weight of the loss. A smaller cost gives a sparser model.}
   \item{\code{epsilon = 0.1}}{The tube's half-width, on the scale of the standardised response.}
-  \item{\code{penalty = "al0"}}{Or \code{"aal0"}, which adds a ridge, or \code{"none"}.}
+  \item{\code{penalty = "al0"}}{Or \code{"aal0"}, which adds a ridge, or \code{"none"}, which
+    selects nothing and leaves only a ridge.}
   \item{\code{c = 1}}{The weight of the adaptive part of \code{"aal0"}.}
   \item{\code{q = 0}, \code{gamma = 2}, \code{delta = 1e-5}}{The shape of the adaptive weight.}
   \item{\code{start = "svr"}}{Or \code{"ols"}, or slopes such as another fit's \code{coef}.}
@@ -37,7 +39,8 @@ sparsesvr(formula, data = NULL, ..., x, y, method = "svr", tune = FALSE,
   \item{\code{tol = 1e-6}, \code{max_iter = 500}}{When to stop reweighting.}
   }}
 \item{method}{\code{"svr"}, or \code{"ols"} for least squares. That has the penalty's weight
-  \code{lam = 2} in place of \code{cost}, \code{epsilon} and \code{backend}.}
+  \code{lam = 2} in place of \code{cost}, \code{epsilon} and \code{backend}. With
+  \code{penalty = "none"} it is ridge regression, which a tiny \code{lam} makes \code{lm}.}
 \item{tune}{In place of a given \code{cost}, refit the variables that a short run of
   \code{\link{average.sparsesvr}}, with a fixed seed, finds probable. This is the recommended way
   to tune. It is the package's own method, and runs no AL0 iteration.}

@@ -41,6 +41,25 @@ test_that("augment finds the fitted rows in another order, or says that it canno
   fit <- sparsesvr(mpg ~ wt, mtcars, subset = order(wt))
   expect_equal(broom::augment(fit, data = mtcars)$.fitted, unname(predict(fit, mtcars)))
   expect_warning(broom::augment(fit, data = as.list(mtcars)), "in another order")
+  logs <- sparsesvr(log(mpg) ~ log(wt), mtcars, subset = order(wt))
+  expect_equal(broom::augment(logs, data = mtcars)$.fitted, unname(predict(logs, mtcars)))
+  expect_warning(broom::augment(logs, data = as.list(mtcars)), "in another order")
+})
+
+test_that("a new row's response is centred as the fitted ones were", {
+  skip_if_not_installed("broom")
+  fit <- sparsesvr(I(mpg - mean(mpg)) ~ wt, mtcars)
+  expect_equal(broom::augment(fit, newdata = mtcars[1:3, ])$.resid, unname(residuals(fit)[1:3]))
+})
+
+test_that("tidy takes the options of coef", {
+  skip_if_not_installed("broom")
+  path <- path.sparsesvr(mpg ~ ., mtcars, n_grid = 8)
+  expect_identical(
+    broom::tidy(path, TRUE, s = "ebic", scaled = TRUE)$estimate,
+    unname(coef(path, s = "ebic", scaled = TRUE))
+  )
+  expect_identical(broom::tidy(path, TRUE, scaled = TRUE)$estimate, c(coef(path, scaled = TRUE)))
 })
 
 test_that("geom_smooth draws the fit, with its default se = TRUE", {
