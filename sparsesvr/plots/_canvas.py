@@ -65,7 +65,8 @@ def shortened(name: object, among: Iterable[object] = ()) -> str:
     short = f"{text[:half]}…{text[1 - half :]}"
     if len(alike := [other for other in set(map(str, among)) if shortened(other) == short]) < 2:
         return short
-    return shortened(f"…{text[len(commonprefix(alike)) - half // 4 :]}")
+    rest = text[len(commonprefix(alike)) - half // 4 :]
+    return f"{text[: half // 2]}…{rest[: half + half // 4]}…"
 
 
 def scatter(ax: Axes, points: Matrix, total: int, colour: str, marker: str = "o") -> Artist:

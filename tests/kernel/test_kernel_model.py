@@ -65,6 +65,14 @@ def test_select_follows_a_series_of_many_cycles():
     assert np.mean((fit.fittedvalues - cycles) ** 2) < 0.1 * cycles.var()
 
 
+def test_no_default_kernel_is_too_narrow_to_reach_between_a_few_doses():
+    dose = np.repeat(np.arange(8.0), 20)
+    model = ss.KernelSVR(2 * dose + np.random.default_rng(0).normal(size=160), dose)
+    narrowest = model.fit(gamma=model.cross_validate(cost=1).table["gamma"].max())
+    between = np.arange(7) + 0.5
+    assert_allclose(narrowest.predict(between[:, None]), 2 * between, atol=1.5)
+
+
 def test_an_offset_is_taken_off_and_put_back(wave):
     shifted = wave.assign(y=wave["y"] + wave["base"])
     fit = ss.KernelSVR.from_formula("y ~ x + offset(base)", shifted).fit()

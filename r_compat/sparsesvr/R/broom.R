@@ -125,7 +125,8 @@ fitted_rows <- function(fit, table) {
   shared <- with_plain_numbers(table[intersect(names(fit$model), names(table))])
   # Where every variable is transformed, only the response is left to tell the rows by.
   if (length(fit$model) && !length(shared)) {
-    shared[[names(fit$model)[1]]] <- new_response(fit, table)
+    y <- new_response(fit, table)
+    if (all(fit$model[[1]] %in% y)) shared[[names(fit$model)[1]]] <- y
   }
   agrees <- function(rows) {
     trained <- fit$model[stats::na.omit(rows), names(shared), drop = FALSE]

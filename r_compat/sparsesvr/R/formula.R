@@ -63,22 +63,10 @@ formula_variables <- function(terms) {
 # A variable of the workspace that has a value for each row is a column like any other.
 input_columns <- function(frame, data) {
   terms <- attr(frame, "terms")
-  variables <- formula_variables(terms)
-  symbols <- unique(unlist(lapply(variables, all.vars)))
-  inside <- as.list(data)[intersect(symbols, names(data))]
+  symbols <- unique(unlist(lapply(formula_variables(terms), all.vars)))
   outside <- lapply(stats::setNames(nm = setdiff(symbols, names(data))), get0, environment(terms))
   outside <- Filter(function(x) NROW(x) == nrow(frame), outside)
-  # But a lookup table may have that length by chance, as in match(month, month.abb).
-  read_by_row <- function(code, values) {
-    used <- all.vars(code)
-    may_look_up <- any(used %in% names(outside)) && any(used %in% names(inside))
-    if (!may_look_up || !works_by_row(code, values, inside, environment(terms))) used
-  }
-  if (length(inside) && length(outside)) {
-    by_row <- unlist(Map(read_by_row, variables, as.list(frame)[-1]))
-    outside <- outside[names(outside) %in% by_row]
-  }
-  c(inside, outside)
+  c(as.list(data)[intersect(symbols, names(data))], outside)
 }
 
 # What predicting needs of the terms, with no tie to the workspace or to the other rows.

@@ -15,18 +15,23 @@ update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: objec
   call <- as.list(open_fit(object)$call)
   changes <- match.call(expand.dots = FALSE)$...
   if (sum(nzchar(names(changes))) < length(changes)) refuse("Name each argument to change.")
-  # A `.` skipped the column of the old weights, which must not become a predictor when they go.
-  reweighted <- identical(intersect(names(changes), c("weights", "data")), "weights") &&
-    is.name(call$weights) && !is.null(single_fit(object)$terms)
-  if (!missing(formula.) || reweighted) {
+  if (!missing(formula.)) {
     old <- stats::formula(object)
-    new <- if (missing(formula.)) . ~ . else stats::as.formula(formula.)
+    new <- stats::as.formula(formula.)
     fill <- function(code, dot) do.call(substitute, list(code, list(. = dot)))
     response <- if (length(new) == 3) fill(new[[2]], old[[2]]) else old[[2]]
     terms <- fill(new[[length(new)]], call("(", old[[3]]))
     kept <- if (is_top(environment(old))) list() else as.list(environment(old), all.names = TRUE)
     warn_of_changed(call("~", response, terms), kept, parent.frame())
     call$formula <- eval(call("~", response, terms), list2env(kept, parent = parent.frame()))
+  } else if (is.name(call$weights) && !is.null(single_fit(object)$terms)) {
+    # A `.` skipped the column of the old weights, which must not become a predictor when they go.
+    reweighted <- "weights" %in% names(changes) && !"data" %in% names(changes)
+    given <- if (reweighted) try_in(call$formula, NULL, parent.frame())
+    if (inherits(given, "formula") && "." %in% all.vars(given)) {
+      given[[3]] <- stats::formula(object)[[3]]
+      call$formula <- given
+    }
   }
   for (name in names(changes)) call[[name]] <- changes[[name]]
   call <- as.call(call)

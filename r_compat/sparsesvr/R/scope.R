@@ -8,26 +8,19 @@ small_scope <- function(code, columns, scope) {
     for (name in setdiff(all.names(code), c(own, "..."))) {
       if (exists(name, kept, inherits = FALSE)) next
       value <- users_object(name, scope, if (name %in% variables) "any" else "function")
-      if (is.null(value)) next
-      # Taken at once, as a function may call itself.
-      kept[[name]] <- value
-      kept[[name]] <- map_functions(value, rehouse, scope, kept)
+      if (is.function(value)) value <- utils::removeSource(value)
+      home <- if (is.function(value)) environment(value)
+      is_local <- identical(home, scope) && !is_top(scope)
+      copy <- if (identical(home, globalenv())) workspace else if (is_local) kept
+      if (!is.null(copy)) environment(value) <- copy
+      if (!is.null(value)) assign(name, value, kept)
+      if (is.null(copy)) next
+      inside <- as.call(c(quote(list), as.list(value)))
+      # A workspace holds much, and its names often recur as a function's own.
+      local <- if (!is_local) setdiff(all.names(inside), codetools::findGlobals(value))
+      keep(inside, c(names(formals(value)), local), home, copy)
     }
     kept
-  }
-  rehouse <- function(f, scope, kept) {
-    f <- utils::removeSource(f)
-    home <- environment(f)
-    is_local <- identical(home, scope) && !is_top(scope)
-    copy <- if (identical(home, globalenv())) workspace else if (is_local) kept
-    if (is.null(copy)) {
-      return(f)
-    }
-    inside <- as.call(c(quote(list), as.list(f)))
-    # A workspace holds much, and its names often recur as a function's own.
-    local <- if (!is_local) setdiff(all.names(inside), codetools::findGlobals(f))
-    environment(f) <- keep(inside, c(names(formals(f)), local), home, copy)
-    f
   }
   keep(code, columns, scope, new.env(parent = topenv(scope)))
 }
@@ -38,12 +31,6 @@ all_variables <- function(code) {
     return(if (is.name(code)) as.character(code))
   }
   unlist(lapply(as.list(code)[if (is.name(code[[1]])) -1 else TRUE], all_variables))
-}
-
-# Changes a function, or each one in a plain list.
-map_functions <- function(value, change, ...) {
-  if (is.list(value) && !is.object(value)) value[] <- lapply(value, map_functions, change, ...)
-  if (is.function(value)) change(value, ...) else value
 }
 
 is_top <- function(env) identical(env, topenv(env))

@@ -20,7 +20,8 @@ Predictions, coefficients, summaries and plots of a \code{\link{sparsesvr}} fit.
 \code{model.matrix} (with \code{data} for new rows) and \code{update} work as for
 \code{\link[stats]{lm}}, on every kind of result but that of \code{\link{stability.sparsesvr}}. A
 fit keeps the constants and functions that its formula refers to, as they were when it was made;
-but a function that another one made, as \code{Vectorize} does, still reads the workspace.
+but a function in a list, or one that another made, as \code{Vectorize} does, still reads the
+workspace.
 \code{update} keeps them too if it is given a formula; otherwise it runs the call anew.
 }
 \usage{

@@ -32,8 +32,9 @@ MAX_ROWS = 100_000
 _COSTS = (0.25, 1.0, 4.0, 16.0, 64.0)
 # Times e1071's. A regression often gains from a narrower kernel than a classifier does.
 _GAMMAS = (1 / 8, 1 / 2, 2, 8)
-# Along one predictor, such as time, a curve can turn many times and still have rows at each turn.
-_GAMMAS_OF_A_CURVE = (*_GAMMAS, 32, 128, 512, 2048)
+# Along one predictor, such as time, a curve can turn many times. A narrower kernel is tried if it
+# still reaches so many of its values.
+_NARROW_GAMMAS, _NEIGHBOURS = (32, 128, 512, 2048), 5
 _TOL, _MAX_ITER = 1e-8, 10_000_000
 # At this ratio of standard deviation to MAD, the default tube holds over a third of the responses.
 _INFLATED = 5
@@ -147,7 +148,7 @@ class KernelSVR(Model[Sample]):
             The values to try; by default 0.25, 1, 4, 16 and 64.
         gamma : float or list, optional
             The values to try; for the radial kernel 1/8, 1/2, 2 and 8 times e1071's default,
-            and with one predictor also 32, 128, 512 and 2,048 times.
+            and up to 2,048 times along a single predictor with many values.
         backend : str, default "native"
             What refits the chosen candidate. The folds are always solved natively.
         epsilon, kernel, degree, coef0, response_scale, tol, max_iter
@@ -160,7 +161,7 @@ class KernelSVR(Model[Sample]):
         RegressionCV
         """
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
-        usual = _GAMMAS_OF_A_CURVE if self._n_columns == 1 else _GAMMAS
+        usual = _usual_gammas(self._sample)
         kernels = grids.kernels(kernel, self._n_columns, gamma, usual, degree=degree, coef0=coef0)
         costs = sorted(grids.values("cost", cost, _COSTS))
         spec = partial(
@@ -214,6 +215,14 @@ class KernelSVR(Model[Sample]):
         if fit.solution.dual.any() and spec.response_scale is None and self._sample.scaled.any():
             _warn_of_inflated_unit(self._sample, fit.units.y_unit)
         return KernelSVRResults(self, fit, *tuning)
+
+
+def _usual_gammas(sample: Sample) -> list[float]:
+    X = sample.design.X
+    n_values = len(np.unique(X[sample.weights > 0])) if X.shape[1] == 1 else 0
+    # Between standard normal values the kernel's mean is 1 / sqrt(1 + 4 gamma).
+    narrow = [gamma for gamma in _NARROW_GAMMAS if n_values >= _NEIGHBOURS * np.sqrt(1 + 4 * gamma)]
+    return [*_GAMMAS, *narrow]
 
 
 def _warn_of_inflated_unit(sample: Sample, unit: float) -> None:

@@ -255,22 +255,12 @@ test_that("dates are cut by the calendar, as in lm", {
 })
 
 test_that("a function that is taken from a list is kept with the fit", {
-  power <- 2
-  transforms <- list(log = log, power = function(x) x^power)
+  transforms <- list(log = log, power = function(x) x^2)
   fits <- list()
   for (name in names(transforms)) fits[[name]] <- plain(mpg ~ transforms[[name]](wt), mtcars)
   fits$by_name <- plain(mpg ~ transforms$power(wt), mtcars)
-  power <- 3
+  transforms <- NULL
   for (fit in fits) expect_close(predict(fit, mtcars), fitted(fit))
-})
-
-test_that("a lookup table as long as the data is no column, but a vector beside them is", {
-  data <- data.frame(month = month.abb, y = c(3, 4, 8, 12, 17, 20, 22, 21, 17, 12, 7, 4))
-  formula <- y ~ poly(match(month, month.abb), 2)
-  fit <- plain(formula, data, method = "ols", lam = 1e-9)
-  expect_close(predict(fit, data[6:7, ]), predict(lm(formula, data), data[6:7, ]))
-  days <- 12:1
-  expect_refusal(predict(plain(y ~ I(days * (month > "F")), data), data[6:7, ]), "'days'")
 })
 
 test_that("an update of the weights keeps the predictors", {
@@ -278,4 +268,7 @@ test_that("an update of the weights keeps the predictors", {
   fit <- sparsesvr(mpg ~ ., data, weights = n)
   expect_equal(coef(update(fit, weights = NULL)), coef(sparsesvr(mpg ~ wt + hp, data)))
   expect_named(coef(update(fit, weights = sqrt(n))), names(coef(fit)))
+  to_power <- function(power) I(mpg^power) ~ .
+  roots <- update(sparsesvr(to_power(0.5), data, weights = n), weights = NULL)
+  expect_equal(coef(roots), coef(sparsesvr(sqrt(mpg) ~ wt + hp, data)))
 })

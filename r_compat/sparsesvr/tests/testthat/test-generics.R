@@ -44,6 +44,8 @@ test_that("augment finds the fitted rows in another order, or says that it canno
   logs <- sparsesvr(log(mpg) ~ log(wt), mtcars, subset = order(wt))
   expect_equal(broom::augment(logs, data = mtcars)$.fitted, unname(predict(logs, mtcars)))
   expect_warning(broom::augment(logs, data = as.list(mtcars)), "in another order")
+  ranks <- sparsesvr(rank(Temp) ~ log(Ozone), airquality)
+  expect_silent(broom::augment(ranks, data = airquality[!is.na(airquality$Ozone), ]))
 })
 
 test_that("a new row's response is centred as the fitted ones were", {
