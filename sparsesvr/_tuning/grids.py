@@ -100,9 +100,10 @@ def _ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
 
     def settled(value: float) -> bool:
         """Whether the model is saturated, or the step to it moved the fit by little."""
-        coef, before = trial(value)[0], trial(value / denser**2)[0]
+        coef = trial(value)[0]
         if np.count_nonzero(coef[1:]) > saturation(sample):
             return True
+        before = trial(value / denser**2)[0]
         noise = robust_spread(data.y - data.X @ coef, data.weights)
         return bool(data.weights @ np.square(data.X @ (coef - before)) <= (_SETTLED * noise) ** 2)
 

@@ -11,7 +11,8 @@ from sparsesvr._solvers.distances import cell_distances
 from sparsesvr._solvers.medians import median, robust_spread, upper_quartile
 from sparsesvr._tuning.parallel import one_blas_thread
 
-_QUARTILES, _TO_BAND = np.array([0.25, 0.5, 0.75]), ndtri(0.995) / ndtri(0.75)
+_HALF_BAND = ndtri(0.995)
+_QUARTILES, _TO_BAND = np.array([0.25, 0.5, 0.75]), _HALF_BAND / ndtri(0.75)
 # The errors that come with 100 draws are evenly spread quantiles, from 0.005 to 0.995.
 _PILOT = AverageSpec(robust=True, n_chains=1, n_draws=100)
 # More rows than this would not change a prediction band.
@@ -43,7 +44,7 @@ def resist(sample: Sample) -> Sample:
     outside = np.abs(y - middle) > np.hypot(of_line, of_noise) / 2
     # A band wider than the responses' own would pass an ordinary one whatever its predictors.
     others = sample.y[near], sample.weights[near]
-    reach = ndtri(0.995) * robust_spread(*others)
+    reach = _HALF_BAND * robust_spread(*others)
     untested = (of_line > 2 * reach) & (np.abs(y - median(*others)) < reach)
     far[far] = outside | (untested & (distance[far] > _VERY_FAR))
     return sample.setting_aside(far)

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Mask, Matrix, Vector
+from sparsesvr._arrays import Matrix, Vector
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised, Units
 from sparsesvr._fitting.sample import Sample
@@ -62,15 +62,17 @@ def _score(
     data: Standardised, spread: float, likelihood: Likelihood, series: Sequence[RegressionSpec]
 ) -> list[tuple[Vector, int, float, bool]]:
     along, scores = Continuation(), []
+    # Neighbours on a path mostly select the same columns.
+    degrees_of_freedom = cache(partial(_degrees_of_freedom, data))
     for fit in (spec.fit_to(data, along) for spec in series):
-        df = _degrees_of_freedom(data, fit.coef[1:] != 0)
+        df = degrees_of_freedom(tuple(1 + np.flatnonzero(fit.coef[1:])))
         noise = likelihood.fit(fit.resid / spread, df)
         scores.append((fit.coef, df, noise.deviance, fit.converged))
     return scores
 
 
-def _degrees_of_freedom(data: Standardised, selected: Mask) -> int:
+def _degrees_of_freedom(data: Standardised, selected: tuple[int, ...]) -> int:
     """A factor with a column for every level has one slope fewer than it has columns."""
     if not data.sample.design.features.has_factors:
-        return int(selected.sum())
-    return rank(data.X[:, np.append(True, selected)]) - 1
+        return len(selected)
+    return rank(data.X[:, [0, *selected]]) - 1

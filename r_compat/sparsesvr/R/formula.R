@@ -85,9 +85,10 @@ remember_terms <- function(frame, columns, data) {
       by_row[j] <- works_by_row(variables[[j]], frame[[1 + j]], columns, scope)
     }
   }
-  response <- fix_constants(attr(terms, "predvars")[[2]], data, scope, nrow(frame))
-  if (is.call(response) && works_by_row(response, frame[[1]], data, scope)) {
-    attr(terms, "predvars")[[2]] <- response
+  response <- attr(terms, "predvars")[[2]]
+  fixed <- fix_constants(response, data, scope, nrow(frame))
+  if (!identical(fixed, response) && works_by_row(fixed, frame[[1]], data, scope)) {
+    attr(terms, "predvars")[[2]] <- fixed
   }
   attr(terms, "predvars")[-(1:2)] <- lapply(unname(variables), name_packages, scope)
   environment(terms) <- small_scope(attr(terms, "predvars")[-2], names(columns), scope)

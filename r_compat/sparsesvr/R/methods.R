@@ -15,6 +15,7 @@ update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: objec
   call <- as.list(open_fit(object)$call)
   changes <- match.call(expand.dots = FALSE)$...
   if (sum(nzchar(names(changes))) < length(changes)) refuse("Name each argument to change.")
+  reweighted <- "weights" %in% names(changes) && !"data" %in% names(changes)
   if (!missing(formula.)) {
     old <- stats::formula(object)
     new <- stats::as.formula(formula.)
@@ -24,18 +25,23 @@ update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: objec
     kept <- if (is_top(environment(old))) list() else as.list(environment(old), all.names = TRUE)
     warn_of_changed(call("~", response, terms), kept, parent.frame())
     call$formula <- eval(call("~", response, terms), list2env(kept, parent = parent.frame()))
-  } else if (is.name(call$weights) && !is.null(single_fit(object)$terms)) {
+  } else if (reweighted && is.name(call$weights)) {
     # A `.` skipped the column of the old weights, which must not become a predictor when they go.
-    reweighted <- "weights" %in% names(changes) && !"data" %in% names(changes)
-    given <- if (reweighted) try_in(call$formula, NULL, parent.frame())
-    if (inherits(given, "formula") && "." %in% all.vars(given)) {
-      given[[3]] <- stats::formula(object)[[3]]
-      call$formula <- given
-    }
+    call$formula <- without_dot(call$formula, object, parent.frame())
   }
   for (name in names(changes)) call[[name]] <- changes[[name]]
   call <- as.call(call)
   if (evaluate) eval(call, parent.frame()) else call
+}
+
+# A call's formula, with the fit's own predictors if it has a `.`, and still in its own environment.
+without_dot <- function(code, object, scope) {
+  formula <- try_in(code, NULL, scope)
+  if (!inherits(formula, "formula") || !"." %in% all.vars(formula)) {
+    return(code)
+  }
+  formula[[3]] <- stats::formula(object)[[3]]
+  formula
 }
 
 warn_of_changed <- function(code, kept, scope) {
