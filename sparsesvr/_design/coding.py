@@ -224,7 +224,7 @@ def _part(variable: Variable, given: Values, weights: Vector, contrasts: str) ->
         count = np.size(given[0])
         return Numeric(variable, tuple(Numbered(count, prefix="")) if count > 1 else ("",))
     if values.is_text(given):
-        values.refuse_disguised(given, variable.label)
+        values.refuse_disguised(given, variable.label, variable.written)
     factor, logical = values.as_factor(given), given.dtype == bool
     # lm drops the levels that no row has; e1071 keeps them. A logical always has both.
     if contrasts != "e1071" and not logical:

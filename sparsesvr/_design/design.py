@@ -38,6 +38,7 @@ class _Recipe:
     offsets: tuple[Variable, ...] = ()
     intercept: bool = True
     width: int = 0
+    response: Variable | None = None
 
 
 class Measurements(NamedTuple):
@@ -70,6 +71,8 @@ class Design:
         The labels of all the user's rows, if they had any.
     expanded : mapping
         The numeric inputs that enter only through terms of several columns, such as splines.
+    response : Variable or None
+        The left side of the formula, if there was one.
     """
 
     features: Features
@@ -80,6 +83,7 @@ class Design:
     kept: Mask
     labels: pd.Index | None
     expanded: Mapping[str, Vector] = field(default_factory=dict)
+    response: Variable | None = None
 
     def __post_init__(self) -> None:
         self.X.flags.writeable = self.weights.flags.writeable = False
@@ -177,6 +181,7 @@ class Design:
             parsed.offsets,
             parsed.intercept,
             width,
+            parsed.response,
         )
         return cls._of(response, frame, counts, missing, recipe)
 
@@ -256,7 +261,8 @@ class Design:
         tables.require_finite(X, features.names, y.index)
         offset = total_offset(offsets, training, y.index) if offsets else None
         labels = frame.index if recipe.indexed else None
-        return cls(features, y, X, weights, offset, kept, labels, _expanded(features, frame, kept))
+        expanded = _expanded(features, frame, kept)
+        return cls(features, y, X, weights, offset, kept, labels, expanded, recipe.response)
 
     @cached_property
     def measurements(self) -> Measurements:

@@ -27,7 +27,7 @@ class Formula:
     mentioned: list[str]
 
 
-def sides(text: str, columns: Sequence[str]) -> tuple[Variable, Node]:
+def _sides(text: str, columns: Sequence[str]) -> tuple[Variable, Node]:
     """A formula's response, and the tree of its right side."""
     match syntax.parse(text, set(columns)):
         case Chain((Name() | Call() as left, right), ("~",)) if not _is_dot(left):
@@ -40,7 +40,7 @@ def sides(text: str, columns: Sequence[str]) -> tuple[Variable, Node]:
 
 def parse(text: str, columns: Sequence[str]) -> Formula:
     """Read a formula, in which ``.`` stands for those of ``columns`` that the response leaves."""
-    response, right = sides(text, columns)
+    response, right = _sides(text, columns)
     dot = [name for name in columns if name not in response.columns]
     expansion = _Expansion(syntax.shortened(text), response, dot)
     expanded, variables = sorted(expansion.terms(right), key=len), expansion.variables

@@ -120,7 +120,7 @@ def level_name(level: object) -> str:
     return str(int(level)) if whole else f"{level:.15g}".replace("inf", "Inf")
 
 
-def refuse_disguised(text: Values, name: str) -> None:
+def refuse_disguised(text: Values, name: str, written: str | None = None) -> None:
     """Stop numbers or dates that arrived as text from being fitted as a factor."""
     counts = pd.Series(text).value_counts(sort=False)
 
@@ -128,7 +128,7 @@ def refuse_disguised(text: Values, name: str) -> None:
         matches = np.array([bool(pattern.fullmatch(value)) for value in counts.index])
         return bool(max(matches.mean(), np.average(matches, weights=counts)) >= 0.5)
 
-    as_categories = f"If its values are categories, write factor({quoted(name)})."
+    as_categories = f"If its values are categories, write factor({written or quoted(name)})."
     if mostly(_WRITTEN_DATE):
         raise ValueError(
             f"Column {name!r} holds dates as text, such as {counts.index[0]!r}. Convert it to "

@@ -54,6 +54,11 @@ class Variable:
         return cls(label, tuple(columns), syntax.deparse(tree))
 
     @property
+    def written(self) -> str:
+        """The variable as it is written in a formula."""
+        return values.quoted(self.label) if self.code is None else self.label
+
+    @property
     def strings(self) -> list[str]:
         """The text that is quoted in the expression."""
         return self._constants(str)

@@ -10,7 +10,6 @@ from sparsesvr._arrays import Mask, Vector
 from sparsesvr._backends.solvers import RSolver
 from sparsesvr._design import Design
 from sparsesvr._design.coding import Factor
-from sparsesvr._design.formula import sides
 from sparsesvr._design.variables import Variable
 from sparsesvr._fitting.kernel_regression import KernelFit
 from sparsesvr._fitting.regression.spec import RegressionFit
@@ -130,8 +129,11 @@ def _data(design: Design) -> str:
     """The lines that make ``x``, ``y`` and ``used``."""
     inputs, response = design.features.inputs, _response(design)
     terms = design.features.coded_terms
-    factors = [part for term in terms for part in term if isinstance(part, Factor)]
-    missing = [mark for mark in ("", "NA") if not any(mark in f.levels for f in factors)]
+    parts = [part for term in terms for part in term]
+    variables = [response, *(part.variable for part in parts), *design.features.offsets]
+    meant = {text for variable in variables for text in variable.strings}
+    meant.update(*(part.levels for part in parts if isinstance(part, Factor)))
+    missing = [mark for mark in ("", "NA") if mark not in meant]
     columns = ",\n  ".join(map(_code.columns, terms))
     offsets = "".join(f" - {_code.values(offset)}" for offset in design.features.offsets)
     # Nothing records what the response was made from, but only text is compared with text.
@@ -154,10 +156,8 @@ if (sum(used) != {len(design.y)}) warning("The fit had {len(design.y)} rows, not
 
 
 def _response(design: Design) -> Variable:
-    if design.features.formula:
-        return sides(design.features.formula, [design.features.response, *design.features.inputs])[
-            0
-        ]
+    if design.response is not None:
+        return design.response
     if (name := str(design.y.name)) in design.features.inputs:
         raise ValueError(f"The response and a predictor are both named {name!r}. Rename one.")
     return Variable.column(name)

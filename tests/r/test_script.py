@@ -54,6 +54,7 @@ def given_start_case():
 def text_case(terms, response="y"):
     data = pd.read_csv(DATA / "mixed.csv").astype({"k": float}).rename_axis("z")
     data["high"], data["sex"] = data["x.1"] > 2, np.resize(["F", "T", "T"], len(data))
+    data["T"], data["region"] = 1 + data["k"], np.resize(["NA", "EU"], len(data))
     model = ss.SparseSVR.from_formula(f"{response} ~ z + {terms}", data, contrasts="treatment")
     return data, model.fit(penalty="none")
 
@@ -94,6 +95,8 @@ CASES = {
         for terms in ['I(k == "4")', 'I(high == "TRUE")', 'ifelse(k > 4, sex, "M")']
     },
     "text in the response": lambda: text_case("factor(k)", 'ifelse(sex == "T", y, 2 * y)'),
+    "T in the response": lambda: text_case("g", "I(y / T)"),
+    "NA as text": lambda: text_case('I(region == "NA")'),
     "unscaled": lambda: mixed_case("y ~ x.1 + z", scale=False, penalty="none"),
     "al0": grouped_case,
     "aal0": lambda: grouped_case(penalty="aal0", c=0.3, epsilon=0.3),

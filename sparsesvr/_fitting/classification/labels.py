@@ -6,30 +6,32 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr._arrays import Indices, Vector
-from sparsesvr._design import values
+from sparsesvr._design import Design, values
+from sparsesvr._design.variables import Variable
 
 MAX_CLASSES = 100
 _FEW_CLASSES = 20
 
 
-def encode(y: pd.Series, weights: Vector) -> tuple[pd.Series, Indices]:
+def encode(design: Design, weights: Vector) -> tuple[pd.Series, Indices]:
     """The classes that occur, in level order or else sorted, and each row's place among them.
 
     A class that has only weight 0 is no class, and its rows have the code -1.
     """
+    y, response = design.y, design.response or Variable.column(str(design.y.name))
     # Without the hint, which a Series ignores, the hash table has room for a class in every row.
     codes = pd.factorize(y.values, sort=True, size_hint=MAX_CLASSES)[0]  # type: ignore[arg-type]
     counts = np.bincount(codes, weights)
     example = np.empty(len(counts), dtype=np.intp)
     example[codes] = np.arange(len(y))
     classes = y.iloc[example[counts > 0]].reset_index(drop=True)
-    _require_classes(classes, counts.sum())
+    _require_classes(classes, counts.sum(), response.written)
     renumbered = np.full(len(counts), -1)
     renumbered[counts > 0] = np.arange(len(classes))
     return classes, renumbered[codes]
 
 
-def _require_classes(classes: pd.Series, n_rows: float) -> None:
+def _require_classes(classes: pd.Series, n_rows: float, written: str) -> None:
     """Refuse a response with one class, or one that is a measurement rather than a class."""
     name, count = str(classes.name), len(classes)
     if count == 1:
@@ -46,7 +48,7 @@ def _require_classes(classes: pd.Series, n_rows: float) -> None:
         raise ValueError(
             f"{name!r} looks continuous, or like an identifier: it has {count:,} distinct values, "
             f"such as {classes.tolist()[1]!r}, in {n_rows:,.0f} rows. For a numeric response use "
-            f"SparseSVR. If these are classes, make it categorical: factor({values.quoted(name)})."
+            f"SparseSVR. If these are classes, make it categorical: factor({written})."
         )
     if count > MAX_CLASSES:
         raise ValueError(

@@ -68,7 +68,7 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
                 f"A classifier has no use for {design.features.offsets[0].label}, which belongs to "
                 "a regression. Leave it out, or make it a predictor."
             )
-        classes, codes = labels.encode(design.y, weights)
+        classes, codes = labels.encode(design, weights)
         return ClassSample(design, codes, weights, scaled, np.ones_like(scaled), classes)
 
     def _spec(
