@@ -61,12 +61,16 @@ def factor(
 
 
 def as_factor(
-    categories: pd.Categorical, levels: Any = None, *, ordered: bool | None = None
+    categories: pd.Categorical,
+    levels: Any = None,
+    labels: Any = None,
+    *,
+    ordered: bool | None = None,
 ) -> pd.Categorical:
     """R's ``as.factor``, which leaves a factor as it is, unused levels and all."""
     if levels is None and ordered is None:
         return categories
-    return factor(categories, levels, ordered=ordered)
+    return factor(categories, levels, labels, ordered=ordered)
 
 
 def learn_relevel(vector: Any, ref: Any) -> dict[str, Any]:
@@ -83,9 +87,11 @@ def learn_relevel(vector: Any, ref: Any) -> dict[str, Any]:
 
 
 def relevel(vector: Any, ref: Any) -> pd.Categorical:
-    """The factor with the level named ``ref`` first."""
+    """The factor with the level named ``ref`` first, and so no longer ordered."""
     made, (first,) = operators.factor(vector), _names(ref)
-    return made.set_categories([first, *made.categories.drop(first, errors="ignore")])
+    return made.set_categories(
+        [first, *made.categories.drop(first, errors="ignore")], ordered=False
+    )
 
 
 def learn_cut(

@@ -50,6 +50,14 @@ def _concatenate(*vectors: Any) -> Any:
     return as_vector(np.concatenate([part.ravel("F") for part in parts])) if parts else np.empty(0)
 
 
+def _mean(x: Matrix) -> Vector:
+    """R's two passes in extended precision, so that a value at the mean falls on neither side."""
+    counts = (~np.isnan(x)).sum(axis=0)
+    first = np.nansum(x, axis=0, dtype=np.longdouble) / counts
+    correction = np.nansum(x - first, axis=0) / counts
+    return np.where(np.isfinite(first), first + correction, first).astype(float)
+
+
 def _learn_scale(x: Matrix, center: Any = None, scale: Any = None) -> dict[str, Any]:
     def chosen(given: Any, usual: Vector, neutral: float) -> Vector:
         if given is None or (isinstance(given, BooleanArray) and len(given) == 1):
@@ -58,7 +66,7 @@ def _learn_scale(x: Matrix, center: Any = None, scale: Any = None) -> dict[str, 
 
     x = x[:, None] if x.ndim == 1 else x
     counts = (~np.isnan(x)).sum(axis=0)
-    center = chosen(center, np.nansum(x, axis=0) / counts, 0)
+    center = chosen(center, _mean(x), 0)
     squares = np.nansum(_scale(x, center, np.ones(len(counts))) ** 2, axis=0)
     return {
         "center": center,
@@ -99,7 +107,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "as.numeric": _of_one(np.asarray),
     "bs": bases.bs,
     "c": _concatenate,
-    "C": factors.factor,
+    "C": factors.as_factor,
     "ceiling": _of_one(np.ceil),
     "cut": factors.cut,
     "factor": factors.factor,
@@ -133,7 +141,8 @@ LEARNERS: dict[str, Callable[..., dict[str, Any]]] = {
 }
 # Each is replaced by its value in the training rows.
 SUMMARIES: dict[str, Callable[..., Any]] = {
-    **{name: _summary(getattr(np, name)) for name in ("max", "mean", "median", "min")},
+    **{name: _summary(getattr(np, name)) for name in ("max", "median", "min")},
+    "mean": _summary(_mean),
     "quantile": _quantile,
     "sd": _summary(lambda x: x.std(ddof=1)),
 }

@@ -64,10 +64,33 @@ def test_relevel_counts_levels_and_remembers_which_it_found(ref, first, tiny):
     assert_array_equal(features.encode({"x": [int(first)]}).X, [[1, 0, 0]])
 
 
+def test_relevel_makes_an_ordered_factor_unordered(tiny):
+    tiny["site"] = pd.Categorical(tiny["site"], ordered=True)
+    found = names('y ~ relevel(site, "b")', tiny, contrasts="treatment")
+    assert found == ['relevel(site, "b")a', 'relevel(site, "b")c']
+
+
+@pytest.mark.parametrize("levels", [[0.1, 0.2, 0.3], [7.2, 7.4, 7.6], [6.8, 7.0, 7.2]])
+@pytest.mark.parametrize("each", [5, 10, 30])
+def test_a_value_at_the_mean_is_on_neither_side(levels, each):
+    data = {"x": np.repeat(levels, each), "y": np.arange(3 * each)}
+    X = Design.from_formula("y ~ sign(x - mean(x)) + sign(scale(x))", data).X
+    assert_array_equal(X.T, [np.repeat([-1, 0, 1], each)] * 2)
+
+
+@pytest.mark.parametrize("term", ['ifelse(age > 3, ">3", "<=3")', "`age band`"])
+def test_the_advice_to_write_a_factor_can_be_pasted(term, tiny):
+    tiny["age band"] = np.where(tiny["age"] > 3, ">3", "<=3")
+    with pytest.raises(ValueError, match="looks numeric") as caught:
+        names(f"y ~ {term}", tiny)
+    advice = str(caught.value).rpartition("write ")[2].removesuffix(".")
+    assert len(names(f"y ~ {advice}", tiny)) == 2
+
+
 def test_factor_drops_an_unused_level_and_as_factor_does_not(tiny):
     tiny["site"] = pd.Categorical(tiny["site"], ["z", "a", "b", "c"])
     assert len(names("y ~ factor(site)", tiny)) == 3
-    assert len(names("y ~ as.factor(site)", tiny)) == 4
+    assert len(names("y ~ as.factor(site)", tiny)) == len(names("y ~ C(site)", tiny)) == 4
 
 
 @pytest.mark.parametrize(
