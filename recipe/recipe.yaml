@@ -29,7 +29,6 @@ requirements:
     - llvmlite >=0.43
     - matplotlib-base >=3.8
     - narwhals >=2.0
-    - llvmlite >=0.43
     - numba >=0.60
     - numpy >=1.26
     - pandas >=2.2.1

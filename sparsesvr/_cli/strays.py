@@ -37,7 +37,7 @@ def _require_header(data: pd.DataFrame, words: set[str]) -> None:
 
 
 def _refuse_units(data: pd.DataFrame) -> None:
-    first, second = (data.iloc[row].astype(object).fillna("").astype(str) for row in (0, 1))
+    first, second = (data.iloc[row].astype("string").fillna("") for row in (0, 1))
     above_numbers = first[second.map(is_number).to_numpy() & (first != "").to_numpy()]
     if len(above_numbers) > 1 and not first.map(is_number).any():
         raise ValueError(

@@ -146,8 +146,8 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
             it acts through ``rule="probable"``. It does not tilt ``predict_proba``.
         threshold : float or sequence, optional
             The margin above which the first of two classes is chosen, or one for each pair of
-            classes, in their order or under their names; by default 0. ``eta`` holds for any
-            between -1 and 1.
+            classes, in their order or under their names; by default 0. Under ``rule="sign"``,
+            ``eta`` holds for any between -1 and 1.
         solver : {"dnpc", "dnpc-plain"}
             DNPC on the scaled dual with Anderson acceleration, or the paper's Algorithm 1.
         tol : float
