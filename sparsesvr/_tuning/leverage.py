@@ -15,8 +15,6 @@ _HALF_BAND = ndtri(0.995)
 _QUARTILES, _TO_BAND = np.array([0.25, 0.5, 0.75]), _HALF_BAND / ndtri(0.75)
 # The errors that come with 100 draws are evenly spread quantiles, from 0.005 to 0.995.
 _PILOT = AverageSpec(robust=True, n_chains=1, n_draws=100)
-# More rows than this would not change a prediction band.
-_PILOT_ROWS = 2_000
 # Nearer than this, a row that the band cannot test is more often a long tail than a slip.
 _VERY_FAR = 3
 
@@ -31,10 +29,8 @@ def resist(sample: Sample) -> Sample:
     far = distance > max(upper_quartile(distance[:, None], sample.weights)[0], 1.0)
     if not far.any():
         return sample.setting_aside(far)
-    idle, near = far.copy(), np.flatnonzero(~far & (sample.weights > 0))
-    idle[np.random.default_rng(0).permutation(near)[_PILOT_ROWS:]] = True
     with one_blas_thread():
-        pilot = _PILOT.fit(sample.without(idle)).predictor
+        pilot = _PILOT.fit(sample.without(far)).predictor
     X, y = take_columns(sample.design.X[far], pilot.needed), sample.y[far]
     rows = Rows(X, 0.0, np.ones(len(y), dtype=bool), None)
     # By its quartiles, so that a few draws without the far variable cannot admit the row.
@@ -43,6 +39,7 @@ def resist(sample: Sample) -> Sample:
     of_noise = pilot.spread.at(middle) * pilot.step * np.ptp(pilot.noise)
     outside = np.abs(y - middle) > np.hypot(of_line, of_noise) / 2
     # A band wider than the responses' own would pass an ordinary one whatever its predictors.
+    near = ~far & (sample.weights > 0)
     others = sample.y[near], sample.weights[near]
     reach = _HALF_BAND * robust_spread(*others)
     untested = (of_line > 2 * reach) & (np.abs(y - median(*others)) < reach)

@@ -243,6 +243,14 @@ def test_weights_decide_as_repeated_rows_would():
     assert_allclose(weighted.params, repeated.params, atol=1e-6)
 
 
+def test_the_order_of_many_rows_does_not_decide():
+    wine = ss.datasets.load("wine_white")
+    orders = [wine.sample(frac=1, random_state=seed) for seed in range(4)]
+    fits = [ss.SparseSVR.from_formula("quality ~ .", data).fit(**RESIST) for data in orders]
+    (aside,) = {frozenset(fit.set_aside) for fit in fits}
+    assert wine["density"].idxmax() in aside
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_far_row_is_judged_by_the_spread_at_its_own_fit(seed):
     """An error of 4 is eight standard deviations in the first row, and about one in the second."""
