@@ -52,9 +52,9 @@ def _concatenate(*vectors: Any) -> Any:
 
 def _mean(x: Matrix) -> Vector:
     """R's two passes in extended precision, so that a value at the mean falls on neither side."""
-    counts = (~np.isnan(x)).sum(axis=0)
-    first = np.nansum(x, axis=0, dtype=np.longdouble) / counts
-    correction = np.nansum(x - first, axis=0) / counts
+    extended, counts = x.astype(np.longdouble), (~np.isnan(x)).sum(axis=0)
+    first = np.nansum(extended, axis=0) / counts
+    correction = np.nansum(extended - first, axis=0) / counts
     return np.where(np.isfinite(first), first + correction, first).astype(float)
 
 
