@@ -287,6 +287,14 @@ def test_the_t_deviance_is_scipys_at_the_best_scale():
     assert (noise.df, noise.deviance) == (1, pytest.approx(best.fun, abs=1e-2))
 
 
+def test_a_huge_code_in_every_seventh_row_hides_no_slope():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(800, 3))
+    y = X @ [1, 2, 0] + rng.normal(size=800)
+    y[::7] = 1e20
+    assert_allclose(ss.SparseSVR(y, X).select().params[1:], [1, 2, 0], atol=0.15)
+
+
 def test_gross_errors_are_recognised_and_their_deviance_is_the_mixtures():
     resid = np.random.default_rng(0).normal(size=2000) * np.repeat([1, 20], [1800, 200])
     noise = Likelihood(np.ones(2000), robust=True, blur=0).fit(resid, n_slopes=0)

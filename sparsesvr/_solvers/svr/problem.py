@@ -17,10 +17,10 @@ _EXACT = np.empty(0)
 
 
 def typical_size(y: Vector) -> float:
-    """A quick upper quartile of the absolute values, which a few outliers do not move."""
-    sizes = np.abs(y[:: 1 + len(y) // 128])
-    sizes.sort()
-    return float(sizes[3 * len(sizes) // 4] or np.abs(y).max() or 1.0)
+    """The upper quartile of the absolute values, which a few outliers do not move."""
+    sizes, place = np.abs(y), 3 * len(y) // 4
+    sizes.partition(place)
+    return float(sizes[place] or sizes.max() or 1.0)
 
 
 class Point(NamedTuple):
