@@ -73,6 +73,16 @@ def test_landmarks_are_repeatable_and_exact_when_they_are_all_the_rows():
     assert model.fit(kernel="radial", landmarks=70).planes.equals(model.fit(kernel="radial").planes)
 
 
+@pytest.mark.parametrize("rare_first", [True, False])
+@pytest.mark.parametrize(("n_rare", "expected"), [(20, 5), (3, 3)])
+def test_a_rare_class_gets_a_twentieth_of_the_landmarks(n_rare, expected, rare_first):
+    rare = np.arange(2000) < n_rare
+    X = np.random.default_rng(0).normal(size=(2000, 2)) + 5 * rare[:, None]
+    fit = ss.ConeNHSVM(rare ^ rare_first, X).fit(kernel="radial", landmarks=100)
+    centres = fit.planes.index[1:].astype(int)
+    assert (len(centres), rare[centres].sum()) == (100, expected)
+
+
 def test_landmarks_keep_the_meaning_of_theta():
     model, options = ss.ConeNHSVM(*blobs(sizes=(300, 300))), {"kernel": "radial", "theta": 1e3}
     reduced = model.fit(landmarks=100, **options)

@@ -17,6 +17,8 @@ from sparsesvr._solvers.kernels import Kernel
 from sparsesvr._solvers.nhsvm import ClassPair, Moments
 
 MAX_KERNEL_ROWS = 10_000
+# Of the landmarks. One or two could not trace a rare class that lies in several places.
+_LEAST_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,9 +155,11 @@ def _centres(rows: Indices, weights: Vector, size: int, seed: int) -> tuple[Indi
 
 
 def _shares(landmarks: int | None, members: tuple[Indices, Indices]) -> tuple[int, int]:
-    """The landmarks, split in proportion to the classes' sizes but with one at least for each."""
+    """The landmarks, split in proportion to the classes' sizes but with some for a rare one."""
     first, second = map(len, members)
     if landmarks is None or landmarks >= first + second:
         return first, second
-    share = min(max(math.floor(landmarks * first / (first + second) + 0.5), 1), landmarks - 1)
+    share = math.floor(landmarks * first / (first + second) + 0.5)
+    least = max(int(_LEAST_SHARE * landmarks), 1)
+    share = min(max(share, min(least, first)), landmarks - min(least, second))
     return share, landmarks - share
