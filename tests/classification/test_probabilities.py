@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
-from sklearn.linear_model import LogisticRegression
 from two_classes import blobs
 
 import sparsesvr as ss
@@ -28,12 +28,8 @@ def test_the_sigmoid_is_logistic_regression_on_platts_targets(shift):
     values, weights = rng.normal(size=60) + shift * first, rng.uniform(0.5, 2, 60)
     counts = np.where(first, weights[first].sum(), weights[~first].sum())
     targets = np.where(first, counts + 1, 1) / (counts + 2)
-    peer = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(
-        np.tile(values, 2)[:, None],
-        np.arange(120) < 60,
-        np.append(weights * targets, weights * (1 - targets)),
-    )
-    expected = [peer.intercept_[0], peer.coef_[0, 0]]
+    peer = sm.GLM(targets, sm.add_constant(values), sm.families.Binomial(), var_weights=weights)
+    expected = peer.fit(tol=1e-12).params
     assert_allclose(fit_sigmoid(values, first, weights), expected, rtol=1e-6)
 
 
