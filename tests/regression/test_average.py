@@ -115,6 +115,14 @@ def test_gross_responses_do_not_widen_a_varying_spread(coded):
     assert np.max(upper - lower) < 3 * (2 * 1.96)
 
 
+def test_counts_by_group_get_intervals_as_wide_as_poissons():
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(3000, 2))
+    means = 3 + X @ [10, 5]
+    band = ss.SparseSVR(rng.poisson(means), X).average(n_draws=500).predict_interval(X)
+    assert_allclose(band["upper"] - band["lower"], 2 * 1.645 * np.sqrt(means), rtol=0.2)
+
+
 def test_copies_of_rows_are_no_evidence_that_the_spread_varies():
     rng = np.random.default_rng(0)
     x, weights = rng.uniform(1, 10, 100), rng.integers(1, 20, 100)

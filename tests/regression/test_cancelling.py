@@ -182,3 +182,12 @@ def test_a_doubtful_curve_is_no_surer_than_when_centred(seed):
         for mean in (100, 0)
     )
     assert raw < min(centred + 0.06, 0.99)
+
+
+def test_hundreds_of_fixed_effects_do_not_hide_a_curve():
+    rng, firms = np.random.default_rng(0), np.arange(310).repeat(4)
+    data = pd.DataFrame({"firm": pd.Categorical(firms), "year": rng.integers(2010, 2020, 1240)})
+    data["y"] = rng.normal(size=310)[firms] + (data["year"] - 2014.5) ** 2 / 5
+    data["y"] += rng.normal(size=1240)
+    model = ss.SparseOLS.from_formula("y ~ firm + year + I(year^2)", data, unpenalized="firm")
+    assert model.select().params["I(year^2)"] == pytest.approx(0.2, abs=0.02)

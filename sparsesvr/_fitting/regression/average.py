@@ -26,6 +26,8 @@ _UNTIL_PRECISE = Effort(n_chains=4, block=250, n_rounds=40, error=0.012)
 _RESOLUTION = 1e-3
 # The errors' spread is judged from a tenth of the draws, up to so many or so many residuals.
 _DRAWS, _RESIDUALS = 100, 100_000
+# A value recurs if it is in so many distinct rows. With fewer responses, widths are rounding.
+_RECURRING, _FEWEST_RESPONSES = 1.5, 10
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -157,10 +159,20 @@ class AverageFit:
         coef = np.array([self.units.to_data(draw) for draw in some])
         fits = coef[:, :1] + coef[:, 1:] @ sample.design.X.T
         levels = (found.noise.argsort().argsort() + 0.5) / n_draws
-        # Copies of a row say no more about the spread than the row does.
-        counts = found.problem.counts
-        weights = sample.weights[used] * min(counts.sum() / counts.dot(counts), 1)
+        weights = sample.weights[used] * _independent_share(sample, found.problem.counts)
         return varying_spread(sample.y[used], weights, fits[:, used], levels)
+
+
+def _independent_share(sample: Sample, counts: Vector) -> float:
+    """How much of the weight is evidence of the spread, given the distinct rows' ``counts``.
+
+    Copies of a row say no more than the row does. But where responses and predictors both recur
+    among the distinct rows, as with counts by group, equal rows are a coincidence.
+    """
+    few, n_responses = len(counts) / _RECURRING, len(np.unique(sample.y[sample.weights > 0]))
+    if _FEWEST_RESPONSES <= n_responses <= few and sample.row_hashes.nunique() <= few:
+        return 1.0
+    return float(min(counts.sum() / counts.dot(counts), 1))
 
 
 def _redundant(X: Matrix, groups: Indices, terms: Indices) -> Mask:

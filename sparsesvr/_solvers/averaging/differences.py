@@ -147,11 +147,12 @@ def _sure(
 
 
 def _most_collinear(problem: Problem) -> Indices:
-    """As many columns as the rows can test: the unpenalised, then those most like another."""
+    """The unpenalised columns, then as many of those most like another as the rows can test."""
     correlations, bounds = problem.correlations, problem.prior.bounds
     nearest = np.max(correlations, 0, where=~np.eye(len(correlations), dtype=bool), initial=0)
     nearest = np.append(np.full(bounds[0], np.inf), nearest.repeat(np.diff(bounds)[: len(nearest)]))
-    return np.argsort(-nearest, kind="stable")[: min(1 + len(problem.counts) // 2, _MOST_TRIED)]
+    spare = max(len(problem.counts) - bounds[0] + 1, 0)
+    return np.argsort(-nearest, kind="stable")[: bounds[0] + min(spare // 2, _MOST_TRIED - 1)]
 
 
 def _triangle(columns: list[Vector], counts: Vector) -> Matrix:
