@@ -14,13 +14,15 @@ from sparsesvr._solvers.solution import LinearSolution
 
 ROUNDING = 1e-13
 _EXACT = np.empty(0)
+# Uneven, since a stride could fall on every Sunday, say, and on nothing else.
+_PLACES = np.random.default_rng(0).random(256)
 
 
 def typical_size(y: Vector) -> float:
-    """The upper quartile of the absolute values, which a few outliers do not move."""
-    sizes, place = np.abs(y), 3 * len(y) // 4
-    sizes.partition(place)
-    return float(sizes[place] or sizes.max() or 1.0)
+    """A quick upper quartile of the absolute values, which a few outliers do not move."""
+    sizes = np.abs(y if len(y) <= len(_PLACES) else y[(_PLACES * len(y)).astype(np.intp)])
+    sizes.sort()
+    return float(sizes[3 * len(sizes) // 4] or np.abs(y).max() or 1.0)
 
 
 class Point(NamedTuple):
