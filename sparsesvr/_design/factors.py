@@ -61,16 +61,12 @@ def factor(
 
 
 def as_factor(
-    categories: pd.Categorical,
-    levels: Any = None,
-    labels: Any = None,
-    *,
-    ordered: bool | None = None,
+    categories: pd.Categorical, levels: Any = None, *, ordered: bool | None = None
 ) -> pd.Categorical:
     """R's ``as.factor``, which leaves a factor as it is, unused levels and all."""
     if levels is None and ordered is None:
         return categories
-    return factor(categories, levels, labels, ordered=ordered)
+    return factor(categories, levels, ordered=ordered)
 
 
 def learn_relevel(vector: Any, ref: Any) -> dict[str, Any]:

@@ -107,7 +107,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "as.numeric": _of_one(np.asarray),
     "bs": bases.bs,
     "c": _concatenate,
-    "C": factors.as_factor,
+    "C": factors.factor,
     "ceiling": _of_one(np.ceil),
     "cut": factors.cut,
     "factor": factors.factor,

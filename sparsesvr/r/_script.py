@@ -131,7 +131,7 @@ def _data(design: Design) -> str:
     terms = design.features.coded_terms
     parts = [part for term in terms for part in term]
     variables = [response, *(part.variable for part in parts), *design.features.offsets]
-    meant = {text for variable in variables for text in variable.strings}
+    meant = {"NA" for variable in variables if "NA" in variable.strings}
     meant.update(*(part.levels for part in parts if isinstance(part, Factor)))
     missing = [mark for mark in ("", "NA") if mark not in meant]
     columns = ",\n  ".join(map(_code.columns, terms))

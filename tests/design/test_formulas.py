@@ -90,7 +90,7 @@ def test_the_advice_to_write_a_factor_can_be_pasted(term, tiny):
 def test_factor_drops_an_unused_level_and_as_factor_does_not(tiny):
     tiny["site"] = pd.Categorical(tiny["site"], ["z", "a", "b", "c"])
     assert len(names("y ~ factor(site)", tiny)) == 3
-    assert len(names("y ~ as.factor(site)", tiny)) == len(names("y ~ C(site)", tiny)) == 4
+    assert len(names("y ~ as.factor(site)", tiny)) == 4
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,7 @@ def text_case(terms, response="y"):
     data = pd.read_csv(DATA / "mixed.csv").astype({"k": float}).rename_axis("z")
     data["high"], data["sex"] = data["x.1"] > 2, np.resize(["F", "T", "T"], len(data))
     data["T"], data["region"] = 1 + data["k"], np.resize(["NA", "EU"], len(data))
+    data["gapped"] = np.resize(["a", "b", "b", None], len(data))
     model = ss.SparseSVR.from_formula(f"{response} ~ z + {terms}", data, contrasts="treatment")
     return data, model.fit(penalty="none")
 
@@ -97,6 +98,7 @@ CASES = {
     "text in the response": lambda: text_case("factor(k)", 'ifelse(sex == "T", y, 2 * y)'),
     "T in the response": lambda: text_case("g", "I(y / T)"),
     "NA as text": lambda: text_case('I(region == "NA")'),
+    "a gap beside an empty string": lambda: text_case('I(gapped != "" & gapped != "a")'),
     "unscaled": lambda: mixed_case("y ~ x.1 + z", scale=False, penalty="none"),
     "al0": grouped_case,
     "aal0": lambda: grouped_case(penalty="aal0", c=0.3, epsilon=0.3),
