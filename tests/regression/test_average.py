@@ -123,6 +123,15 @@ def test_counts_by_group_get_intervals_as_wide_as_poissons():
     assert_allclose(band["upper"] - band["lower"], 2 * 1.645 * np.sqrt(means), rtol=0.2)
 
 
+def test_copies_of_rounded_rows_seldom_pass_for_a_varying_spread():
+    def said_to_vary(rng):
+        x, weights = rng.integers(5, size=200), rng.integers(1, 20, 200)
+        model = ss.SparseSVR(np.round(2 * x + 1.5 * rng.normal(size=200)), x, weights=weights)
+        return "spread varies" in str(model.average(n_draws=100).summary())
+
+    assert sum(map(said_to_vary, np.random.default_rng(0).spawn(30))) < 3
+
+
 def test_copies_of_rows_are_no_evidence_that_the_spread_varies():
     rng = np.random.default_rng(0)
     x, weights = rng.uniform(1, 10, 100), rng.integers(1, 20, 100)

@@ -167,11 +167,12 @@ def _independent_share(sample: Sample, counts: Vector) -> float:
     """How much of the weight is evidence of the spread, given the distinct rows' ``counts``.
 
     Copies of a row say no more than the row does. But where responses and predictors both recur
-    among the distinct rows, as with counts by group, equal rows are a coincidence.
+    among the distinct rows, as with counts by group, the common rows are a coincidence, and the
+    rarer ones show how often a row is copied.
     """
     few, n_responses = len(counts) / _RECURRING, len(np.unique(sample.y[sample.weights > 0]))
     if _FEWEST_RESPONSES <= n_responses <= few and sample.row_hashes.nunique() <= few:
-        return 1.0
+        return float(min(1 / np.quantile(counts, 0.25), 1))
     return float(min(counts.sum() / counts.dot(counts), 1))
 
 
