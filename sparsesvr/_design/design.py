@@ -38,7 +38,6 @@ class _Recipe:
     offsets: tuple[Variable, ...] = ()
     intercept: bool = True
     width: int = 0
-    response: Variable | None = None
 
 
 class Measurements(NamedTuple):
@@ -71,8 +70,8 @@ class Design:
         The labels of all the user's rows, if they had any.
     expanded : mapping
         The numeric inputs that enter only through terms of several columns, such as splines.
-    response : Variable or None
-        The left side of the formula, if there was one.
+    left_side : Variable or None
+        That of the formula, if there was one.
     """
 
     features: Features
@@ -83,7 +82,7 @@ class Design:
     kept: Mask
     labels: pd.Index | None
     expanded: Mapping[str, Vector] = field(default_factory=dict)
-    response: Variable | None = None
+    left_side: Variable | None = None
 
     def __post_init__(self) -> None:
         self.X.flags.writeable = self.weights.flags.writeable = False
@@ -181,9 +180,8 @@ class Design:
             parsed.offsets,
             parsed.intercept,
             width,
-            parsed.response,
         )
-        return cls._of(response, frame, counts, missing, recipe)
+        return replace(cls._of(response, frame, counts, missing, recipe), left_side=parsed.response)
 
     @classmethod
     def from_coded(
@@ -261,8 +259,7 @@ class Design:
         tables.require_finite(X, features.names, y.index)
         offset = total_offset(offsets, training, y.index) if offsets else None
         labels = frame.index if recipe.indexed else None
-        expanded = _expanded(features, frame, kept)
-        return cls(features, y, X, weights, offset, kept, labels, expanded, recipe.response)
+        return cls(features, y, X, weights, offset, kept, labels, _expanded(features, frame, kept))
 
     @cached_property
     def measurements(self) -> Measurements:
@@ -290,6 +287,11 @@ class Design:
             some_group[levels[used]] = groups[used]
             elsewhere = np.bincount(levels, used & (groups != some_group[levels]))
             yield factor, used & (elsewhere == 0)[levels]
+
+    @property
+    def response(self) -> Variable:
+        """What ``y`` was made from."""
+        return self.left_side or Variable.column(str(self.y.name))
 
     @property
     def n_dropped(self) -> int:

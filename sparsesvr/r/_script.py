@@ -10,7 +10,6 @@ from sparsesvr._arrays import Mask, Vector
 from sparsesvr._backends.solvers import RSolver
 from sparsesvr._design import Design
 from sparsesvr._design.coding import Factor
-from sparsesvr._design.variables import Variable
 from sparsesvr._fitting.kernel_regression import KernelFit
 from sparsesvr._fitting.regression.spec import RegressionFit
 from sparsesvr._fitting.sample import Sample
@@ -127,16 +126,19 @@ def script(
 
 def _data(design: Design) -> str:
     """The lines that make ``x``, ``y`` and ``used``."""
-    inputs, response = design.features.inputs, _response(design)
+    inputs, response = design.features.inputs, design.response
+    if not design.features.formula and (name := response.label) in inputs:
+        raise ValueError(f"The response and a predictor are both named {name!r}. Rename one.")
     terms = design.features.coded_terms
     parts = [part for term in terms for part in term]
     variables = [response, *(part.variable for part in parts), *design.features.offsets]
+    # A quoted "" proves nothing: formulas test for it where the file has gaps.
     meant = {"NA" for variable in variables if "NA" in variable.strings}
     meant.update(*(part.levels for part in parts if isinstance(part, Factor)))
     missing = [mark for mark in ("", "NA") if mark not in meant]
     columns = ",\n  ".join(map(_code.columns, terms))
     offsets = "".join(f" - {_code.values(offset)}" for offset in design.features.offsets)
-    # Nothing records what the response was made from, but only text is compared with text.
+    # Nothing records the types of the response's columns, but only text is compared with text.
     text = [*design.features.text_inputs, *_code.compared_with_text(response)]
     return f"""\
 data <- read_text(
@@ -153,14 +155,6 @@ colnames(x) <- {vector(design.features.names)}
 used <- complete.cases(x, y)
 if (sum(used) != {len(design.y)}) warning("The fit had {len(design.y)} rows, not ", sum(used), ".")\
 """
-
-
-def _response(design: Design) -> Variable:
-    if design.response is not None:
-        return design.response
-    if (name := str(design.y.name)) in design.features.inputs:
-        raise ValueError(f"The response and a predictor are both named {name!r}. Rename one.")
-    return Variable.column(name)
 
 
 def _arguments(fit: RegressionFit) -> dict[str, str]:

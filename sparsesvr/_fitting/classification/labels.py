@@ -7,7 +7,6 @@ import pandas as pd
 
 from sparsesvr._arrays import Indices, Vector
 from sparsesvr._design import Design, values
-from sparsesvr._design.variables import Variable
 
 MAX_CLASSES = 100
 _FEW_CLASSES = 20
@@ -18,14 +17,14 @@ def encode(design: Design, weights: Vector) -> tuple[pd.Series, Indices]:
 
     A class that has only weight 0 is no class, and its rows have the code -1.
     """
-    y, response = design.y, design.response or Variable.column(str(design.y.name))
+    y = design.y
     # Without the hint, which a Series ignores, the hash table has room for a class in every row.
     codes = pd.factorize(y.values, sort=True, size_hint=MAX_CLASSES)[0]  # type: ignore[arg-type]
     counts = np.bincount(codes, weights)
     example = np.empty(len(counts), dtype=np.intp)
     example[codes] = np.arange(len(y))
     classes = y.iloc[example[counts > 0]].reset_index(drop=True)
-    _require_classes(classes, counts.sum(), response.written)
+    _require_classes(classes, counts.sum(), design.response.written)
     renumbered = np.full(len(counts), -1)
     renumbered[counts > 0] = np.arange(len(classes))
     return classes, renumbered[codes]
