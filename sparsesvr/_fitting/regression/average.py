@@ -170,6 +170,8 @@ def _independent_share(sample: Sample, counts: Vector) -> float:
     among the distinct rows, as with counts by group, the common rows are a coincidence, and the
     rarer ones show how often a row is copied.
     """
+    if counts.max() <= 1:
+        return 1.0
     few, n_responses = len(counts) / _RECURRING, len(np.unique(sample.y[sample.weights > 0]))
     if _FEWEST_RESPONSES <= n_responses <= few and sample.row_hashes.nunique() <= few:
         return float(min(1 / np.quantile(counts, 0.25), 1))
