@@ -295,6 +295,21 @@ def test_a_huge_code_in_every_seventh_row_hides_no_slope():
     assert_allclose(ss.SparseSVR(y, X).select().params[1:], [1, 2, 0], atol=0.15)
 
 
+@pytest.mark.parametrize("penalty", ["none", "al0"])
+def test_the_size_of_a_code_in_a_third_of_the_rows_does_not_matter(penalty):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 3))
+    y = X @ [1, 2, 0] + 0.3 * rng.normal(size=300)
+    near, *far = (
+        ss.SparseSVR(np.where(np.arange(300) % 3, y, code), X)
+        .fit(penalty=penalty, response_scale="mad")
+        .params
+        for code in (1e3, 1e11, 1e30)
+    )
+    assert_allclose(near[1:], [1, 2, 0], atol=0.2)
+    assert_allclose(far, [near, near], atol=1e-4)
+
+
 def test_gross_errors_are_recognised_and_their_deviance_is_the_mixtures():
     resid = np.random.default_rng(0).normal(size=2000) * np.repeat([1, 20], [1800, 200])
     noise = Likelihood(np.ones(2000), robust=True, blur=0).fit(resid, n_slopes=0)

@@ -22,7 +22,9 @@ def typical_size(y: Vector) -> float:
     """A quick upper quartile of the absolute values, which a few outliers do not move."""
     sizes = np.abs(y if len(y) <= len(_PLACES) else y[(_PLACES * len(y)).astype(np.intp)])
     sizes.sort()
-    return float(sizes[3 * len(sizes) // 4] or np.abs(y).max() or 1.0)
+    # Far above both the median and the unit of y, the quartile is itself an outlier.
+    quartile = min(sizes[3 * len(sizes) // 4], 1e3 * max(sizes[len(sizes) // 2], 1.0))
+    return float(quartile or np.abs(y).max() or 1.0)
 
 
 class Point(NamedTuple):
