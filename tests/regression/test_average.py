@@ -203,6 +203,21 @@ def test_correlated_variables_that_share_the_credit_are_named(table):
 
 
 @pytest.mark.filterwarnings("ignore:The chains disagree")
+@pytest.mark.parametrize("apart", [0, 0.05, 0.3])
+@pytest.mark.parametrize("seed", range(3))
+def test_many_measures_of_one_cause_are_named_as_a_cluster(apart, seed):
+    rng = np.random.default_rng(seed)
+    cause, X = rng.normal(size=120), rng.normal(size=(120, 14))
+    X[:, :10] = cause[:, None] + apart * X[:, :10]
+    average = ss.SparseSVR(0.7 * cause + rng.normal(size=120), X).average(n_draws=500)
+    measures = average.inclusion[:10]
+    assert measures.max() > 0.95 or len(average.clusters) == 1
+    for variables, probability in average.clusters.itertuples(index=False):
+        assert set(variables) <= set(measures.index)
+        assert probability == (average.draws[variables] != 0).any(axis="columns").mean()
+
+
+@pytest.mark.filterwarnings("ignore:The chains disagree")
 @pytest.mark.parametrize(("high", "named"), [("pq", [list("pqrs")]), ("p", []), ("", [])])
 def test_a_factor_whose_levels_share_the_credit_is_named(table, high, named):
     noise = np.random.default_rng(0).normal(size=len(table))

@@ -39,11 +39,11 @@ class Cluster(NamedTuple):
         return np.concatenate(self.members)
 
 
-def clusters(posterior: Posterior) -> list[Cluster]:
+def clusters(posterior: Posterior, *, loose: bool = False) -> list[Cluster]:
     """Clusters of which one member at least is more likely in than out.
 
-    From the most probable group down, each gathers the correlated groups that are in when it is
-    out, taking first the one that fills the most such draws.
+    From the most probable group down, each gathers its twins and its stand-ins. If ``loose``, one
+    that finds none takes all its correlated neighbours instead, if together they are sure.
     """
     problem, found = posterior.problem, []
     correlations = problem.correlations
@@ -54,24 +54,33 @@ def clusters(posterior: Posterior) -> list[Cluster]:
         near = np.flatnonzero(free & (correlations[leader] >= _LEAST_CORRELATION))
         if not free[leader] or len(near) < 2:
             continue
-        members, covered = [leader], present[:, leader].copy()
-        # A stand-in is in more often when the others are out. A mere neighbour is not.
-        usual = present[:, near].mean(axis=0)
-        least = np.minimum(1.2 * usual, (1 + usual) / 2)
-        while covered.mean() < _SURE:
-            gains = present[~covered][:, near].sum(axis=0) / len(present)
-            gains[gains < least * (1 - covered.mean())] = 0
-            if gains.max() < 0.1 * inclusion[leader]:
-                break
-            members.append(near[gains.argmax()])
-            covered |= present[:, members[-1]]
-        if len(members) > 1 and covered.mean() > 0.5:
+        least = 0.1 * inclusion[leader]
+        notable, twins = inclusion[near] >= least, correlations[leader, near] > _TWINS
+        # Among many that are alike, one's absence hardly raises another's chance.
+        members = near[_with_stand_ins(present[:, near], notable & twins, least)]
+        if loose and len(members) == 1 and present[:, near[notable]].any(axis=1).mean() >= _SURE:
+            members = near[notable]
+        counts = present[:, members].sum(axis=1)
+        if len(members) > 1 and (probability := float(np.mean(counts > 0))) > 0.5:
             free[members] = False
-            members.sort(key=lambda member: -inclusion[member])
-            size = int(np.median(present[:, members].sum(axis=1)))
-            columns = [problem.members(group) for group in members]
-            found.append(Cluster(columns, float(covered.mean()), size))
+            ranked = members[np.argsort(-inclusion[members], kind="stable")]
+            columns = [problem.members(group) for group in ranked]
+            found.append(Cluster(columns, probability, int(np.median(counts))))
     return found
+
+
+def _with_stand_ins(present: Mask, members: Mask, least_gain: float) -> Mask:
+    """Add the groups that are in when the members are out, first the one that fills most draws."""
+    # A stand-in is in more often when the others are out. A mere neighbour is not.
+    usual, members = present.mean(axis=0), members.copy()
+    least = np.minimum(1.2 * usual, (1 + usual) / 2)
+    while (covered := present[:, members].any(axis=1)).mean() < _SURE:
+        gains = present[~covered].sum(axis=0) / len(present)
+        gains[gains < least * (1 - covered.mean())] = 0
+        if gains.max() < least_gain:
+            break
+        members[gains.argmax()] = True
+    return members
 
 
 def sharing_credit(posterior: Posterior, terms: Indices) -> list[Cluster]:
@@ -79,8 +88,8 @@ def sharing_credit(posterior: Posterior, terms: Indices) -> list[Cluster]:
 
     A factor's levels are hardly correlated, yet if half are high, either half can carry the effect.
     """
-    ranked = np.argsort(-posterior.inclusion, kind="stable")
-    ranked, found = ranked[posterior.inclusion[ranked] > _NEGLIGIBLE], clusters(posterior)
+    ranked, found = np.argsort(-posterior.inclusion, kind="stable"), clusters(posterior, loose=True)
+    ranked = ranked[posterior.inclusion[ranked] > _NEGLIGIBLE]
     for term in np.flatnonzero(np.bincount(terms[ranked]) > 1):
         columns = ranked[terms[ranked] == term]
         counts = np.count_nonzero(posterior.draws[:, columns].toarray(), axis=1)
