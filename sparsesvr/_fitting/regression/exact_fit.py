@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparsesvr._arrays import Vector
+from sparsesvr._arrays import Mask, Vector
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.regression.standardised import Units
 from sparsesvr._fitting.sample import Sample
@@ -20,9 +20,22 @@ def warn_of_exact_fit(sample: Sample, units: Units, coef: Vector) -> None:
     usual = max(median(misses, weights), _ROUNDING * median(np.abs(sample.y), weights))
     # Any fit can pass through as many rows as it has coefficients.
     exact = np.count_nonzero((misses <= usual) & (weights > 0)) > 2 * np.count_nonzero(coef)
-    if exact and np.average(misses > _TIMES * usual, weights=weights) >= MANY:
+    if exact and np.average(outlying := misses > _TIMES * usual, weights=weights) >= MANY:
         warn(
-            "Most rows are fitted almost exactly, so the many others count as outliers. If they "
+            as_missing_code(sample, outlying)
+            or "Most rows are fitted almost exactly, so the many others count as outliers. If they "
             "hold the signal, as when most rows did not change from a baseline, use SparseOLS, or "
             "model the change, rounded so that equal changes tie."
         )
+
+
+def as_missing_code(sample: Sample, outlying: Mask) -> str | None:
+    """What to say if nearly all of these rows have one response."""
+    y, weights = sample.y[outlying], sample.weights[outlying]
+    code = median(y, weights)
+    if (coded := weights[y == code].sum()) < 0.9 * weights.sum():
+        return None
+    return (
+        f"{coded / sample.weights.sum():.0%} of the responses are exactly {code:g}, and count as "
+        "outliers. If that is a code for missing, mark them as missing; if not, use SparseOLS."
+    )

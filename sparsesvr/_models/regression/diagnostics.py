@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sparsesvr._arrays import Mask
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.regression.average import AverageFit
-from sparsesvr._fitting.regression.exact_fit import warn_of_exact_fit
+from sparsesvr._fitting.regression.exact_fit import as_missing_code, warn_of_exact_fit
 from sparsesvr._fitting.regression.rounding import warn_of_rounding
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.sample import Sample
@@ -139,10 +139,10 @@ def _dropped(fit: RegressionFit) -> Mask:
 def _piled_up(sample: Sample) -> str | None:
     """Responses at a floor, but not exactly, pass for clean rows and the others for outliers."""
     center, spread = median(sample.y, sample.weights), robust_spread(sample.y, sample.weights)
-    share = np.average(np.abs(sample.y - center) > _GROSS * spread, weights=sample.weights)
-    if share < _MANY_GROSS:
+    gross = np.abs(sample.y - center) > _GROSS * spread
+    if (share := np.average(gross, weights=sample.weights)) < _MANY_GROSS:
         return None
-    return (
+    return as_missing_code(sample, gross) or (
         f"Most responses are near {center:.3g}, so the other {share:.0%} count as outliers. If "
         "they hold the signal, as above a detection limit, use SparseOLS, or tie the rest exactly."
     )

@@ -24,6 +24,8 @@ _MOST_COMPARED = 1500
 _IDENTICAL = 1 - 1e-12
 # A response so far out has no weight, and its square must not overflow.
 _FARTHEST = 1e100
+# In median absolute deviations: no fit to the other rows passes through a response so far out.
+_FAR = 10
 
 
 class Prior(NamedTuple):
@@ -138,8 +140,7 @@ class Problem:
             least = spread * np.clip((bounds[0] / n) ** 2, 0.01, 1)
             spread = max(_spread(resid, counts, robust), float(least))
 
-        commonest = np.bincount(np.unique(y, return_inverse=True)[1], counts).max()
-        prior = Prior.of(bounds, robust=robust, tied=max(commonest - 1, 0) / n)
+        prior = Prior.of(bounds, robust=robust, tied=_tied_share(y, counts))
         rows, counts = _distinct_rows(X, y, counts, X[:, 1:] @ related[1:])
         signs = np.where(related[source] < 0, -1.0, 1.0)
         columns = np.empty((len(source) + 1, len(rows)))
@@ -220,6 +221,14 @@ def _distinct_rows(X: Matrix, y: Vector, counts: Vector, key: Vector) -> tuple[I
     copies = 1 + ties[(X[rows[ties]] == X[rows[ties + 1]]).all(axis=1)]
     firsts = np.delete(np.arange(len(rows)), copies)
     return rows[firsts], np.add.reduceat(counts[rows], firsts)
+
+
+def _tied_share(y: Vector, counts: Vector) -> float:
+    """The share at the commonest response, unless that is a gross error, like a missing code."""
+    values, places = np.unique(y, return_inverse=True)
+    totals, n = np.bincount(places, counts), counts.sum()
+    gross = (np.abs(values) > _FAR * median(np.abs(y), counts)) & (totals < n / 3)
+    return float(max(totals[~gross].max() - 1, 0) / n)
 
 
 def _odds(p: int) -> Vector:
