@@ -76,7 +76,7 @@ def as_numbers(values: Values, name: str) -> Vector:
         raise ValueError(f"{name!r} is a factor, but numbers are needed here.")
     if is_text(values):
         raise NotNumericError(
-            f"{name!r} must hold numbers, but it holds text such as {_least_numeric(values)!r}."
+            f"{name!r} must hold numbers, but it holds text such as {_text_example(values)}."
         )
     return np.asarray(values, dtype=float)
 
@@ -136,7 +136,7 @@ def refuse_disguised(text: Values, name: str, written: str | None = None) -> Non
         )
     if mostly(_WRITTEN_NUMBER):
         raise NotNumericError(
-            f"Column {name!r} looks numeric but holds text, such as {_least_numeric(text)!r}. "
+            f"Column {name!r} looks numeric but holds text, such as {_text_example(text)}. "
             f"Convert it to numbers, with missing values as NA. {as_categories}"
         )
 
@@ -200,6 +200,13 @@ def _decoded(column: pd.Series) -> pd.Series:
         return column
     backed: Any = column.array
     return pd.Series(backed.__arrow_array__().to_pandas().array, column.index)
+
+
+def _text_example(text: Values) -> str:
+    """The value to blame or, if all are numbers, where else it may be."""
+    if np.isnan(pd.to_numeric(example := _least_numeric(text), errors="coerce")):
+        return repr(example)
+    return f"{example!r}. One word, even in an incomplete row, makes a whole column text"
 
 
 def _least_numeric(text: Values) -> str:

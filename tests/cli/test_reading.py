@@ -117,6 +117,7 @@ def test_a_word_that_may_name_its_row_is_pointed_out(read):
         (CLEAN.encode("utf-16-le"), "--encoding"),
         (CLEAN.replace(",", ":"), "--sep"),
         (CLEAN.replace("21.7", "?"), "'?'. If the file was misread, --na"),
+        ("y,a,b\n1,0.5,1\n2,1.5,3\n3,?,\n4,2.5,2\n", "One word, even in an incomplete row"),
         ("\n".join(ROWS), "--no-header"),
         ('y,x\n1,"1,234"\n2,"5,678"\n', "line 2, the mark in 1,234"),
         ("y;x\n1;1.234\n2;5.678\n", "--decimal"),
