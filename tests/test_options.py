@@ -1,11 +1,14 @@
 """An option that does nothing warns by name, and sizes past the limits are refused at once."""
 
+import tracemalloc
+
 import joblib
 import numpy as np
 import pytest
 from two_classes import blobs
 
 import sparsesvr as ss
+import sparsesvr.sklearn
 from sparsesvr.sklearn import ConeNHSVMClassifier, SparseSVRRegressor
 
 DRAW = ss.datasets.simulate("I", n=60, p=6, seed=0)
@@ -90,6 +93,28 @@ def test_scikit_learn_weights_may_be_shares_or_missing(estimator):
     shares = np.append(np.nan, np.full(len(y) - 1, 1 / (len(y) - 1)))
     with pytest.warns(UserWarning, match="sample_weight is NaN in 1 row"):
         np.testing.assert_allclose(estimator.fit(X, y, shares).predict(X), expected)
+
+
+@pytest.mark.parametrize("name", sparsesvr.sklearn.__all__)
+def test_scikit_learn_weights_may_be_declared_relative(name):
+    y, X = blobs(shift=4.0)
+    estimator, weights = getattr(sparsesvr.sklearn, name), np.linspace(5, 50, len(y))
+    declared = estimator(weight_type="relative").fit(X, y, weights).results_
+    as_shares = estimator().fit(X, y, weights / weights.sum()).results_
+    assert "weight_type='relative'" in repr(declared.model)
+    np.testing.assert_allclose(declared.predict(X), as_shares.predict(X), atol=1e-5)
+
+
+def test_scikit_learn_predicts_from_bytes_without_a_copy_in_floats():
+    X = np.random.default_rng(0).integers(3, size=(30, 500), dtype="int8")
+    estimator = SparseSVRRegressor(penalty="none").fit(X, X[:, 0])
+    many = np.broadcast_to(X[0], (40_000, 500))
+    tracemalloc.start()
+    predicted = estimator.predict(many)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 8 * many.size / 4
+    np.testing.assert_allclose(predicted, estimator.results_.fittedvalues[0])
 
 
 @pytest.mark.parametrize("estimator", [SparseSVRRegressor(), ConeNHSVMClassifier()])

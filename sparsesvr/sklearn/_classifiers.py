@@ -16,18 +16,18 @@ from sparsesvr._fitting.classification.costs import ClassWeight
 from sparsesvr._models.results import predictor_of
 from sparsesvr._solvers.kernels import KernelFunction
 from sparsesvr._tuning.calibration import TooFewRowsError
-from sparsesvr.sklearn._estimator import Estimator, weighting
+from sparsesvr.sklearn._estimator import Estimator
 
 
 class _Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     """Either classifier, with scikit-learn's signs and shapes."""
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit the model. ``sample_weight`` counts rows, or is relative if it sums to under 2."""
+        """Fit the model. ``weight_type`` says what ``sample_weight`` means."""
         labels, predictors = self._training(X, y)
         check_classification_targets(labels)
         data = {"y": pd.Categorical(labels), "X": predictors, "scale": self.scale}
-        self.results_ = self._solve(data | weighting(sample_weight))
+        self.results_ = self._solve(data | self._weighting(sample_weight))
         self.classes_ = np.array(self.results_.classes, dtype=labels.dtype)
         return self
 
@@ -110,6 +110,8 @@ class ConeNHSVMClassifier(_Classifier):
         What "select" tunes for, as in :meth:`sparsesvr.ConeNHSVM.cross_validate`.
     scale
         As for :class:`sparsesvr.ConeNHSVM`.
+    weight_type : {"count", "relative"}, optional
+        Whether ``sample_weight`` counts rows. With None it does, unless it sums to under 2.
 
     Attributes
     ----------
@@ -145,12 +147,14 @@ class ConeNHSVMClassifier(_Classifier):
         solver: str | None = None,
         tol: float | None = None,
         max_iter: int | None = None,
+        weight_type: str | None = None,
     ) -> None:
         self.eta, self.theta, self.rule, self.scale = eta, theta, rule, scale
         self.kernel, self.gamma, self.degree, self.coef0 = kernel, gamma, degree, coef0
         self.landmarks, self.seed = landmarks, seed
         self.penalty, self.class_weight, self.threshold = penalty, class_weight, threshold
         self.metric, self.solver, self.tol, self.max_iter = metric, solver, tol, max_iter
+        self.weight_type = weight_type
 
     def _solve(self, data: dict[str, Any]) -> Any:
         model = ConeNHSVM(**data)
@@ -181,6 +185,8 @@ class NHSVMClassifier(_Classifier):
         As for :meth:`sparsesvr.NHSVM.fit`.
     metric, scale
         As for :class:`ConeNHSVMClassifier`.
+    weight_type : {"count", "relative"}, optional
+        Whether ``sample_weight`` counts rows. With None it does, unless it sums to under 2.
 
     Attributes
     ----------
@@ -207,11 +213,13 @@ class NHSVMClassifier(_Classifier):
         threshold: float | Sequence[float] | None = None,
         metric: str | None = None,
         scale: bool = True,
+        weight_type: str | None = None,
     ) -> None:
         self.c1, self.c2, self.rule, self.scale = c1, c2, rule, scale
         self.kernel, self.gamma, self.degree, self.coef0 = kernel, gamma, degree, coef0
         self.landmarks, self.seed, self.metric = landmarks, seed, metric
         self.penalty, self.class_weight, self.threshold = penalty, class_weight, threshold
+        self.weight_type = weight_type
 
     def _solve(self, data: dict[str, Any]) -> Any:
         if not isinstance(self.c2, str):

@@ -55,17 +55,17 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _options(self, *others: str) -> dict[str, Any]:
         """The parameters that are set, less those that go elsewhere."""
-        parameters = self.get_params(deep=False).items()
+        parameters, others = self.get_params(deep=False).items(), ("weight_type", *others)
         given = ((name, v) for name, v in parameters if v is not None and name not in others)
         return {name: str(v) if isinstance(v, _Sparsifying) else v for name, v in given}
 
-
-def weighting(sample_weight: ArrayLike | None) -> dict[str, Any]:
-    """A model's keywords for these weights, which scikit-learn pairs with rows by position."""
-    if sample_weight is None:
-        return {}
-    weights = np.asarray(sample_weight, dtype=float)
-    if missing := np.isnan(weights).sum():
-        warn(f"sample_weight is NaN in {missing:,} rows, which are left out.")
-    # Boosting passes shares, which cannot be counts.
-    return {"weights": weights, "weight_type": "relative" if np.nansum(weights) < 2 else "count"}
+    def _weighting(self, sample_weight: ArrayLike | None) -> dict[str, Any]:
+        """A model's keywords for these weights, which scikit-learn pairs with rows by position."""
+        if sample_weight is None:
+            return {"weight_type": self.weight_type or "count"}
+        weights = np.asarray(sample_weight, dtype=float)
+        if missing := np.isnan(weights).sum():
+            warn(f"sample_weight is NaN in {missing:,} rows, which are left out.")
+        # Boosting passes shares, which cannot be counts.
+        by_sum = "relative" if np.nansum(weights) < 2 else "count"
+        return {"weights": weights, "weight_type": self.weight_type or by_sum}

@@ -9,7 +9,7 @@ from sklearn.base import RegressorMixin
 from sparsesvr import KernelSVR, _checks
 from sparsesvr._arrays import Vector
 from sparsesvr._solvers.kernels import KernelFunction
-from sparsesvr.sklearn._estimator import Estimator, weighting
+from sparsesvr.sklearn._estimator import Estimator
 
 
 class KernelSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
@@ -27,6 +27,8 @@ class KernelSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         As for :meth:`sparsesvr.KernelSVR.fit`.
     scale
         As for :class:`sparsesvr.KernelSVR`.
+    weight_type : {"count", "relative"}, optional
+        Whether ``sample_weight`` counts rows. With None it does, unless it sums to under 2.
 
     Attributes
     ----------
@@ -52,15 +54,17 @@ class KernelSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         backend: str = "native",
         tol: float = 1e-8,
         max_iter: int = 10_000_000,
+        weight_type: str | None = None,
     ) -> None:
         self.cost, self.epsilon = cost, epsilon
         self.kernel, self.gamma, self.degree, self.coef0 = kernel, gamma, degree, coef0
         self.scale, self.response_scale = scale, response_scale
         self.backend, self.tol, self.max_iter = backend, tol, max_iter
+        self.weight_type = weight_type
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit the model. ``sample_weight`` counts rows, or is relative if it sums to under 2."""
-        model = KernelSVR(*self._training(X, y), **weighting(sample_weight), scale=self.scale)
+        """Fit the model. ``weight_type`` says what ``sample_weight`` means."""
+        model = KernelSVR(*self._training(X, y), **self._weighting(sample_weight), scale=self.scale)
         options = self._options("cost", "scale")
         if isinstance(self.cost, str):
             _checks.choice("cost, if it is no number,", self.cost, ["select"])

@@ -1,15 +1,16 @@
 """The regressions as scikit-learn estimators."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 from sklearn.base import RegressorMixin
 
 from sparsesvr import SparseSVR, _checks
-from sparsesvr._arrays import Matrix, Vector
-from sparsesvr.sklearn._estimator import Estimator, weighting
+from sparsesvr._arrays import Matrix, Vector, blocks
+from sparsesvr.sklearn._estimator import Estimator
 
 
 class SparseSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
@@ -29,6 +30,8 @@ class SparseSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         As for :meth:`sparsesvr.SparseSVR.fit`.
     scale, unpenalized
         As for :class:`sparsesvr.SparseSVR`. An array's columns are named x1, x2, ...
+    weight_type : {"count", "relative"}, optional
+        Whether ``sample_weight`` counts rows. With None it does, unless it sums to under 2.
 
     Attributes
     ----------
@@ -60,17 +63,19 @@ class SparseSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         tol: float = 1e-6,
         max_iter: int = 500,
         leverage: str = "none",
+        weight_type: str | None = None,
     ) -> None:
         self.cost, self.epsilon, self.penalty = cost, epsilon, penalty
         self.c, self.q, self.gamma, self.delta, self.start = c, q, gamma, delta, start
         self.scale, self.response_scale, self.unpenalized = scale, response_scale, unpenalized
         self.backend, self.tol, self.max_iter, self.leverage = backend, tol, max_iter, leverage
+        self.weight_type = weight_type
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit the model. ``sample_weight`` counts rows, or is relative if it sums to under 2."""
+        """Fit the model. ``weight_type`` says what ``sample_weight`` means."""
         model = SparseSVR(
             *self._training(X, y),
-            **weighting(sample_weight),
+            **self._weighting(sample_weight),
             scale=self.scale,
             unpenalized=self.unpenalized,
         )
@@ -87,8 +92,7 @@ class SparseSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: ArrayLike) -> Vector:
         """The predicted response of each row."""
-        rows, kept = self._new(X), np.flatnonzero(self.coef_)
-        return rows[:, kept] @ self.coef_[kept] + self.intercept_
+        return _linear(self._new(X), self.coef_, self.intercept_)
 
 
 class AveragingRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
@@ -102,6 +106,8 @@ class AveragingRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         As for :meth:`sparsesvr.SparseSVR.average`.
     unpenalized
         As for :class:`sparsesvr.SparseSVR`. An array's columns are named x1, x2, ...
+    weight_type : {"count", "relative"}, optional
+        Whether ``sample_weight`` counts rows. With None it does, unless it sums to under 2.
 
     Attributes
     ----------
@@ -122,14 +128,16 @@ class AveragingRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         n_jobs: int | None = None,
         unpenalized: str | Sequence[str] = (),
         leverage: str = "none",
+        weight_type: str | None = None,
     ) -> None:
         self.seed, self.n_draws, self.n_chains = seed, n_draws, n_chains
         self.n_jobs, self.unpenalized, self.leverage = n_jobs, unpenalized, leverage
+        self.weight_type = weight_type
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit the model. ``sample_weight`` counts rows, or is relative if it sums to under 2."""
+        """Fit the model. ``weight_type`` says what ``sample_weight`` means."""
         model = SparseSVR(
-            *self._training(X, y), **weighting(sample_weight), unpenalized=self.unpenalized
+            *self._training(X, y), **self._weighting(sample_weight), unpenalized=self.unpenalized
         )
         self.results_ = fit = model.average(**self._options("unpenalized"))
         self.intercept_, self.coef_ = float(fit.params.iloc[0]), np.array(fit.params)[1:]
@@ -138,9 +146,16 @@ class AveragingRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: ArrayLike) -> Vector:
         """The predicted response of each row."""
-        return self._new(X) @ self.coef_ + self.intercept_
+        return _linear(self._new(X), self.coef_, self.intercept_)
 
     def predict_interval(self, X: ArrayLike, *, level: float = 0.9) -> Matrix:
         """The lower and upper end of each row's prediction interval, in two columns."""
         rows = self._new(X)
         return self.results_.predict_interval(rows, level=level)[["lower", "upper"]].to_numpy()
+
+
+def _linear(X: Any, coef: Vector, intercept: float) -> Vector:
+    """By blocks of rows, since a product would first copy all of them as floats."""
+    kept = np.flatnonzero(coef)
+    parts = [slice(None)] if issparse(X) else blocks(len(X), len(coef), cells=2**20)
+    return np.concatenate([X[rows][:, kept] @ coef[kept] for rows in parts]) + intercept
