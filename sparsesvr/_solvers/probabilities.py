@@ -18,18 +18,20 @@ _LEAST_PROBABILITY = 1e-7
 _BULK = np.array([0.05, 0.95])
 
 
-def fit_sigmoid(values: Vector, first: Mask, weights: Vector) -> tuple[float, float]:
+def fit_sigmoid(
+    values: Vector, first: Mask, weights: Vector, n_classes: int = 2
+) -> tuple[float, float]:
     """The intercept and the positive slope of the log odds that a row is of the ``first`` class.
 
     One far value can flatten a logistic fit. So the fit without such values is taken if it is
     clearly better, when no row can cost more than an event of probability 1 / n.
     """
-    whole = _platt(values, first, weights)
+    whole = _platt(values, first, weights, n_classes)
     low, high = quantiles(values, weights, _BULK)
     near = (values >= 2 * low - high) & (values <= 2 * high - low)
     if near.all() or first[near].all() or not first[near].any():
         return whole
-    trimmed = _platt(values[near], first[near], weights[near])
+    trimmed = _platt(values[near], first[near], weights[near], n_classes)
     signs, most = np.where(first, 1, -1), math.log(weights.sum() + 2)
     losses = [
         weights @ (-log_expit(signs * (a + b * values))).clip(max=most) for a, b in (whole, trimmed)
@@ -37,13 +39,14 @@ def fit_sigmoid(values: Vector, first: Mask, weights: Vector) -> tuple[float, fl
     return trimmed if losses[1] + most < losses[0] else whole
 
 
-def _platt(values: Vector, first: Mask, weights: Vector) -> tuple[float, float]:
+def _platt(values: Vector, first: Mask, weights: Vector, n_classes: int) -> tuple[float, float]:
     """Logistic regression on targets that fall short of 0 and 1 by Laplace's rule of succession.
 
-    So it has a solution even where the values part the classes.
+    So it has a solution even where the values part the classes. A class's rivals share its
+    shortfall, since coupling adds theirs up.
     """
-    n_first, n_second = weights[first].sum(), weights[~first].sum()
-    targets = np.where(first, (n_first + 1) / (n_first + 2), 1 / (n_second + 2))
+    counts = np.where(first, weights[first].sum(), weights[~first].sum())
+    targets = np.abs(first - 1 / ((counts + 2) * (n_classes - 1)))
     shares = weights / weights.sum()
     centre = float(shares @ values)
     if (spread := math.sqrt(shares @ (values - centre) ** 2)) <= FLAT * abs(centre):

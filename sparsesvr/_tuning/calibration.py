@@ -47,7 +47,7 @@ class HeldOut:
 
     def sigmoids(self) -> Matrix:
         """The intercept and the slope of each pair's log odds."""
-        return np.array([fit_sigmoid(*pair) for pair in self.by_pair()])
+        return np.array([fit_sigmoid(*pair, len(self.sample.classes)) for pair in self.by_pair()])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -78,6 +78,13 @@ def test_probabilities_are_near_the_true_ones(model, shares):
     assert np.abs(found - truth).mean() < 0.025
 
 
+def test_many_classes_that_lie_far_apart_are_no_less_sure_than_by_laplaces_rule():
+    rng, y = np.random.default_rng(0), np.arange(20).repeat(10)
+    means = 100 * rng.normal(size=(20, 8))
+    found = ss.ConeNHSVM(y, means[y] + rng.normal(size=(200, 8))).fit().predict_proba(means)
+    assert 11 / 12 < found.diagonal().min() < 0.99
+
+
 def test_a_fit_that_has_learnt_noise_by_heart_is_not_sure_of_new_rows():
     y, X = blobs(sizes=(60, 60), n_columns=200, shift=0)
     fit, new = ss.ConeNHSVM(y, X).fit(), np.random.default_rng(1).normal(size=(200, 200))
