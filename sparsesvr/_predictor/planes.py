@@ -19,6 +19,7 @@ from sparsesvr._predictor.predictor import Plain, Predictor, read_numbers
 from sparsesvr._solvers.kernels import Kernel
 
 RULES = ("sign", "nearest", "probable")
+_MOST_MARGINS = 2**23
 
 
 class Boundary(NamedTuple):
@@ -106,17 +107,20 @@ class PlanesPredictor(Predictor):
                 "This model was saved without probabilities: a class had too few rows to "
                 "calibrate them on."
             )
-        return probabilities(self.margins(X), self.sigmoids, class_weight)
+        margins = map(self.margins, self._in_blocks(X))
+        return np.hstack([probabilities(part, self.sigmoids, class_weight) for part in margins])
 
     def scores(self, X: Matrix) -> Matrix:
         """One row for each class, greatest for the one that is chosen."""
         if self.rule == "probable":
             return self.probabilities(X, self.class_weight)
-        return least_margins(self.decisions(X))
+        return np.hstack([least_margins(self.decisions(rows)) for rows in self._in_blocks(X)])
 
     def choose(self, X: Matrix) -> Indices:
         """The number of each row's class."""
-        return self.scores(X).argmax(axis=0) if self.rule == "probable" else vote(self.decisions(X))
+        if self.rule == "probable":
+            return self.scores(X).argmax(axis=0)
+        return np.hstack([vote(self.decisions(rows)) for rows in self._in_blocks(X)])
 
     @property
     def pair_names(self) -> list[str]:
@@ -202,6 +206,10 @@ class PlanesPredictor(Predictor):
             None if weights is None else read_numbers(weights, len(classes)),
             None if sigmoids is None else read_numbers(sigmoids, len(boundaries), 2),
         )
+
+    def _in_blocks(self, X: Matrix) -> list[Matrix]:
+        """The rows, a few at a time if there are many pairs to hold margins for."""
+        return np.array_split(X, 1 + len(X) * len(self.boundaries) // _MOST_MARGINS)
 
     def _columns(self) -> list[Indices]:
         """Where each pair's own columns lie among the predictors, or among all the centres."""
