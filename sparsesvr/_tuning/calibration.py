@@ -15,18 +15,12 @@ from sparsesvr._fitting.spec import Trial
 from sparsesvr._predictor.decisions import probabilities
 from sparsesvr._predictor.planes import PlanesPredictor
 from sparsesvr._solvers.probabilities import fit_sigmoid
-from sparsesvr._tuning.folds import Folds, is_cross_table, random_folds
+from sparsesvr._tuning.calibration_folds import calibration_folds, dealt_out
+from sparsesvr._tuning.folds import Folds, is_cross_table
 from sparsesvr._tuning.parallel import one_blas_thread
 
-MIN_ROWS = 3
-_FOLDS = 5
-_MAX_COPIES = 25
 # The standard errors on which a rare class is predicted, as its share of the cost rises.
 _RARE, _EVIDENCE = (0.07, 0.15), (2.5, 0.0)
-
-
-class TooFewRowsError(ValueError):
-    """A class is too small for its probabilities to be calibrated."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +59,7 @@ class CalibratedSpec(ClassifierSpec):
     @classmethod
     def trials(cls, series: Sequence[Self], sample: ClassSample, X: Matrix) -> list[Trial]:
         """Each one's probabilities at the rows ``X``, calibrated by folds within the sample."""
-        folds, n_rows = _calibration_folds(sample, series[0].kernel.seed), len(sample.y)
+        folds, n_rows = calibration_folds(sample, series[0].kernel.seed), len(sample.y)
         trials = cls.margins(series, sample, np.vstack([sample.design.X, X]))
         solved = {i: trial.values for i, trial in enumerate(trials) if trial.values is not None}
         fitted = [margins[:, :n_rows] for margins in solved.values()]
@@ -80,7 +74,7 @@ def calibrated(fit: ClassifierFit) -> PlanesPredictor:
     """The fit's predictor with its probabilities, which cost a fit to each of five folds."""
     if fit.predictor.sigmoids is not None:
         return fit.predictor
-    held_out = _held_out_of(fit, _calibration_folds(fit.sample, fit.spec.kernel.seed))
+    held_out = _held_out_of(fit, calibration_folds(fit.sample, fit.spec.kernel.seed))
     return replace(fit.predictor, sigmoids=held_out.sigmoids())
 
 
@@ -92,7 +86,7 @@ def tuned_thresholds(fit: ClassifierFit, folds: Folds, costs: Vector) -> tuple[V
     if that clearly beats never predicting it; otherwise the threshold is put beyond all margins.
     """
     if folds.random and is_cross_table(fit.sample):
-        shares = _folds(fit.sample, _copies(fit.sample), fit.spec.kernel.seed)
+        shares = dealt_out(fit.sample, fit.spec.kernel.seed)
     else:
         shares = [fit.sample.weights * rows for rows in folds.held_out]
     held_out = _held_out_of(fit, shares)
@@ -123,44 +117,6 @@ def _break_even(sigmoids: Matrix, costs: Vector) -> Vector:
     """The margins at which either answer has the same expected cost."""
     log_odds = np.log([second / first for first, second in combinations(costs, 2)])
     return (log_odds - sigmoids[:, 0]) / sigmoids[:, 1]
-
-
-def _calibration_folds(sample: ClassSample, seed: int) -> list[Vector]:
-    """The folds, if every class has enough rows to calibrate on."""
-    copies = _copies(sample)
-    in_fold = " outside a fold" if sample.nobs < np.count_nonzero(sample.design.weights) else ""
-    for label, members in zip(sample.classes.tolist(), sample.members, strict=True):
-        if (count := copies[members].sum()) < MIN_ROWS:
-            raise TooFewRowsError(
-                f"Probabilities need {MIN_ROWS} rows of each class to calibrate on, but {label!r} "
-                f"has {count}{in_fold}. Merge or leave out that class."
-            )
-    return _folds(sample, copies, seed)
-
-
-def _copies(sample: ClassSample) -> Indices:
-    """The number of parts in which each row is dealt out to the folds.
-
-    Whole weights are dealt out as the rows that they count. Otherwise a row stays whole, unless it
-    is a table's cell: without that, a fit would predict the opposite.
-    """
-    if np.any(sample.weights % 1):
-        return (sample.weights > 0) * (_MAX_COPIES if is_cross_table(sample) else 1)
-    return sample.weights.clip(max=_MAX_COPIES).astype(np.intp)
-
-
-def _folds(sample: ClassSample, copies: Indices, seed: int) -> list[Vector]:
-    """The weight that each stratified fold holds out of each row.
-
-    The rows are sorted first, so a table of counts has the probabilities of its cases, in whatever
-    order they come.
-    """
-    weights = sample.weights
-    order = np.lexsort((*sample.design.X.T, sample.y))
-    rows = order.repeat(copies[order])
-    ids = random_folds(_FOLDS, seed, np.ones(len(rows)), sample.y[rows])
-    counts = (np.bincount(rows[ids == fold], minlength=len(weights)) for fold in range(_FOLDS))
-    return [weights * (count / np.maximum(copies, 1)) for count in counts]
 
 
 def _held_out_of(fit: ClassifierFit, folds: Iterable[Vector]) -> HeldOut:

@@ -15,7 +15,7 @@ from sparsesvr._exceptions import warn, warn_unused
 from sparsesvr._fitting.classification.costs import ClassWeight
 from sparsesvr._models.results import predictor_of
 from sparsesvr._solvers.kernels import KernelFunction
-from sparsesvr._tuning.calibration import TooFewRowsError
+from sparsesvr._tuning.calibration_folds import TooFewRowsError
 from sparsesvr.sklearn._estimator import Estimator
 
 

@@ -92,6 +92,24 @@ def test_a_fit_that_has_learnt_noise_by_heart_is_not_sure_of_new_rows():
     assert np.abs(fit.predict_proba(new) - 0.5).mean() < 0.15
 
 
+@each_model
+@pytest.mark.parametrize("seed", range(3))
+def test_copies_of_noise_make_no_fit_sure_of_new_rows(model, seed):
+    rng = np.random.default_rng(seed)
+    (X, new), y, counts = rng.normal(size=(2, 100, 10)), np.arange(100) % 2, rng.integers(1, 6, 100)
+    cases = rng.permutation(np.arange(100).repeat(counts))
+    found = model(y, X, weights=counts).fit(kernel="radial").predict_proba(new)
+    assert np.abs(found - 0.5).mean() < 0.15
+    copied = model(y[cases], X[cases]).fit(kernel="radial").predict_proba(new)
+    assert_allclose(copied, found, atol=1e-3)
+
+
+def test_levels_that_each_hold_one_class_are_sure():
+    table = pd.DataFrame({"g": np.arange(40).repeat(10)}).assign(y=lambda rows: rows["g"] % 2)
+    found = ss.ConeNHSVM.from_formula("y ~ factor(g)", table).fit().predict_proba()
+    assert_allclose(found[1], table["y"], atol=0.05)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_eta_near_its_bound_spoils_no_probability(seed):
     (y, X, _), (_, new, truth) = (normal_classes(s, 500, (0.5, 0.5)) for s in (seed, 9))

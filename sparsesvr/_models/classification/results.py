@@ -14,7 +14,8 @@ from sparsesvr._models.results import Fitted, Results, predictor_of
 from sparsesvr._predictor.planes import PlanesPredictor
 from sparsesvr._predictor.predictor import as_series, as_table
 from sparsesvr._solvers.kernels import KernelFunction
-from sparsesvr._tuning.calibration import TooFewRowsError, calibrated
+from sparsesvr._tuning.calibration import calibrated
+from sparsesvr._tuning.calibration_folds import TooFewRowsError
 
 if TYPE_CHECKING:
     from sparsesvr._models.summary import Summary

@@ -1,0 +1,83 @@
+"""The folds that calibrate a classifier, in which a row's weight may be dealt out in parts."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from sparsesvr._arrays import Indices, Vector
+from sparsesvr._fitting.sample import ClassSample
+from sparsesvr._tuning.folds import is_cross_table, random_folds
+
+MIN_ROWS = 3
+_FOLDS = 5
+_MAX_PARTS = 25
+# Copies that add less to the distinct rows change little, and a fold has no room for a row that
+# is more of its class.
+_TENTH = 0.1
+# Rows seldom coincide by chance among so many times as many possible ones.
+_POSSIBLE = 20
+
+
+class TooFewRowsError(ValueError):
+    """A class is too small for its probabilities to be calibrated."""
+
+
+def calibration_folds(sample: ClassSample, seed: int) -> list[Vector]:
+    """The folds, if every class has enough rows to calibrate on."""
+    parts = _parts(sample)
+    in_fold = " outside a fold" if sample.nobs < np.count_nonzero(sample.design.weights) else ""
+    for label, members in zip(sample.classes.tolist(), sample.members, strict=True):
+        if (count := parts[members].sum()) < MIN_ROWS:
+            raise TooFewRowsError(
+                f"Probabilities need {MIN_ROWS} rows of each class to calibrate on, but {label!r} "
+                f"has {count}{in_fold}. Merge or leave out that class."
+            )
+    return dealt_out(sample, seed)
+
+
+def dealt_out(sample: ClassSample, seed: int) -> list[Vector]:
+    """The weight that each stratified fold holds out of each row.
+
+    The rows are sorted first, so a table of counts has the probabilities of its cases, in whatever
+    order they come.
+    """
+    weights, parts = sample.weights, _parts(sample)
+    follows = (originals := _originals(sample, parts)) >= 0
+    dealt = np.where(follows, originals == np.arange(len(weights)), parts)
+    order = np.lexsort((*sample.design.X.T, sample.y))
+    rows = order.repeat(dealt[order])
+    ids = random_folds(_FOLDS, seed, np.ones(len(rows)), sample.y[rows])
+    counts = (np.bincount(rows[ids == fold], minlength=len(weights)) for fold in range(_FOLDS))
+    return [weights * np.where(follows, n[originals], n / np.maximum(parts, 1)) for n in counts]
+
+
+def _parts(sample: ClassSample) -> Indices:
+    """The number of parts in which each row can be dealt out.
+
+    Whole weights are the rows that they count. Otherwise a row stays whole, unless it is a table's
+    cell: without that, a fit would predict the opposite.
+    """
+    if np.any(sample.weights % 1):
+        return (sample.weights > 0) * (_MAX_PARTS if is_cross_table(sample) else 1)
+    return sample.weights.clip(max=_MAX_PARTS).astype(np.intp)
+
+
+def _originals(sample: ClassSample, parts: Indices) -> Indices:
+    """For each row that is held out with all that share its predictors, one of them; else -1.
+
+    A fit that has seen a row is too sure of its copy. But predictors that take few values recur of
+    themselves, and will in new rows too.
+    """
+    used, originals = np.flatnonzero(sample.weights), np.full(len(sample.y), -1)
+    hashes = sample.row_hashes
+    if parts.sum() < (1 + _TENTH) * (n_distinct := hashes.nunique()):
+        return originals
+    levels = pd.DataFrame(sample.design.X[used]).nunique()
+    if np.log(levels[levels > 2]).sum() < math.log(_POSSIBLE * n_distinct):
+        return originals
+    y, weights = pd.Series(sample.y[used]), sample.weights[used]
+    share = pd.Series(weights / np.bincount(y, weights)[y]).groupby([hashes, y]).transform("sum")
+    small = share.groupby(hashes).transform("max") <= _TENTH
+    originals[used] = np.where(small, used[y.groupby(hashes).transform("idxmin")], -1)
+    return originals
