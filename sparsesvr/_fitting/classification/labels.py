@@ -44,10 +44,11 @@ def _require_classes(classes: pd.Series, n_rows: float, written: str) -> None:
     fractional = numeric and count > 2 and np.any(np.asarray(given) % 1)
     many = count > max(4, n_rows / 2) or (numeric and count > max(_FEW_CLASSES, math.sqrt(n_rows)))
     if (fractional or many) and classes.dtype != "category":
+        as_classes = f" If these are classes, make it categorical: factor({written})."
         raise ValueError(
             f"{name!r} looks continuous, or like an identifier: it has {count:,} distinct values, "
             f"such as {classes.tolist()[1]!r}, in {n_rows:,.0f} rows. For a numeric response use "
-            f"SparseSVR. If these are classes, make it categorical: factor({written})."
+            f"SparseSVR.{as_classes * (count <= MAX_CLASSES)}"
         )
     if count > MAX_CLASSES:
         raise ValueError(
