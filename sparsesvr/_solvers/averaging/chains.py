@@ -1,5 +1,6 @@
 """Markov chains: where they start, and how they advance by a block of sweeps."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -58,11 +59,11 @@ class Sampler:
         # The rows' weights are dear to draw when rows are many, and then serve several sweeps.
         self._sweeps_a_weighting = min(max(n // 250, 1), 20) if tall and problem.prior.robust else 1
 
-    def start(self, n_chains: int, seed: int) -> list[Chain]:
+    def start(self, n_chains: int, seed: int) -> Iterator[Chain]:
         """Chains at adaptive ridge fits of several sizes, and at the empty model."""
         problem, prior = self._problem, self._problem.prior
         n_optional, room = prior.bounds[-1] - prior.bounds[0], problem.capacity - prior.bounds[0]
-        widths, fits, chains = np.diff(prior.bounds), {}, []
+        widths, fits = np.diff(prior.bounds), {}
         for index, rng in enumerate(np.random.default_rng(seed).spawn(n_chains)):
             share, shrinkage = _STARTS[index % len(_STARTS)]
             n_keep = min(int(share * problem.counts.sum()), room)
@@ -78,8 +79,7 @@ class Sampler:
             slab = (prior.slab_scale + sizes.sum()) / (prior.slab_df + included.sum())
             variance, kind = self._fit_errors(resid, rng)
             state = sweep.State(variance, float(slab), 0.0, kind)
-            chains.append(Chain(included, np.sign(coef), resid, state, rng))
-        return chains
+            yield Chain(included, np.sign(coef), resid, state, rng)
 
     def advance(self, chain: Chain, n_sweeps: int, thin: int) -> tuple[Chain, Block]:
         """The chain after so many more sweeps, and every ``thin``-th of their draws."""

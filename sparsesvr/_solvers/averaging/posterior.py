@@ -148,7 +148,9 @@ def sample(
 ) -> Posterior:
     """Advance the chains side by side, by ``run``, in rounds that pass through ``progress``."""
     sampler = Sampler(problem)
-    chains, rounds = sampler.start(effort.n_chains, seed), []
+    # On a large table the starts take as long as the rounds, so they too show progress.
+    starts = sampler.start(effort.n_chains, seed)
+    chains, rounds = [next(starts) for _ in progress(range(effort.n_chains))], []
     most_rounds = effort.n_rounds + effort.overtime
     thin = 1 + effort.n_chains * effort.block * most_rounds // _MOST_HELD
     # Overtime is rare, so its rounds are counted apart.
