@@ -28,6 +28,9 @@ class _Sparsifying(str):
 class Estimator(BaseEstimator):  # type: ignore[misc]
     """scikit-learn's checks on the way in to a model."""
 
+    # For a subclass whose own constructor does not set it.
+    weight_type: str | None = None
+
     def __setattr__(self, name: str, value: object) -> None:
         plain_penalty = name == "penalty" and type(value) in (str, np.str_)
         super().__setattr__(name, _Sparsifying(value) if plain_penalty else value)
