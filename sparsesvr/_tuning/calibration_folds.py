@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from sparsesvr._arrays import Indices, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._fitting.sample import ClassSample
 from sparsesvr._tuning.folds import is_cross_table, random_folds
 
@@ -17,6 +17,8 @@ _MAX_PARTS = 25
 _TENTH = 0.1
 # Rows seldom coincide by chance among so many times as many possible ones.
 _POSSIBLE = 20
+# With more classes than this to each distinct row, the rows are a table's and no copies.
+_MIXED = 1.4
 
 
 class TooFewRowsError(ValueError):
@@ -66,18 +68,28 @@ def _parts(sample: ClassSample) -> Indices:
 def _originals(sample: ClassSample, parts: Indices) -> Indices:
     """For each row that is held out with all that share its predictors, one of them; else -1.
 
-    A fit that has seen a row is too sure of its copy. But predictors that take few values recur of
-    themselves, and will in new rows too.
+    A fit that has seen a row is too sure of its copy. But some rows recur of themselves, and will
+    in new data too.
     """
     used, originals = np.flatnonzero(sample.weights), np.full(len(sample.y), -1)
-    hashes = sample.row_hashes
-    if parts.sum() < (1 + _TENTH) * (n_distinct := hashes.nunique()):
+    groups = pd.factorize(sample.row_hashes)[0]
+    if parts.sum() < (1 + _TENTH) * (groups.max() + 1):
         return originals
-    levels = pd.DataFrame(sample.design.X[used]).nunique()
-    if np.log(levels[levels > 2]).sum() < math.log(_POSSIBLE * n_distinct):
+    cells = pd.Series(sample.weights[used]).groupby([groups, sample.y[used]]).sum()
+    # Of its earliest class, so that the order of the rows does not matter.
+    firsts = used[pd.Series(sample.y[used]).groupby(groups).idxmin()]
+    if len(cells) > _MIXED * len(firsts):
         return originals
-    y, weights = pd.Series(sample.y[used]), sample.weights[used]
-    share = pd.Series(weights / np.bincount(y, weights)[y]).groupby([hashes, y]).transform("sum")
-    small = share.groupby(hashes).transform("max") <= _TENTH
-    originals[used] = np.where(small, used[y.groupby(hashes).transform("idxmin")], -1)
+    shares = (cells / cells.groupby(level=1).transform("sum")).groupby(level=0).max()
+    whole = (shares <= _TENTH) & ~_bound_to_recur(sample.design.X[firsts])
+    originals[used] = np.where(whole, firsts, -1)[groups]
     return originals
+
+
+def _bound_to_recur(distinct: Matrix) -> Mask:
+    """All of these rows if few others are possible; else any that has a factor's level alone."""
+    levels = pd.DataFrame(distinct).nunique().to_numpy()
+    if np.log(levels[levels > 2]).sum() < math.log(_POSSIBLE * len(distinct)):
+        return np.ones(len(distinct), dtype=bool)
+    indicators = distinct[:, levels == 2] != 0
+    return np.any(indicators[:, indicators.sum(axis=0) == 1], axis=1)

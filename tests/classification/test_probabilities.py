@@ -104,10 +104,12 @@ def test_copies_of_noise_make_no_fit_sure_of_new_rows(model, seed):
     assert_allclose(copied, found, atol=1e-3)
 
 
-def test_levels_that_each_hold_one_class_are_sure():
-    table = pd.DataFrame({"g": np.arange(40).repeat(10)}).assign(y=lambda rows: rows["g"] % 2)
-    found = ss.ConeNHSVM.from_formula("y ~ factor(g)", table).fit().predict_proba()
-    assert_allclose(found[1], table["y"], atol=0.05)
+@pytest.mark.parametrize("formula", ["y ~ factor(g)", "y ~ factor(g) + sin(g) + cos(g)"])
+@pytest.mark.parametrize("rate", [0, 0.2])
+def test_the_levels_of_a_factor_keep_their_rates(formula, rate):
+    g, odd = np.arange(40).repeat(50), np.arange(2000) % 50 < 50 * rate
+    fit = ss.ConeNHSVM.from_formula(formula, {"g": g, "y": (g % 2 == 1) != odd}).fit()
+    assert np.abs(fit.predict_proba()[True] - np.abs(g % 2 - rate)).mean() < 0.05
 
 
 @pytest.mark.parametrize("seed", range(3))
