@@ -42,8 +42,9 @@ class Cluster(NamedTuple):
 def clusters(posterior: Posterior, *, loose: bool = False) -> list[Cluster]:
     """Clusters of which one member at least is more likely in than out.
 
-    From the most probable group down, each gathers its twins and its stand-ins. If ``loose``, one
-    that finds none takes all its correlated neighbours instead, if together they are sure.
+    From the most probable group down, each gathers its stand-ins. But among many that are alike,
+    one's absence hardly raises another's chance. So a ``loose`` cluster, which is only reported,
+    starts from all its leader's twins, or failing all else is its neighbours, if they are sure.
     """
     problem, found = posterior.problem, []
     correlations = problem.correlations
@@ -55,9 +56,9 @@ def clusters(posterior: Posterior, *, loose: bool = False) -> list[Cluster]:
         if not free[leader] or len(near) < 2:
             continue
         least = 0.1 * inclusion[leader]
-        notable, twins = inclusion[near] >= least, correlations[leader, near] > _TWINS
-        # Among many that are alike, one's absence hardly raises another's chance.
-        members = near[_with_stand_ins(present[:, near], notable & twins, least)]
+        notable = inclusion[near] >= least
+        first = notable & (correlations[leader, near] > _TWINS) if loose else near == leader
+        members = near[_with_stand_ins(present[:, near], first, least)]
         if loose and len(members) == 1 and present[:, near[notable]].any(axis=1).mean() >= _SURE:
             members = near[notable]
         counts = present[:, members].sum(axis=1)
