@@ -310,7 +310,6 @@ def test_the_size_of_a_code_in_a_third_of_the_rows_does_not_matter(penalty):
     assert_allclose(far, [near, near], atol=1e-4)
 
 
-@pytest.mark.filterwarnings("ignore:24% of the responses are exactly 9999")
 @pytest.mark.parametrize("code", [-99, 9999])
 @pytest.mark.parametrize("seed", range(3))
 def test_a_code_for_missing_in_a_quarter_of_the_responses_hides_no_variable(code, seed):
@@ -318,10 +317,21 @@ def test_a_code_for_missing_in_a_quarter_of_the_responses_hides_no_variable(code
     X = rng.normal(size=(200, 10))
     y = X[:, :3].sum(axis=1) + rng.normal(size=200)
     y[:48] = code
-    assert ss.SparseSVR(y, X).select().selected[:3] == ["x1", "x2", "x3"]
+    with pytest.warns(UserWarning, match=f"24% of the responses are exactly {code}"):
+        assert ss.SparseSVR(y, X).select().selected[:3] == ["x1", "x2", "x3"]
     y[:80] = code
     with pytest.warns(ss.EmptyModelWarning, match=f"40% of the responses are exactly {code}"):
         ss.SparseSVR(y, X).select()
+
+
+@pytest.mark.filterwarnings("ignore:.*count as outliers")
+@pytest.mark.parametrize("seed", range(3))
+def test_zeros_that_a_variable_foretells_are_not_taken_for_a_code(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(200, 10))
+    y = 100 + 3 * X[:, 0] + 3 * rng.normal(size=200)
+    y[np.argsort(X[:, 1] + 0.5 * rng.normal(size=200))[:60]] = 0
+    assert ss.SparseSVR(y, X).average(n_draws=500).inclusion["x2"] > 0.95
 
 
 def test_gross_errors_are_recognised_and_their_deviance_is_the_mixtures():

@@ -10,6 +10,7 @@ from sparsesvr._solvers.medians import median
 
 # When so many residuals are so many times the median one, that one is no noise.
 MANY, _TIMES = 0.15, 1000
+_FAR = 10
 _ROUNDING = 1e-14
 
 
@@ -20,22 +21,25 @@ def warn_of_exact_fit(sample: Sample, units: Units, coef: Vector) -> None:
     usual = max(median(misses, weights), _ROUNDING * median(np.abs(sample.y), weights))
     # Any fit can pass through as many rows as it has coefficients.
     exact = np.count_nonzero((misses <= usual) & (weights > 0)) > 2 * np.count_nonzero(coef)
-    if exact and np.average(outlying := misses > _TIMES * usual, weights=weights) >= MANY:
+    if exact and (why := as_missing_code(sample, misses > _FAR * usual)):
+        warn(why)
+    elif exact and np.average(misses > _TIMES * usual, weights=weights) >= MANY:
         warn(
-            as_missing_code(sample, outlying)
-            or "Most rows are fitted almost exactly, so the many others count as outliers. If they "
+            "Most rows are fitted almost exactly, so the many others count as outliers. If they "
             "hold the signal, as when most rows did not change from a baseline, use SparseOLS, or "
             "model the change, rounded so that equal changes tie."
         )
 
 
 def as_missing_code(sample: Sample, outlying: Mask) -> str | None:
-    """What to say if nearly all of these rows have one response."""
-    y, weights = sample.y[outlying], sample.weights[outlying]
-    code = median(y, weights)
-    if (coded := weights[y == code].sum()) < 0.9 * weights.sum():
+    """What to say if these rows are many, and are much the same as those with one response."""
+    y, shares = sample.y, sample.weights / sample.weights.sum()
+    if shares[outlying].sum() < MANY:
+        return None
+    coded = y == (code := median(y[outlying], shares[outlying]))
+    if shares[coded & outlying].sum() < 0.9 * shares[coded | outlying].sum():
         return None
     return (
-        f"{coded / sample.weights.sum():.0%} of the responses are exactly {code:g}, and count as "
-        "outliers. If that is a code for missing, mark them as missing; if not, use SparseOLS."
+        f"{shares[coded].sum():.0%} of the responses are exactly {code:g}, and count as outliers. "
+        "If that is a code for missing, mark them as missing; if not, use SparseOLS."
     )

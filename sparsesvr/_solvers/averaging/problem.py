@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.special import betaln, logsumexp
+from scipy.special import betaln, logsumexp, ndtri
 
-from sparsesvr._arrays import Indices, Matrix, Vector, blocks
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks
 from sparsesvr._solvers.averaging.errors import NORMAL, as_table, robust_errors
 from sparsesvr._solvers.averaging.screening import plain_fit
 from sparsesvr._solvers.collinearity import idle_directions
@@ -26,6 +26,7 @@ _IDENTICAL = 1 - 1e-12
 _FARTHEST = 1e100
 # In median absolute deviations: no fit to the other rows passes through a response so far out.
 _FAR = 10
+_LEVEL = 0.01
 
 
 class Prior(NamedTuple):
@@ -140,7 +141,7 @@ class Problem:
             least = spread * np.clip((bounds[0] / n) ** 2, 0.01, 1)
             spread = max(_spread(resid, counts, robust), float(least))
 
-        prior = Prior.of(bounds, robust=robust, tied=_tied_share(y, counts))
+        prior = Prior.of(bounds, robust=robust, tied=_tied_share(X, y, counts))
         rows, counts = _distinct_rows(X, y, counts, X[:, 1:] @ related[1:])
         signs = np.where(related[source] < 0, -1.0, 1.0)
         columns = np.empty((len(source) + 1, len(rows)))
@@ -223,12 +224,23 @@ def _distinct_rows(X: Matrix, y: Vector, counts: Vector, key: Vector) -> tuple[I
     return rows[firsts], np.add.reduceat(counts[rows], firsts)
 
 
-def _tied_share(y: Vector, counts: Vector) -> float:
-    """The share at the commonest response, unless that is a gross error, like a missing code."""
+def _tied_share(X: Matrix, y: Vector, counts: Vector) -> float:
+    """The share at the commonest response, unless that looks like a code for missing."""
     values, places = np.unique(y, return_inverse=True)
     totals, n = np.bincount(places, counts), counts.sum()
-    gross = (np.abs(values) > _FAR * median(np.abs(y), counts)) & (totals < n / 3)
-    return float(max(totals[~gross].max() - 1, 0) / n)
+    mode = totals.argmax()
+    far = abs(values[mode]) > _FAR * median(np.abs(y), counts)
+    if far and 1 < totals[mode] < n / 3 and not _foretold(X, places == mode, counts):
+        totals[mode] = 0
+    return float(max(totals.max() - 1, 0) / n)
+
+
+def _foretold(X: Matrix, rows: Mask, counts: Vector) -> bool:
+    """Whether one of the centred columns tells these rows from the rest, by Bonferroni's bound."""
+    share = np.average(rows, weights=counts)
+    variances = share * (1 - share) * np.einsum("i,ij,ij->j", counts, X, X)
+    scores = (counts * (rows - share)) @ X
+    return bool(np.any(scores**2 > ndtri(_LEVEL / 2 / X.shape[1]) ** 2 * variances))
 
 
 def _odds(p: int) -> Vector:
