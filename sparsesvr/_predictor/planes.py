@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks
 from sparsesvr._design import INTERCEPT, Features, Rows, Scaling
 from sparsesvr._predictor import labels
 from sparsesvr._predictor.basis import Basis, KernelBasis
@@ -209,7 +209,7 @@ class PlanesPredictor(Predictor):
 
     def _in_blocks(self, X: Matrix) -> list[Matrix]:
         """The rows, a few at a time if there are many pairs to hold margins for."""
-        return np.array_split(X, 1 + len(X) * len(self.boundaries) // _MOST_MARGINS)
+        return [X[rows] for rows in blocks(len(X), len(self.boundaries), _MOST_MARGINS)] or [X]
 
     def _columns(self) -> list[Indices]:
         """Where each pair's own columns lie among the predictors, or among all the centres."""
