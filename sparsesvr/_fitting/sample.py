@@ -66,7 +66,7 @@ class Sample:
         """A number for each column, from 0, which the columns of one term share."""
         return pd.factorize(np.array(self.design.features.terms))[0]
 
-    @property
+    @cached_property
     def row_hashes(self) -> pd.Series:
         """For each row that takes part, a number that rows with the same predictors share."""
         X = pd.DataFrame(self.design.X[self.weights > 0])

@@ -26,6 +26,7 @@ _IDENTICAL = 1 - 1e-12
 _FARTHEST = 1e100
 # In median absolute deviations: no fit to the other rows passes through a response so far out.
 _FAR = 10
+# Of the test that some column foretells which rows are tied.
 _LEVEL = 0.01
 
 
@@ -229,8 +230,11 @@ def _tied_share(X: Matrix, y: Vector, counts: Vector) -> float:
     values, places = np.unique(y, return_inverse=True)
     totals, n = np.bincount(places, counts), counts.sum()
     mode = totals.argmax()
-    far = abs(values[mode]) > _FAR * median(np.abs(y), counts)
-    if far and 1 < totals[mode] < n / 3 and not _foretold(X, places == mode, counts):
+    if (
+        1 < totals[mode] < n / 3
+        and abs(values[mode]) > _FAR * median(np.abs(y), counts)
+        and not _foretold(X, places == mode, counts)
+    ):
         totals[mode] = 0
     return float(max(totals.max() - 1, 0) / n)
 
