@@ -46,7 +46,8 @@ def _platt(values: Vector, first: Mask, weights: Vector, n_classes: int) -> tupl
     shortfall, since coupling adds theirs up.
     """
     counts = np.where(first, weights[first].sum(), weights[~first].sum())
-    targets = np.abs(first - 1 / ((counts + 2) * (n_classes - 1)))
+    shortfall = 1 / ((counts + 2) * (n_classes - 1))
+    targets = np.where(first, 1 - shortfall, shortfall)
     shares = weights / weights.sum()
     centre = float(shares @ values)
     if (spread := math.sqrt(shares @ (values - centre) ** 2)) <= FLAT * abs(centre):

@@ -12,9 +12,10 @@ from sparsesvr._tuning.folds import is_cross_table, random_folds
 MIN_ROWS = 3
 _FOLDS = 5
 _MAX_PARTS = 25
-# Copies that add less to the distinct rows change little, and a fold has no room for a row that
-# is more of its class.
-_TENTH = 0.1
+# With fewer rows than this to each distinct one, copies change little.
+_COPIED = 1.1
+# A fold has no room for a row that is more of its class than this.
+_MOST_SHARE = 0.1
 # Rows seldom coincide by chance among so many times as many possible ones.
 _POSSIBLE = 20
 # With more classes than this to each distinct row, the rows are a table's and no copies.
@@ -73,15 +74,15 @@ def _originals(sample: ClassSample, parts: Indices) -> Indices:
     """
     used, originals = np.flatnonzero(sample.weights), np.full(len(sample.y), -1)
     groups = pd.factorize(sample.row_hashes)[0]
-    if parts.sum() < (1 + _TENTH) * (groups.max() + 1):
+    if parts.sum() < _COPIED * (n_distinct := groups.max() + 1):
         return originals
     cells = pd.Series(sample.weights[used]).groupby([groups, sample.y[used]]).sum()
+    if len(cells) > _MIXED * n_distinct:
+        return originals
     # Of its earliest class, so that the order of the rows does not matter.
     firsts = used[pd.Series(sample.y[used]).groupby(groups).idxmin()]
-    if len(cells) > _MIXED * len(firsts):
-        return originals
     shares = (cells / cells.groupby(level=1).transform("sum")).groupby(level=0).max()
-    whole = (shares <= _TENTH) & ~_bound_to_recur(sample.design.X[firsts])
+    whole = (shares <= _MOST_SHARE) & ~_bound_to_recur(sample.design.X[firsts])
     originals[used] = np.where(whole, firsts, -1)[groups]
     return originals
 

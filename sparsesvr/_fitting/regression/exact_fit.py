@@ -10,6 +10,7 @@ from sparsesvr._solvers.medians import median
 
 # When so many residuals are so many times the median one, that one is no noise.
 MANY, _TIMES = 0.15, 1000
+# So many times are enough if the rows share one response, as a code for missing does.
 _FAR = 10
 _ROUNDING = 1e-14
 
@@ -20,10 +21,11 @@ def warn_of_exact_fit(sample: Sample, units: Units, coef: Vector) -> None:
     misses = np.abs(sample.y - fitted[0] - sample.design.X @ fitted[1:])
     usual = max(median(misses, weights), _ROUNDING * median(np.abs(sample.y), weights))
     # Any fit can pass through as many rows as it has coefficients.
-    exact = np.count_nonzero((misses <= usual) & (weights > 0)) > 2 * np.count_nonzero(coef)
-    if exact and (why := as_missing_code(sample, misses > _FAR * usual)):
+    if np.count_nonzero((misses <= usual) & (weights > 0)) <= 2 * np.count_nonzero(coef):
+        return
+    if why := as_missing_code(sample, misses > _FAR * usual):
         warn(why)
-    elif exact and np.average(misses > _TIMES * usual, weights=weights) >= MANY:
+    elif np.average(misses > _TIMES * usual, weights=weights) >= MANY:
         warn(
             "Most rows are fitted almost exactly, so the many others count as outliers. If they "
             "hold the signal, as when most rows did not change from a baseline, use SparseOLS, or "
