@@ -221,6 +221,20 @@ def test_a_class_that_is_too_small_only_within_a_fold_is_said_to_be():
         ss.ConeNHSVM(*blobs(sizes=(40, 3))).cross_validate(3, metric="log_loss")
 
 
+@each_model
+@pytest.mark.parametrize("weight_type", ["relative", "count"])
+@pytest.mark.parametrize("controls", [200, 1000])
+def test_an_oversampled_class_keeps_its_prevalence_and_its_evidence(model, weight_type, controls):
+    case = np.arange(400) < 200
+    X = np.random.default_rng(0).normal(size=(400, 2)) + 1.5 * case[:, None]
+    weights = np.where(case, 1, controls) * 2 / (1 + controls)
+    fit = model(case, X, weights=weights, weight_type=weight_type).fit(class_weight="balanced")
+    found = np.average(fit.predict_proba(X)[:, 1], weights=weights)
+    assert found == pytest.approx(1 / (1 + controls), rel=0.1)
+    # The best rule is wrong in 14% of each class.
+    assert np.mean(fit.predict(X) != case) < 0.2
+
+
 def test_cases_with_survey_weights_stay_whole_and_find_no_signal_in_noise():
     for rng in map(np.random.default_rng, range(3)):
         data = pd.DataFrame(rng.integers(0, [8, 5, 2], (150, 3)), columns=list("abc"))
