@@ -36,7 +36,7 @@ sparse_fit <- function(x, y, inner, penalty, c, q, gamma, delta, tol, max_iter, 
 
   # A penalty of sum(w * beta^2) on x is a penalty of sum(beta^2) on x / sqrt(w).
   fit_with <- function(w) inner(sweep(x, 2, sqrt(w), "/"), y) / c(1, sqrt(w))
-  size <- function(beta) sqrt(ave(beta[-1]^2, groups))
+  size <- function(beta) sqrt(ave(beta[-1]^2, groups, varies & allowed))
   beta <- if (penalty == "none" || is.null(start)) {
     inner(x, y)
   } else if (identical(start, "ols")) {

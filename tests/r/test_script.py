@@ -106,6 +106,7 @@ CASES = {
     "least-squares start": lambda: grouped_case(start="ols", response_scale="mad"),
     "given start": given_start_case,
     "groups": lambda: grouped_case(group_factors=True, variables=["g", "x1", "x3"]),
+    "part of a group": lambda: grouped_case(group_factors=True, variables=["gz", "ga", "x1"]),
     "least squares": lambda: grouped_case(ss.SparseOLS, lam=0.5),
     "tuned": selected_case,
     "arrays, p > n": array_case,

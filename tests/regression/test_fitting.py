@@ -163,6 +163,20 @@ def test_named_variables_fit_as_if_the_others_were_absent(draw, model):
     assert_allclose(fit.params[fit.params != 0], alone.params)
 
 
+def test_a_factors_empty_levels_do_not_count_against_it_as_a_group():
+    rng, g = np.random.default_rng(0), np.resize(list("abcdefghij"), 300)
+    data = pd.DataFrame({"g": g, "x": rng.normal(size=300)})
+    data["y"], rows = data["x"] + (g == "b") + rng.normal(0, 0.5, 300), g < "d"
+    model = ss.SparseSVR.from_formula
+    expected = model("y ~ g + x", data[rows]).fit(group_factors=True).params
+    assert expected["gb"] > 0.5
+    for fit in [
+        model("y ~ g + x", data.astype({"g": "category"})[rows]).fit(group_factors=True),
+        model("y ~ g + x", data, weights=1.0 * rows).fit(group_factors=True),
+    ]:
+        assert_allclose(fit.params[expected.index], expected, atol=1e-5)
+
+
 def test_running_out_of_iterations_warns_at_the_callers_line_and_is_recorded(model):
     with pytest.warns(ss.ConvergenceWarning, match="max_iter=2") as caught:
         fit = model.fit(max_iter=2)
