@@ -70,7 +70,7 @@ def cross_validate(
     weights, splits = metric.weights(sample), [(whole, folds.ids < 0)] if whole else []
     for held_out in folds.held_out:
         training = screen(sample.without(held_out)) if screen else sample.without(held_out)
-        splits.append((training, held_out & ~training.set_aside))
+        splits.append((training, held_out & (weights > 0) & ~training.set_aside))
     tasks = list(product(splits, grid))
     runs = parallel.run(partial(_score, metric, weights), tasks, n_jobs, "Folds")
     errors, statuses, sizes = np.concatenate(runs).T.reshape(3, len(splits), -1)

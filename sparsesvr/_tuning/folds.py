@@ -45,11 +45,13 @@ def assign_folds(
         warn_of_frequency_table(sample)
         origin = f"seed {seed}" if strata is None else f"stratified, seed {seed}"
         return Folds(random_folds(folds, seed, sample.weights, strata), origin, random=True)
-    ids, labels = pd.factorize(sample.design.per_row("folds", folds), sort=True)
+    ids = pd.factorize(sample.design.per_row("folds", folds), sort=True)[0]
     if ids.min() < 0:
         raise ValueError("folds has a missing id.")
-    if len(labels) < 2 or len(np.unique(ids[sample.weights > 0])) < len(labels):
+    if len(counted := np.unique(ids[sample.weights > 0])) < 2:
         raise ValueError("folds needs at least two ids, each with a row of positive weight.")
+    # An id whose rows all have weight 0 makes no fold; they join a neighbour, and change nothing.
+    ids = counted[:-1].searchsorted(ids)
     for factor, confined in sample.design.confined_levels(ids):
         if confined.sum() > _FEW_UNSEEN * sample.nobs:
             warn(

@@ -165,6 +165,16 @@ def test_fold_ids_may_cover_rows_that_were_dropped(draw):
     assert model.cross_validate(np.arange(60) % 2, cost=1).folds.tolist() == [1, 0] * 29 + [1]
 
 
+@pytest.mark.parametrize("left_out", [0, 2, 3])
+def test_a_fold_of_weight_0_is_as_if_absent_whatever_it_holds(draw, left_out):
+    ids = np.arange(60) % 4
+    rows, options = ids != left_out, {"loss": "squared", "cost": COSTS}
+    weighted = ss.SparseSVR(draw.y.where(rows, 1e200), draw.X, weights=1.0 * rows)
+    expected = ss.SparseSVR(draw.y[rows], draw.X[rows]).cross_validate(ids[rows], **options)
+    found = weighted.cross_validate(ids, **options)
+    assert_allclose(found.fold_errors, expected.fold_errors, rtol=1e-5)
+
+
 @pytest.mark.parametrize(
     ("folds", "message"),
     [(1, "at least 2"), (61, "only 60 rows"), ([0, 1], "2 values"), ([0] * 60, "at least two ids")],
