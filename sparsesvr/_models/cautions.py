@@ -55,20 +55,19 @@ def warn_of_swamping_response(sample: Sample) -> None:
 
 
 def warn_of_thin_baselines(sample: Sample) -> None:
-    """Name each factor whose effects are all measured from a level with very few rows."""
+    """Name each factor whose effects are all measured from a level with few rows, or none."""
     total, found = float(sample.weights.sum()), []
     for factor, *others in sample.design.features.coded or ():
         if isinstance(factor, Factor) and not others and factor.coding == "treatment":
             rows, n_levels = (factor.shares[0] or 0) * total, sum(map(bool, factor.shares))
-            if n_levels > 2 and 0 < rows < min(
-                _FEW_ROWS - 1e-9, _FEW_BESIDE_OTHERS * total / n_levels
-            ):
+            few = min(_FEW_ROWS - 1e-9, _FEW_BESIDE_OTHERS * total / n_levels)
+            if sum(map(bool, factor.shares[1:])) > 1 and rows < few:
                 count = f"{rows:.3g} row{'s' * (round(rows, 2) != 1)}"
                 found.append(f"{factor.levels[0]!r} of {factor.variable.label!r} has {count}")
     if found:
         warn(
-            f"The baseline level {_first_few(found)}, so every effect of the factor hangs on "
-            "them. Put a common level first, with relevel(), or merge the rare ones.",
+            f"The baseline level {_first_few(found)}, too few to measure the factor's effects "
+            "against. Put a common level first, with relevel(), or merge the rare ones.",
             LeverageWarning,
         )
 

@@ -296,6 +296,17 @@ def test_a_thin_baseline_is_named():
     ss.SparseSVR.from_formula("y ~ relevel(site, 'b')", data, contrasts="treatment").fit()
 
 
+def test_so_is_one_that_has_weight_0_or_no_rows():
+    data = pd.DataFrame({"site": pd.Categorical(list("abc") * 20), "k": ["u", "v"] * 30})
+    data["y"], rows = np.arange(60) % 3 + np.linspace(0, 1, 60), data["site"] != "a"
+    for model in [
+        ss.SparseSVR.from_formula("y ~ site", data, weights=1.0 * rows, contrasts="treatment"),
+        ss.SparseSVR.from_formula("y ~ k + site", data[rows]),
+    ]:
+        with pytest.warns(ss.LeverageWarning, match="'a' of 'site' has 0 rows,"):
+            model.fit()
+
+
 def test_uneven_fractional_weights_warn_that_they_count_rows_and_relative_ones_select_no_noise():
     sizes = []
     for rng in map(np.random.default_rng, range(5)):

@@ -19,10 +19,10 @@ warn_of_thin_baselines <- function(design) {
   for (name in intersect(coding$variables[alone], names(by_treatment))) {
     counts <- coding$shares[[name]] * sum(design$weights %||% nrow(design$x))
     thin <- min(5 - 1e-9, mean(counts[counts > 0]) / 4)
-    if (sum(counts > 0) > 2 && counts[1] > 0 && counts[1] < thin) {
+    if (sum(counts[-1] > 0) > 1 && counts[1] < thin) {
       warn(
         "The baseline level '%s' of '%s' has only %.3g of the rows, %s %s",
-        coding$xlevels[[name]][1], name, counts[1], "so every effect of the factor hangs on them.",
+        coding$xlevels[[name]][1], name, counts[1], "too few to measure the factor's effects against.",
         "Put a common level first, with relevel(), or merge the rare ones.",
         class = "LeverageWarning"
       )

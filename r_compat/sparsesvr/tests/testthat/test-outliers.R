@@ -30,10 +30,16 @@ test_that("a row is as far out behind a spline or in a matrix as in a column", {
   }
 })
 
-test_that("a baseline level with one row is warned of", {
+test_that("a baseline level with one row, or none, is warned of", {
   data <- transform(faithful, group = c("a", rep_len(c("b", "c"), 271)))
   expect_warning(
     plain(eruptions ~ waiting + group, data, contrasts = "treatment"), "level 'a' of 'group'",
     class = "LeverageWarning"
+  )
+  expect_warning(
+    sparsesvr(
+      eruptions ~ waiting + group, data, weights = 1 * (group != "a"), contrasts = "treatment"
+    ),
+    "has only 0 of the rows"
   )
 })
