@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 from sparsesvr._solvers.fortran import Routine
@@ -46,6 +47,11 @@ class _Compiled:
             while isinstance(cause, SystemError) and cause.__cause__:
                 cause = cause.__cause__
             raise cause from None
+        except (EOFError, UnpicklingError) as error:
+            raise OSError(
+                f"A file of compiled code in {self._dispatcher.stats.cache_path} is damaged. "
+                "Delete that folder, and the code will be compiled again."
+            ) from error
 
     def __reduce__(self) -> str:
         return self._function.__name__

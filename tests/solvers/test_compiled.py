@@ -1,6 +1,8 @@
 """Machine code is kept between sessions, is never stale, and is explained at a terminal."""
 
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -47,6 +49,15 @@ def test_sessions_that_start_together_fill_the_cache_until_a_callee_changes(fold
     printed, said = start(folder).communicate()
     assert printed == "6\n"
     assert said.count("compiling") == 1
+
+
+@pytest.mark.parametrize(("kind", "size"), [("nbi", 0), ("nbc", 100)])
+def test_a_damaged_cache_is_named_and_deleting_it_mends_it(folder, kind, size):
+    start(folder).communicate()
+    os.truncate(next(folder.rglob(f"*.{kind}")), size)
+    named = re.search("code in (.*) is damaged. Delete that folder", start(folder).communicate()[1])
+    shutil.rmtree(named[1])
+    assert start(folder).communicate()[0] == "2\n"
 
 
 @pytest.mark.parametrize("collecting", [True, False])
