@@ -13,6 +13,7 @@ read_formula <- function(formula, data, call, caller) {
     require_columns(data, used)
     data <- with_plain_numbers(data, used)
   }
+  environment(formula) <- with_plain_variables(environment(formula), setdiff(named, names(data)))
   terms <- used_terms(formula, data, skip = if (is.name(call$weights)) as.character(call$weights))
   frame <- stats::model.frame(terms, data, na.action = stats::na.pass)
   inputs <- input_columns(frame, data)
@@ -29,6 +30,13 @@ read_formula <- function(formula, data, call, caller) {
     swept = setdiff(names(data), named),
     coding = remember_terms(frame, inputs, data)
   )
+}
+
+# A scope in which these variables of the workspace are plain numbers, as the data's columns are.
+with_plain_variables <- function(scope, names) {
+  found <- lapply(stats::setNames(nm = names), users_object, scope, "any")
+  wrapped <- Filter(function(x) inherits(x, "integer64"), found)
+  if (length(wrapped)) list2env(lapply(wrapped, as_plain_numbers), parent = scope) else scope
 }
 
 # The terms, less any variable that the formula takes out again: its NAs must not cost rows.
@@ -77,7 +85,7 @@ remember_terms <- function(frame, columns, data) {
   computed <- which(!vapply(variables, is.name, NA))
   by_row <- rep(TRUE, length(variables))
   for (j in computed) {
-    fixed <- fix_constants(variables[[j]], columns, scope, nrow(frame))
+    fixed <- fix_constants(without_recoding(variables[[j]]), columns, scope, nrow(frame))
     # What was fixed may be the rows themselves, as diff(x) is. Then the code must stay as it was.
     if (works_by_row(fixed, frame[[1 + j]], columns, scope)) {
       variables[j] <- list(fixed)
@@ -102,6 +110,12 @@ remember_terms <- function(frame, columns, data) {
   )
 }
 
+# relevel() and C() fail on few rows, and new ones are coded by their labels alone.
+without_recoding <- function(code) {
+  recodes <- is_call_of(code, c("relevel", "C"), "stats") && length(code) > 1
+  if (recodes) without_recoding(code[[2]]) else code
+}
+
 # R fixes what poly() or scale() learnt from the data only where it is outermost. This does so at
 # every depth, and for summaries such as mean(x).
 fix_constants <- function(code, columns, scope, n_rows) {
@@ -115,7 +129,8 @@ fix_constants <- function(code, columns, scope, n_rows) {
   if (is.atomic(value) && NROW(value) != n_rows) {
     return(value)
   }
-  if (identical(code[[1]], quote(cut))) code <- fix_breaks(code, value, columns, scope)
+  if (is_call_of(code, "cut", "base")) code <- fix_breaks(code, value, columns, scope)
+  if (is_call_of(code, c("factor", "ordered"), "base")) code <- fix_levels(code, columns, scope)
   map_arguments(stats::makepredictcall(value, code), fix_constants, columns, scope, n_rows)
 }
 
@@ -132,6 +147,16 @@ fix_breaks <- function(code, value, columns, scope) {
   code
 }
 
+# factor() hands out its labels in order, to whichever values the rows at hand have.
+fix_levels <- function(code, columns, scope) {
+  named <- match.call(factor, code)
+  if (is.null(named$labels) || !is.null(named$levels)) {
+    return(code)
+  }
+  named$levels <- levels(eval(named[names(named) != "labels"], columns, scope))
+  named
+}
+
 # Whether some rows get the same values alone as among the rest, which rank(x) does not. The halves
 # reach every row, as an imputed or a capped value may be in only one.
 works_by_row <- function(code, values, columns, scope) {
@@ -142,7 +167,7 @@ works_by_row <- function(code, values, columns, scope) {
   halves <- split(order(key), seq_len(n_rows) > n_rows / 2)
   all(vapply(c(list(n_rows:1, rev(spread)), halves, lapply(spread, rep, 2)), function(rows) {
     alone <- try_in(code, lapply(used, take_rows, rows), scope)
-    # Code that fails on few rows, as relevel() may, cannot be wrong in silence.
+    # Code that fails on these rows will fail aloud on others like them.
     is.null(alone) || same_values(alone, take_rows(values, rows))
   }, NA))
 }
@@ -157,6 +182,10 @@ try_in <- function(code, columns, scope) {
 
 is_plain_call <- function(code) {
   is.call(code) && !deparse1(code[[1]]) %in% c("function", "~", "quote", "{", "with")
+}
+
+is_call_of <- function(code, name, package) {
+  is.call(code) && deparse1(code[[1]]) %in% c(name, paste0(package, "::", name))
 }
 
 map_arguments <- function(code, f, ...) {

@@ -72,6 +72,10 @@ read_variables <- function(fit, newdata, used) {
   }
   newdata <- as_table(newdata, "newdata")
   require_columns(newdata, columns)
+  # Some functions, such as poly(x, z), read a lone value as an option.
+  if (nrow(newdata) == 1) {
+    return(read_variables(fit, newdata[c(1, 1), , drop = FALSE], used)[1, , drop = FALSE])
+  }
   newdata <- with_plain_numbers(newdata, columns)
   categories <- fit$categories[intersect(columns, names(fit$categories))]
   newdata[names(categories)] <- Map(as_trained, newdata[names(categories)], categories)
@@ -80,6 +84,7 @@ read_variables <- function(fit, newdata, used) {
   variables[computed] <- lapply(variables[computed], or_missing, newdata[columns], fit$terms)
   values <- eval(as.call(c(list, variables)), newdata[columns], environment(fit$terms))
   for (name in names(values)) check_variable(fit, name, values[[name]], nrow(newdata))
+  warn_of_old_values(variables[names(variables) %in% names(fit$entangled)], newdata[columns], fit)
   warn_of_new_codes(variables[vapply(values, has_no_labels, NA)], newdata, categories)
   if (!is.null(fit$categories)) {
     inputs <- unlist(lapply(variables[computed & vapply(values, is.numeric, NA)], all.vars))
@@ -93,6 +98,19 @@ or_missing <- function(code, newdata, terms) {
   inputs <- newdata[intersect(all.vars(code), names(newdata))]
   empty <- length(inputs) && !any(stats::complete.cases(inputs))
   if (empty && is.null(try_in(code, inputs, environment(terms)))) rep(NA, nrow(inputs)) else code
+}
+
+# A term such as pca$x[, 1] has a value for each row that was fitted, even if it is given none.
+warn_of_old_values <- function(terms, newdata, fit) {
+  for (name in names(terms)) {
+    from_none <- try_in(terms[[name]], newdata[0, , drop = FALSE], environment(fit$terms))
+    if (NROW(from_none) == nrow(newdata) && nrow(newdata)) {
+      warn(
+        "The term %s does not come from newdata, so it has the values of the rows that were %s",
+        name, "fitted. Make it a column of the data."
+      )
+    }
+  }
 }
 
 # A term such as poly(x, 2) would take the factor's codes for its values.

@@ -22,7 +22,8 @@ warn_of_thin_baselines <- function(design) {
     if (sum(counts[-1] > 0) > 1 && counts[1] < thin) {
       warn(
         "The baseline level '%s' of '%s' has only %.3g of the rows, %s %s",
-        coding$xlevels[[name]][1], name, counts[1], "too few to measure the factor's effects against.",
+        coding$xlevels[[name]][1], name, counts[1],
+        "too few to measure the factor's effects against.",
         "Put a common level first, with relevel(), or merge the rare ones.",
         class = "LeverageWarning"
       )

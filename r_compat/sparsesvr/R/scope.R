@@ -12,6 +12,7 @@ small_scope <- function(code, columns, scope) {
       home <- if (is.function(value)) environment(value)
       is_local <- identical(home, scope) && !is_top(scope)
       copy <- if (identical(home, globalenv())) workspace else if (is_local) kept
+      if (encloses(home, scope)) copy <- new.env(parent = topenv(home))
       if (!is.null(copy)) environment(value) <- copy
       if (!is.null(value)) assign(name, value, kept)
       if (is.null(copy)) next
@@ -34,6 +35,12 @@ all_variables <- function(code) {
 }
 
 is_top <- function(env) identical(env, topenv(env))
+
+# Whether `scope` lies within this function's frame, as it does in a loop by lapply().
+encloses <- function(frame, scope) {
+  outer <- if (!is_top(scope)) parent.env(scope)
+  !is.null(outer) && !is_top(outer) && (identical(frame, outer) || encloses(frame, outer))
+}
 
 # What a name stands for in the user's own functions or workspace, as opposed to a package.
 users_object <- function(name, scope, mode) {

@@ -55,7 +55,8 @@ workspace.
 \code{predict} gives one value for each new row, \code{NA} where a variable that it needs is
 missing. A term keeps what it learnt from the data, as \code{poly(scale(x), 2)} or
 \code{I(x - mean(x))} do. One that depends on the other rows, such as \code{rank(x)} or a lag,
-is an error.
+is an error, and one that does not come from the new rows at all, such as \code{pca$x[, 1]}, warns.
+A value outside the breaks of \code{cut}, or one that \code{factor} has no label for, is missing.
 
 \code{summary} gives a list with \code{coefficients} (of the selected variables),
 \code{dropped}, \code{rmse}, \code{mae} and \code{r.squared}. It has no p-values, as they are

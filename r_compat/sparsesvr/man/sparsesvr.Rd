@@ -86,7 +86,8 @@ error's \code{cause} is \pkg{reticulate}'s own.
 \seealso{
 \code{\link{predict.sparsesvr}} for the methods; \code{\link{cv.sparsesvr}},
 \code{\link{path.sparsesvr}}, \code{\link{stability.sparsesvr}} and
-\code{\link{average.sparsesvr}} for other ways to choose; \code{vignette("sparsesvr")}.
+\code{\link{average.sparsesvr}} for other ways to choose; \code{vignette("sparsesvr")}, if the
+package was built by \command{R CMD build} before it was installed.
 }
 \examples{
 sparsesvr(mpg ~ ., mtcars, cost = 0.3)

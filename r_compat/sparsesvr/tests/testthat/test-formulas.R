@@ -54,6 +54,8 @@ test_that("64-bit integers are numbers, wherever they stand", {
   expect_close(coef(plain(big[2:3], big$y)), e1071_coefficients)
   expect_equal(coef(plain(dose.mg ~ age, big)), coef(plain(dose.mg ~ age, tiny)))
   expect_equal(coef(plain(y ~ I(dose.mg * 0.15), big)), coef(plain(y ~ I(dose.mg * 0.15), tiny)))
+  dose <- big$dose.mg
+  expect_close(coef(plain(y ~ I(dose * 0.37) + age, tiny)), e1071_coefficients / c(1, 0.37, 1))
 })
 
 test_that("a variable from the workspace is never predicted from its old values", {
@@ -82,6 +84,32 @@ test_that("a term keeps what it learnt from the data, at any depth", {
   }
 })
 
+test_that("one row is predicted as it is among the others", {
+  formulas <- c(
+    y ~ relevel(factor(site), "b"), y ~ C(factor(site), sum), y ~ poly(dose.mg, age, degree = 2),
+    y ~ factor(site, labels = c("p", "q", "p")), y ~ ordered(age > 2, labels = "old"),
+    y ~ as.numeric(base::factor(site, labels = 3:1)), y ~ base::cut(age, 2)
+  )
+  for (formula in formulas) {
+    fit <- plain(formula, tiny)
+    for (row in 1:3) expect_equal(predict(fit, tiny[row, ]), fitted(fit)[row])
+  }
+})
+
+test_that("labels stay with the values that they were given to", {
+  fit <- plain(mpg ~ factor(cyl, labels = c("s", "m", "l")), mtcars)
+  expected <- c(fitted(fit)[match(c(6, 8), mtcars$cyl)], NA)
+  expect_equal(predict(fit, data.frame(cyl = c(6, 8, 12))), expected, ignore_attr = TRUE)
+})
+
+test_that("a term that ignores the new rows warns, even if they are as many", {
+  pca <- prcomp(mtcars[3:6])
+  other <- list(hp = rev(mtcars$hp))
+  for (formula in c(mpg ~ wt + pca$x[, 1], mpg ~ other$hp, mpg ~ with(other, hp))) {
+    expect_warning(predict(plain(formula, mtcars), mtcars[32:1, ]), "does not come from newdata")
+  }
+})
+
 test_that("a term that depends on the other rows is refused for new ones, by name", {
   for (formula in c(y ~ rank(age), y ~ cumsum(age), y ~ as.numeric(factor(site)))) {
     fit <- plain(formula, tiny)
@@ -96,7 +124,9 @@ test_that("a fit keeps what its formula refers to, and nothing else that lay bes
     power <- 2
     bend <- function(x) x^power
     fit <- sparsesvr(y ~ bend(age) + I(dose.mg^power), tiny)
-    list(fit, update(fit, . ~ . + site), do.call(sparsesvr, list(y ~ age, tiny)))
+    inner <- lapply(3, function(power) plain(y ~ bend(age) + I(dose.mg^power), tiny))[[1]]
+    on.exit(power <- 1)
+    list(fit, inner, update(fit, . ~ . + site), do.call(sparsesvr, list(y ~ age, tiny)))
   }
   for (fit in make()) {
     bytes <- serialize(fit, NULL)
