@@ -1,0 +1,117 @@
+# Expressions that give a formula's variables again for any new rows.
+
+# What predicting needs of the terms, with no tie to the workspace or to the other rows.
+remember_terms <- function(frame, columns, data) {
+  terms <- attr(frame, "terms")
+  scope <- environment(terms)
+  variables <- formula_variables(terms)
+  computed <- which(!vapply(variables, is.name, NA))
+  by_row <- rep(TRUE, length(variables))
+  for (j in computed) {
+    fixed <- fix_constants(without_recoding(variables[[j]]), columns, scope, nrow(frame))
+    # What was fixed may be the rows themselves, as diff(x) is. Then the code must stay as it was.
+    if (works_by_row(fixed, frame[[1 + j]], columns, scope)) {
+      variables[j] <- list(fixed)
+    } else {
+      by_row[j] <- works_by_row(variables[[j]], frame[[1 + j]], columns, scope)
+    }
+  }
+  response <- attr(terms, "predvars")[[2]]
+  fixed <- fix_constants(response, data, scope, nrow(frame))
+  if (!identical(fixed, response) && works_by_row(fixed, frame[[1]], data, scope)) {
+    attr(terms, "predvars")[[2]] <- fixed
+  }
+  attr(terms, "predvars")[-(1:2)] <- lapply(unname(variables), name_packages, scope)
+  environment(terms) <- small_scope(attr(terms, "predvars")[-2], names(columns), scope)
+  list(
+    terms = terms,
+    columns = as.character(names(columns)),
+    # Without their rows, but with the levels that a term such as as.numeric(g) depends on.
+    categories = lapply(Filter(function(x) is.factor(x) || is.character(x), columns), `[`, 0),
+    entangled = as.list(frame)[1 + which(!by_row)],
+    first_in_full = !attr(terms, "intercept")
+  )
+}
+
+# relevel() and C() fail on few rows, and new ones are coded by their labels alone.
+without_recoding <- function(code) {
+  recodes <- is_call_of(code, c("relevel", "C"), "stats") && length(code) > 1
+  if (recodes) without_recoding(code[[2]]) else code
+}
+
+# R fixes what poly() or scale() learnt from the data only where it is outermost. This does so at
+# every depth, and for summaries such as mean(x).
+fix_constants <- function(code, columns, scope, n_rows) {
+  if (!is_plain_call(code) || !any(all.vars(code) %in% names(columns))) {
+    return(code)
+  }
+  value <- try_in(code, columns, scope)
+  if (is.null(value)) {
+    return(code)
+  }
+  if (is.atomic(value) && NROW(value) != n_rows) {
+    return(value)
+  }
+  if (is_call_of(code, "cut", "base")) code <- fix_breaks(code, value, columns, scope)
+  if (is_call_of(code, c("factor", "ordered"), "base")) code <- fix_levels(code, columns, scope)
+  map_arguments(stats::makepredictcall(value, code), fix_constants, columns, scope, n_rows)
+}
+
+# Given a number of intervals, cut() spreads them over the range and widens that by 0.1%.
+fix_breaks <- function(code, value, columns, scope) {
+  code <- match.call(cut.default, code)
+  count <- eval(code$breaks, columns, scope)
+  if (is.numeric(count) && length(count) == 1 && is.factor(value)) {
+    ends <- range(eval(code$x, columns, scope), na.rm = TRUE)
+    breaks <- seq(ends[1], ends[2], length.out = count + 1)
+    code$breaks <- replace(breaks, c(1, count + 1), ends + c(-1, 1) * diff(ends) / 1000)
+    code$labels <- levels(value)
+  }
+  code
+}
+
+# factor() hands out its labels in order, to whichever values the rows at hand have.
+fix_levels <- function(code, columns, scope) {
+  named <- match.call(factor, code)
+  if (is.null(named$labels) || !is.null(named$levels)) {
+    return(code)
+  }
+  named$levels <- levels(eval(named[names(named) != "labels"], columns, scope))
+  named
+}
+
+# Whether some rows get the same values alone as among the rest, which rank(x) does not. The halves
+# reach every row, as an imputed or a capped value may be in only one.
+works_by_row <- function(code, values, columns, scope) {
+  used <- columns[names(columns) %in% all.vars(code)]
+  n_rows <- NROW(values)
+  spread <- unique(round(seq(1, n_rows, length.out = min(n_rows, 7))))
+  key <- Find(function(x) is.numeric(x) && length(x) == n_rows, used) %||% seq_len(n_rows)
+  halves <- split(order(key), seq_len(n_rows) > n_rows / 2)
+  all(vapply(c(list(n_rows:1, rev(spread)), halves, lapply(spread, rep, 2)), function(rows) {
+    alone <- try_in(code, lapply(used, take_rows, rows), scope)
+    # Code that fails on these rows will fail aloud on others like them.
+    is.null(alone) || same_values(alone, take_rows(values, rows))
+  }, NA))
+}
+
+same_values <- function(one, other) {
+  isTRUE(all.equal(as.vector(one), as.vector(other), check.attributes = FALSE))
+}
+
+try_in <- function(code, columns, scope) {
+  tryCatch(suppressWarnings(eval(code, columns, scope)), error = function(error) NULL)
+}
+
+is_plain_call <- function(code) {
+  is.call(code) && !deparse1(code[[1]]) %in% c("function", "~", "quote", "{", "with")
+}
+
+is_call_of <- function(code, name, package) {
+  is.call(code) && deparse1(code[[1]]) %in% c(name, paste0(package, "::", name))
+}
+
+map_arguments <- function(code, f, ...) {
+  for (i in seq_along(code)[-1]) if (is.call(code[[i]])) code[[i]] <- f(code[[i]], ...)
+  code
+}
