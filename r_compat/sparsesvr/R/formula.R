@@ -13,7 +13,6 @@ read_formula <- function(formula, data, call, caller) {
     require_columns(data, used)
     data <- with_plain_numbers(data, used)
   }
-  environment(formula) <- with_plain_variables(environment(formula), setdiff(named, names(data)))
   terms <- used_terms(formula, data, skip = if (is.name(call$weights)) as.character(call$weights))
   frame <- stats::model.frame(terms, data, na.action = stats::na.pass)
   inputs <- input_columns(frame, data)
@@ -30,13 +29,6 @@ read_formula <- function(formula, data, call, caller) {
     swept = setdiff(names(data), named),
     coding = remember_terms(frame, inputs, data)
   )
-}
-
-# A scope in which these variables of the workspace are plain numbers, as the data's columns are.
-with_plain_variables <- function(scope, names) {
-  found <- lapply(stats::setNames(nm = names), users_object, scope, "any")
-  wrapped <- Filter(function(x) inherits(x, "integer64"), found)
-  if (length(wrapped)) list2env(lapply(wrapped, as_plain_numbers), parent = scope) else scope
 }
 
 # The terms, less any variable that the formula takes out again: its NAs must not cost rows.
@@ -71,7 +63,7 @@ formula_variables <- function(terms) {
 # A variable of the workspace that has a value for each row is a column like any other.
 input_columns <- function(frame, data) {
   terms <- attr(frame, "terms")
-  symbols <- unique(unlist(lapply(formula_variables(terms), all.vars)))
+  symbols <- setdiff(unlist(lapply(formula_variables(terms), all.vars)), "...")
   outside <- lapply(stats::setNames(nm = setdiff(symbols, names(data))), get0, environment(terms))
   outside <- Filter(function(x) NROW(x) == nrow(frame), outside)
   c(as.list(data)[intersect(symbols, names(data))], outside)

@@ -106,8 +106,8 @@ warn_of_old_values <- function(terms, newdata, fit) {
     from_none <- try_in(terms[[name]], newdata[0, , drop = FALSE], environment(fit$terms))
     if (NROW(from_none) == nrow(newdata) && nrow(newdata)) {
       warn(
-        "The term %s does not come from newdata, so it has the values of the rows that were %s",
-        name, "fitted. Make it a column of the data."
+        "The term %s keeps its length whatever newdata holds, so it may have the values of %s",
+        name, "the rows that were fitted. Make it a column of the data."
       )
     }
   }

@@ -8,7 +8,7 @@ remember_terms <- function(frame, columns, data) {
   computed <- which(!vapply(variables, is.name, NA))
   by_row <- rep(TRUE, length(variables))
   for (j in computed) {
-    fixed <- fix_constants(without_recoding(variables[[j]]), columns, scope, nrow(frame))
+    fixed <- fix_constants(without_recoding(variables[[j]], scope), columns, scope, nrow(frame))
     # What was fixed may be the rows themselves, as diff(x) is. Then the code must stay as it was.
     if (works_by_row(fixed, frame[[1 + j]], columns, scope)) {
       variables[j] <- list(fixed)
@@ -34,9 +34,9 @@ remember_terms <- function(frame, columns, data) {
 }
 
 # relevel() and C() fail on few rows, and new ones are coded by their labels alone.
-without_recoding <- function(code) {
-  recodes <- is_call_of(code, c("relevel", "C"), "stats") && length(code) > 1
-  if (recodes) without_recoding(code[[2]]) else code
+without_recoding <- function(code, scope) {
+  matched <- as_call_of(stats::relevel, code, scope) %||% as_call_of(stats::C, code, scope)
+  if (is.null(matched)) code else without_recoding(matched[[2]], scope)
 }
 
 # R fixes what poly() or scale() learnt from the data only where it is outermost. This does so at
@@ -52,8 +52,8 @@ fix_constants <- function(code, columns, scope, n_rows) {
   if (is.atomic(value) && NROW(value) != n_rows) {
     return(value)
   }
-  if (is_call_of(code, "cut", "base")) code <- fix_breaks(code, value, columns, scope)
-  if (is_call_of(code, c("factor", "ordered"), "base")) code <- fix_levels(code, columns, scope)
+  if (identical(code[[1]], quote(cut))) code <- fix_breaks(code, value, columns, scope)
+  code <- fix_labels(code, value, columns, scope)
   map_arguments(stats::makepredictcall(value, code), fix_constants, columns, scope, n_rows)
 }
 
@@ -71,13 +71,14 @@ fix_breaks <- function(code, value, columns, scope) {
 }
 
 # factor() hands out its labels in order, to whichever values the rows at hand have.
-fix_levels <- function(code, columns, scope) {
-  named <- match.call(factor, code)
-  if (is.null(named$labels) || !is.null(named$levels)) {
+fix_labels <- function(code, value, columns, scope) {
+  matched <- as_call_of(factor, code, scope) %||% as_call_of(ordered, code, scope)
+  if (is.null(matched$labels) || !is.null(matched$levels)) {
     return(code)
   }
-  named$levels <- levels(eval(named[names(named) != "labels"], columns, scope))
-  named
+  given <- unname(eval(matched$x, columns, scope))
+  first <- !duplicated(given)
+  bquote(.(unname(value[first]))[base::match(.(matched$x), .(given[first]))])
 }
 
 # Whether some rows get the same values alone as among the rest, which rank(x) does not. The halves
@@ -107,8 +108,12 @@ is_plain_call <- function(code) {
   is.call(code) && !deparse1(code[[1]]) %in% c("function", "~", "quote", "{", "with")
 }
 
-is_call_of <- function(code, name, package) {
-  is.call(code) && deparse1(code[[1]]) %in% c(name, paste0(package, "::", name))
+# The call with its arguments named and in order, if it is one of `f` and not of a namesake.
+as_call_of <- function(f, code, scope) {
+  if (is.call(code) && !"..." %in% all.names(code)) {
+    found <- get0(deparse1(code[[1]]), scope, "function") %||% try_in(code[[1]], NULL, scope)
+    if (identical(found, f)) match.call(f, code)
+  }
 }
 
 map_arguments <- function(code, f, ...) {

@@ -12,13 +12,14 @@ small_scope <- function(code, columns, scope) {
       home <- if (is.function(value)) environment(value)
       is_local <- identical(home, scope) && !is_top(scope)
       copy <- if (identical(home, globalenv())) workspace else if (is_local) kept
-      if (encloses(home, scope)) copy <- new.env(parent = topenv(home))
+      # An outer frame stays behind its copy, for whatever the function reaches by other means.
+      if (encloses(home, scope)) copy <- new.env(parent = home)
       if (!is.null(copy)) environment(value) <- copy
       if (!is.null(value)) assign(name, value, kept)
       if (is.null(copy)) next
       inside <- as.call(c(quote(list), as.list(value)))
       # A workspace holds much, and its names often recur as a function's own.
-      local <- if (!is_local) setdiff(all.names(inside), codetools::findGlobals(value))
+      local <- if (is_top(home)) setdiff(all.names(inside), codetools::findGlobals(value))
       keep(inside, c(names(formals(value)), local), home, copy)
     }
     kept

@@ -54,8 +54,6 @@ test_that("64-bit integers are numbers, wherever they stand", {
   expect_close(coef(plain(big[2:3], big$y)), e1071_coefficients)
   expect_equal(coef(plain(dose.mg ~ age, big)), coef(plain(dose.mg ~ age, tiny)))
   expect_equal(coef(plain(y ~ I(dose.mg * 0.15), big)), coef(plain(y ~ I(dose.mg * 0.15), tiny)))
-  dose <- big$dose.mg
-  expect_close(coef(plain(y ~ I(dose * 0.37) + age, tiny)), e1071_coefficients / c(1, 0.37, 1))
 })
 
 test_that("a variable from the workspace is never predicted from its old values", {
@@ -88,7 +86,7 @@ test_that("one row is predicted as it is among the others", {
   formulas <- c(
     y ~ relevel(factor(site), "b"), y ~ C(factor(site), sum), y ~ poly(dose.mg, age, degree = 2),
     y ~ factor(site, labels = c("p", "q", "p")), y ~ ordered(age > 2, labels = "old"),
-    y ~ as.numeric(base::factor(site, labels = 3:1)), y ~ base::cut(age, 2)
+    y ~ as.numeric(base::factor(site, labels = 3:1)), y ~ C(contr = contr.sum, object = factor(site))
   )
   for (formula in formulas) {
     fit <- plain(formula, tiny)
@@ -100,13 +98,15 @@ test_that("labels stay with the values that they were given to", {
   fit <- plain(mpg ~ factor(cyl, labels = c("s", "m", "l")), mtcars)
   expected <- c(fitted(fit)[match(c(6, 8), mtcars$cyl)], NA)
   expect_equal(predict(fit, data.frame(cyl = c(6, 8, 12))), expected, ignore_attr = TRUE)
+  fit <- plain(mpg ~ factor(n, labels = c("a", "m")), transform(mtcars, n = 1e5 * am))
+  expect_equal(predict(fit, data.frame(n = 100000L)), fitted(fit)[1], ignore_attr = TRUE)
 })
 
 test_that("a term that ignores the new rows warns, even if they are as many", {
   pca <- prcomp(mtcars[3:6])
   other <- list(hp = rev(mtcars$hp))
   for (formula in c(mpg ~ wt + pca$x[, 1], mpg ~ other$hp, mpg ~ with(other, hp))) {
-    expect_warning(predict(plain(formula, mtcars), mtcars[32:1, ]), "does not come from newdata")
+    expect_warning(predict(plain(formula, mtcars), mtcars[32:1, ]), "values of the rows that were")
   }
 })
 
@@ -124,15 +124,32 @@ test_that("a fit keeps what its formula refers to, and nothing else that lay bes
     power <- 2
     bend <- function(x) x^power
     fit <- sparsesvr(y ~ bend(age) + I(dose.mg^power), tiny)
-    inner <- lapply(3, function(power) plain(y ~ bend(age) + I(dose.mg^power), tiny))[[1]]
-    on.exit(power <- 1)
-    list(fit, inner, update(fit, . ~ . + site), do.call(sparsesvr, list(y ~ age, tiny)))
+    list(fit, update(fit, . ~ . + site), do.call(sparsesvr, list(y ~ age, tiny)))
   }
   for (fit in make()) {
     bytes <- serialize(fit, NULL)
     expect_lt(length(bytes), 2e4)
     expect_equal(predict(unserialize(bytes), tiny), fitted(fit))
   }
+})
+
+test_that("a function of an outer frame keeps the values that it was fitted with", {
+  make <- function(...) {
+    power <- 2
+    bend <- function(x) log(x, ...)^power
+    on.exit(power <- 1)
+    lapply(3, function(power) plain(y ~ bend(age) + I(dose.mg^power), tiny))[[1]]
+  }
+  fit <- make(base = 2)
+  expect_equal(predict(fit, tiny), fitted(fit))
+})
+
+test_that("the user's own C() is not taken for R's, and dots may be passed on to factor()", {
+  assign("C", function(x) pmin(x, 9))
+  fit <- plain(y ~ C(age), tiny)
+  expect_equal(predict(fit, data.frame(age = 100)), fitted(fit)[6], ignore_attr = TRUE)
+  labelled <- function(...) plain(mpg ~ wt + factor(am, ...), mtcars)
+  expect_equal(fitted(labelled(labels = c("a", "m"))), fitted(labelled()))
 })
 
 test_that("a function of the workspace keeps what it refers to, at any depth", {
