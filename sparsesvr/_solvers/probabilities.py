@@ -26,7 +26,6 @@ def fit_sigmoid(
     One far value can flatten a logistic fit. So the fit without such values is taken if it is
     clearly better, when no row can cost more than an event of probability 1 / n.
     """
-    weights = _in_rows_of_the_lighter_class(first, weights)
     whole = _platt(values, first, weights, n_classes)
     low, high = quantiles(values, weights, _BULK)
     near = (values >= 2 * low - high) & (values <= 2 * high - low)
@@ -38,15 +37,6 @@ def fit_sigmoid(
         weights @ (-log_expit(signs * (a + b * values))).clip(max=most) for a, b in (whole, trimmed)
     ]
     return trimmed if losses[1] + most < losses[0] else whole
-
-
-def _in_rows_of_the_lighter_class(first: Mask, weights: Vector) -> Vector:
-    """The weights scaled up, if one class's rows count as fractions of the other's.
-
-    An oversampled class has little weight, but the evidence of all its rows.
-    """
-    units = [min(own @ own / own.sum(), 1.0) for own in (weights[first], weights[~first])]
-    return weights * (max(units) / min(units))
 
 
 def _platt(values: Vector, first: Mask, weights: Vector, n_classes: int) -> tuple[float, float]:

@@ -21,6 +21,8 @@ from sparsesvr._tuning.parallel import one_blas_thread
 
 # The standard errors on which a rare class is predicted, as its share of the cost rises.
 _RARE, _EVIDENCE = (0.07, 0.15), (2.5, 0.0)
+# With less, Platt's target for the heavier class would round to 1.
+_LEAST_UNIT = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +35,16 @@ class HeldOut:
     margins: Matrix
 
     def by_pair(self) -> Iterator[tuple[Vector, Mask, Vector]]:
-        """Each pair's margins at its own rows, which are of its first class, and the weights."""
-        y, classes = self.sample.y[self.rows], range(len(self.sample.classes))
-        for margins, (first, second) in zip(self.margins, combinations(classes, 2), strict=True):
-            own = (y == first) | (y == second)
-            yield margins[own], y[own] == first, self.weights[own]
+        """Each pair's margins at its own rows, which are of its first class, and the weights.
+
+        An oversampled class has little weight but the evidence of all its rows, so the weights are
+        scaled up until those count as much as its rival's did.
+        """
+        y = self.sample.y[self.rows]
+        units = [_unit(self.sample.weights[rows]) for rows in self.sample.members]
+        for margins, pair in zip(self.margins, combinations(range(len(units)), 2), strict=True):
+            own, (lighter, heavier) = np.isin(y, pair), sorted(units[k] for k in pair)
+            yield margins[own], y[own] == pair[0], self.weights[own] * (heavier / lighter)
 
     def sigmoids(self) -> Matrix:
         """The intercept and the slope of each pair's log odds."""
@@ -105,6 +112,11 @@ def tuned_thresholds(fit: ClassifierFit, folds: Folds, costs: Vector) -> tuple[V
         if evidence and not clear:
             thresholds[i] = math.copysign(10 * np.abs(margins).max() + 1, 0.5 - share)
     return thresholds, held_out
+
+
+def _unit(weights: Vector) -> float:
+    """What a typical one of these rows counts as, if that is less than a row."""
+    return float(np.clip(weights @ weights / weights.sum(), _LEAST_UNIT, 1))
 
 
 def _beats(losses: Vector, others: Vector, weights: Vector, standard_errors: float) -> bool:

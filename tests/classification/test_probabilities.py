@@ -195,6 +195,13 @@ def test_a_table_of_fractional_counts_has_the_probabilities_of_its_cells(model, 
     assert_allclose(fit.predict_proba(table[::2])["yes"], [0.1, 0.5, 0.8], atol=0.1)
 
 
+def test_a_small_class_of_a_table_is_not_taken_for_an_oversampled_one():
+    X, y = np.arange(6.0).repeat(2)[:, None], np.tile([0, 1], 6)
+    counts = np.array([60, 0, 50, 0, 40, 0, 10, 1, 5, 1, 1, 1])
+    whole, nearly = (ss.ConeNHSVM(y, X, weights=f * counts).fit() for f in (1, 1.0001))
+    assert_allclose(nearly.predict_proba(X), whole.predict_proba(X), rtol=0.2)
+
+
 def test_a_table_of_shares_keeps_the_order_of_its_cells_and_warns_of_folds():
     table = pd.DataFrame({"g": list("aabbcc"), "y": ["no", "yes"] * 3})
     shares = np.array([9, 1, 5, 5, 2, 8]) / 30
@@ -233,6 +240,22 @@ def test_an_oversampled_class_keeps_its_prevalence_and_its_evidence(model, weigh
     assert found == pytest.approx(1 / (1 + controls), rel=0.1)
     # The best rule is wrong in 14% of each class.
     assert np.mean(fit.predict(X) != case) < 0.2
+
+
+def test_an_oversampled_class_that_stands_apart_is_predicted():
+    case = np.arange(1000) < 500
+    for rng in map(np.random.default_rng, range(4)):
+        X = rng.normal(size=(1000, 3)) + 1.5 * case[:, None]
+        model = ss.ConeNHSVM(case, X, weights=np.where(case, 1, 20), weight_type="relative")
+        fit, new = model.select(), rng.normal(size=(20_000, 3))
+        # Never predicting a case costs 1, and the best rule 0.59.
+        assert np.mean(~fit.predict(new + 1.5)) + 20 * np.mean(fit.predict(new)) < 0.8
+
+
+def test_unequal_relative_weights_do_not_make_many_classes_look_continuous():
+    y = np.arange(25).repeat(40)
+    model = ss.NHSVM(y, y[:, None] % 7, weights=np.where(y < 3, 50, 1), weight_type="relative")
+    assert len(model.classes) == 25
 
 
 def test_cases_with_survey_weights_stay_whole_and_find_no_signal_in_noise():

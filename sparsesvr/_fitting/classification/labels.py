@@ -24,7 +24,8 @@ def encode(design: Design, weights: Vector) -> tuple[pd.Series, Indices]:
     example = np.empty(len(counts), dtype=np.intp)
     example[codes] = np.arange(len(y))
     classes = y.iloc[example[counts > 0]].reset_index(drop=True)
-    _require_classes(classes, counts.sum(), design.response.written)
+    n_rows = max(float(counts.sum()), int(np.count_nonzero(weights)))
+    _require_classes(classes, n_rows, design.response.written)
     renumbered = np.full(len(counts), -1)
     renumbered[counts > 0] = np.arange(len(classes))
     return classes, renumbered[codes]
