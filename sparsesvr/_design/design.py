@@ -275,15 +275,20 @@ class Design:
             np.append(columns, np.full(len(self.expanded), -1)),
         )
 
-    def confined_levels(self, groups: NDArray[Any]) -> Iterator[tuple[str, Mask]]:
-        """For each factor, the rows whose level has all its weight in one of these groups."""
-        used, dummies = self.weights > 0, np.flatnonzero(~self.features.scalable).tolist()
+    def levels(self) -> Iterator[tuple[str, Indices]]:
+        """For each factor, a number from 0 that the rows of one level share."""
+        dummies = np.flatnonzero(~self.features.scalable).tolist()
         for factor, columns in groupby(dummies, self.features.terms.__getitem__):
-            hashes = np.zeros(len(used), dtype=np.uint64)
+            hashes = np.zeros(len(self.y), dtype=np.uint64)
             for j in columns:
                 hashes = pd.util.hash_array(hashes ^ self.X[:, j].view(np.uint64))
-            levels, found = pd.factorize(hashes)
-            some_group = np.zeros(len(found), dtype=groups.dtype)
+            yield factor, pd.factorize(hashes)[0]
+
+    def confined_levels(self, groups: NDArray[Any]) -> Iterator[tuple[str, Mask]]:
+        """For each factor, the rows whose level has all its weight in one of these groups."""
+        used = self.weights > 0
+        for factor, levels in self.levels():
+            some_group = np.zeros(levels.max() + 1, dtype=groups.dtype)
             some_group[levels[used]] = groups[used]
             elsewhere = np.bincount(levels, used & (groups != some_group[levels]))
             yield factor, used & (elsewhere == 0)[levels]

@@ -1,7 +1,6 @@
 """Warnings about the data, which a fit may well survive but the user should know of."""
 
 import numpy as np
-import pandas as pd
 
 from sparsesvr._design import Scaling
 from sparsesvr._design.coding import Factor
@@ -13,8 +12,6 @@ from sparsesvr._solvers.medians import median, robust_spread
 _MOST_NAMED = 3
 # A baseline is thin below this many rows, if that is also below this share of the mean level's.
 _FEW_ROWS, _FEW_BESIDE_OTHERS = 5, 0.25
-# A bootstrap sample has 1.58 copies of a row, which lets about one column of noise in 15 through.
-_MANY_COPIES, _FEW_COLUMNS = 1.5, 15
 # Beside an error of so many spreads, a mean keeps few digits of the others. A spread below 1 may
 # itself be only rounding.
 _SWAMPING = 1e12
@@ -37,7 +34,7 @@ def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
         for j, rows in dominant_cells(X, weights, scaling.center, scaling.factor, in_one)
     ]:
         warn(
-            f"{_first_few(found)}. That carries most of the column's variation, and can decide "
+            f"{first_few(found)}. That carries most of the column's variation, and can decide "
             f"its effect. If the value is a slip or a code, correct it or {remedy}.",
             LeverageWarning,
         )
@@ -57,16 +54,17 @@ def warn_of_swamping_response(sample: Sample) -> None:
 def warn_of_thin_baselines(sample: Sample) -> None:
     """Name each factor whose effects are all measured from a level with few rows, or none."""
     total, found = float(sample.weights.sum()), []
+    verb = "has" if (sample.design.weights == 1).all() else "counts as"
     for factor, *others in sample.design.features.coded or ():
         if isinstance(factor, Factor) and not others and factor.coding == "treatment":
             rows, n_levels = (factor.shares[0] or 0) * total, sum(map(bool, factor.shares))
             few = min(_FEW_ROWS - 1e-9, _FEW_BESIDE_OTHERS * total / n_levels)
             if sum(map(bool, factor.shares[1:])) > 1 and rows < few:
-                count = f"{rows:.3g} row{'s' * (round(rows, 2) != 1)}"
-                found.append(f"{factor.levels[0]!r} of {factor.variable.label!r} has {count}")
+                count = f"{verb} {rows:.3g} row{'s' * (round(rows, 2) != 1)}"
+                found.append(f"{factor.levels[0]!r} of {factor.variable.label!r} {count}")
     if found:
         warn(
-            f"The baseline level {_first_few(found)}, too few to measure the factor's effects "
+            f"The baseline level {first_few(found)}, too few to measure the factor's effects "
             "against. Put a common level first, with relevel(), or merge the rare ones.",
             LeverageWarning,
         )
@@ -81,7 +79,7 @@ def warn_of_lost_levels(sample: Sample) -> None:
         if (lost := confined & set_aside).any()
     ]:
         warn(
-            f"Resisting set aside every row with {_first_few(found)}. The fit knows nothing of "
+            f"Resisting set aside every row with {first_few(found)}. The fit knows nothing of "
             "that level, so do not rely on its coefficient or on predictions for it.",
             LeverageWarning,
         )
@@ -95,7 +93,7 @@ def warn_of_stretched_inputs(sample: Sample) -> None:
         if np.ptp(column) > 2 * np.ptp(column[sample.weights > 0])
     ]:
         warn(
-            f"The rows set aside still stretch the range of {_first_few(found)}. Splines and "
+            f"The rows set aside still stretch the range of {first_few(found)}. Splines and "
             "poly() are computed from all rows, and can then fit the others badly. Drop the rows "
             "in set_aside from the data, and fit again.",
             LeverageWarning,
@@ -109,54 +107,7 @@ def warn_of_no_groups(sample: Sample) -> None:
         warn_unused({"group_factors": why})
 
 
-def warn_of_miscounted_rows(sample: Sample) -> None:
-    """Tuning weighs the evidence by the number of rows, which weights must then really be."""
-    weights = sample.weights
-    if sample.weight_type == "relative":
-        return
-    effective = weights.sum() ** 2 / weights.dot(weights)
-    # Whole weights may be a table's true counts, but measurements seldom come out the same.
-    as_copies = (
-        weights.sum() >= _MANY_COPIES * sample.nobs
-        and _has_many_columns(sample, sample.nobs)
-        and len(np.unique(sample.y)) > len(sample.y) / 2
-    )
-    fractional = np.any(weights % 1) and weights.sum() > 1.1 * effective
-    if fractional or as_copies:
-        warn(
-            f"weights count rows, so these count as {weights.sum():,.0f} rows, "
-            f"though they hold the information of about {effective:,.0f}, and the fit may "
-            "follow the noise. If only their ratios matter, pass weight_type='relative'."
-        )
-    elif weights.sum() < effective / 2:
-        warn(
-            f"weights count rows, so these {sample.nobs:,} count as only {weights.sum():.3g}, and "
-            "the fit may miss clear effects. If only their ratios matter, pass "
-            "weight_type='relative', or scale them up."
-        )
-
-
-def warn_of_repeated_rows(sample: Sample) -> None:
-    """Warn of copied rows, which pass for evidence. Replicates differ in their responses."""
-    used = sample.weights > 0
-    if sample.nobs < _MANY_COPIES * len(np.unique(sample.y[used])):
-        return
-    keys = pd.DataFrame({"x": sample.row_hashes, "y": sample.y[used]})
-    copies = keys.value_counts(sort=False)
-    harmful = _has_many_columns(sample, len(copies)) or np.mean(copies > 1) > 0.9
-    if harmful and len(copies) <= min(sample.nobs / _MANY_COPIES, 1.05 * keys["x"].nunique()):
-        warn(
-            f"Rows repeat: only {len(copies):,} of the {sample.nobs:,} are distinct. Each copy "
-            "counts as new evidence, so the fit will follow the noise. Unless they are independent "
-            "observations, drop the duplicates."
-        )
-
-
-def _has_many_columns(sample: Sample, n_distinct_rows: int) -> bool:
-    """Whether there are enough for copied rows to let noise through."""
-    return sample.design.X.shape[1] > min(_FEW_COLUMNS, n_distinct_rows / 2)
-
-
-def _first_few(found: list[str]) -> str:
+def first_few(found: list[str]) -> str:
+    """A warning's findings, with the later ones only counted."""
     more = len(found) - _MOST_NAMED
     return "; ".join(found[:_MOST_NAMED]) + (f" (and {more:,} more)" if more > 0 else "")

@@ -135,7 +135,8 @@ def describe_rows(sample: Sample) -> str:
     if n_weightless := np.count_nonzero(given == 0):
         text += f", {n_weightless:,} of weight 0"
     if (given != 1).any():
-        text += f"; weights sum to {sample.weights.sum():,.6g}"
+        rescaled = "are rescaled to " * (sample.weight_type == "relative")
+        text += f"; weights {rescaled}sum to {sample.weights.sum():,.6g}"
     if len(labels := sample.labels_set_aside):
         text += f"; {len(labels):,} set aside as far out and at odds with the rest: "
         text += listed(list(labels))

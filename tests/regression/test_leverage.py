@@ -303,8 +303,25 @@ def test_so_is_one_that_has_weight_0_or_no_rows():
         ss.SparseSVR.from_formula("y ~ site", data, weights=1.0 * rows, contrasts="treatment"),
         ss.SparseSVR.from_formula("y ~ k + site", data[rows]),
     ]:
-        with pytest.warns(ss.LeverageWarning, match="'a' of 'site' has 0 rows,"):
+        with pytest.warns(ss.LeverageWarning, match="'a' of 'site' (has|counts as) 0 rows,"):
             model.fit()
+
+
+@pytest.mark.parametrize("term", ["site", "dummy"])
+@pytest.mark.parametrize("verb", ["select", "average"])
+def test_a_level_that_the_weights_all_but_hide_is_named(term, verb):
+    rng, site = np.random.default_rng(0), np.repeat(list("abc"), 100)
+    data = {"site": site, "dummy": 1.0 * (site == "c"), "x": rng.normal(size=300)}
+    data["y"] = data["x"] + data["dummy"] + rng.normal(size=300)
+
+    def run(weight):
+        weights = np.where(site == "c", weight, 1)
+        options = {"weights": weights, "weight_type": "relative"}
+        getattr(ss.SparseSVR.from_formula(f"y ~ x + {term}", data, **options), verb)()
+
+    run(0.2)
+    with pytest.warns(UserWarning, match=f"the 100 rows with row 200's '{term}' as 1[.]"):
+        run(0.01)
 
 
 def test_uneven_fractional_weights_warn_that_they_count_rows_and_relative_ones_select_no_noise():

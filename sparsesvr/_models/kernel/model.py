@@ -14,11 +14,8 @@ from sparsesvr._fitting.kernel_regression import KernelSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import RegressionCV
-from sparsesvr._models.cautions import (
-    warn_of_gross_cells,
-    warn_of_miscounted_rows,
-    warn_of_swamping_response,
-)
+from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_swamping_response
+from sparsesvr._models.evidence import warn_of_miscounted_rows
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.model import Model
 from sparsesvr._models.regression.diagnostics import warn_of_unconverged

@@ -16,7 +16,7 @@ from sparsesvr._fitting.regression.losses import Loss
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
-from sparsesvr._models import cautions
+from sparsesvr._models import cautions, evidence
 from sparsesvr._models.candidates import RegressionCV
 from sparsesvr._models.model import Model
 from sparsesvr._models.regression.average import AverageResults
@@ -361,8 +361,9 @@ class SparseModel(Model[Sample]):
             cautions.warn_of_stretched_inputs(self._resistant)
         cautions.warn_of_thin_baselines(self._sample)
         if as_evidence:
-            cautions.warn_of_repeated_rows(self._sample)
-            cautions.warn_of_miscounted_rows(self._sample)
+            evidence.warn_of_repeated_rows(self._sample)
+            evidence.warn_of_miscounted_rows(self._sample)
+            evidence.warn_of_oversampled_levels(self._sample)
         return self._sample_for(spec.leverage)
 
     def _spec(self, **options: Any) -> RegressionSpec:

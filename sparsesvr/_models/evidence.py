@@ -1,0 +1,99 @@
+"""Warnings that the rows, as weights or copies count them, misstate the evidence in the data."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from sparsesvr._arrays import Indices
+from sparsesvr._design import Design
+from sparsesvr._exceptions import warn
+from sparsesvr._fitting.sample import Sample
+from sparsesvr._models.cautions import first_few
+
+# A bootstrap sample has 1.58 copies of a row, which lets about one column of noise in 15 through.
+_MANY_COPIES, _FEW_COLUMNS = 1.5, 15
+# A level that counts for a tenth of its evidence gets an interval three times too wide.
+_UNDERSTATED = 10
+# Fewer rows than this have little evidence to lose.
+_FEW_ROWS = 5
+
+
+def warn_of_miscounted_rows(sample: Sample) -> None:
+    """Tuning weighs the evidence by the number of rows, which weights must then really be."""
+    weights = sample.weights
+    if sample.weight_type == "relative":
+        return
+    effective = weights.sum() ** 2 / weights.dot(weights)
+    # Whole weights may be a table's true counts, but measurements seldom come out the same.
+    as_copies = (
+        weights.sum() >= _MANY_COPIES * sample.nobs
+        and _has_many_columns(sample, sample.nobs)
+        and len(np.unique(sample.y)) > len(sample.y) / 2
+    )
+    fractional = np.any(weights % 1) and weights.sum() > 1.1 * effective
+    if fractional or as_copies:
+        warn(
+            f"weights count rows, so these count as {weights.sum():,.0f} rows, "
+            f"though they hold the information of about {effective:,.0f}, and the fit may "
+            "follow the noise. If only their ratios matter, pass weight_type='relative'."
+        )
+    elif weights.sum() < effective / 2:
+        warn(
+            f"weights count rows, so these {sample.nobs:,} count as only {weights.sum():.3g}, and "
+            "the fit may miss clear effects. If only their ratios matter, pass "
+            "weight_type='relative', or scale them up."
+        )
+
+
+def warn_of_oversampled_levels(sample: Sample) -> None:
+    """Name each level whose weight is far below the evidence in its rows."""
+    weights, found = sample.weights, []
+    least = min(float(weights @ weights / weights.sum()), 1) / _UNDERSTATED
+    if not np.any((weights > 0) & (weights < least)):
+        return
+    for name, levels in _strata(sample.design):
+        totals, squares = np.bincount(levels, weights), np.bincount(levels, weights**2)
+        # Kish's effective number of rows is totals**2 / squares.
+        light = (squares < least * totals) & (totals**2 > _FEW_ROWS * squares)
+        for level in np.flatnonzero(light):
+            rows = sample.design.y.index[(levels == level) & (weights > 0)]
+            found.append(
+                f"the {len(rows):,} rows with row {rows[0]}'s {name!r} as {totals[level]:.3g}"
+            )
+    if found:
+        warn(
+            f"The weights count {first_few(found)}. The effect of such a level can be missed, and "
+            "its interval is too wide. If they only undo the oversampling of levels that are in "
+            "the model, leave the weights out."
+        )
+
+
+def warn_of_repeated_rows(sample: Sample) -> None:
+    """Warn of copied rows, which pass for evidence. Replicates differ in their responses."""
+    used = sample.weights > 0
+    if sample.nobs < _MANY_COPIES * len(np.unique(sample.y[used])):
+        return
+    keys = pd.DataFrame({"x": sample.row_hashes, "y": sample.y[used]})
+    copies = keys.value_counts(sort=False)
+    harmful = _has_many_columns(sample, len(copies)) or np.mean(copies > 1) > 0.9
+    if harmful and len(copies) <= min(sample.nobs / _MANY_COPIES, 1.05 * keys["x"].nunique()):
+        warn(
+            f"Rows repeat: only {len(copies):,} of the {sample.nobs:,} are distinct. Each copy "
+            "counts as new evidence, so the fit will follow the noise. Unless they are independent "
+            "observations, drop the duplicates."
+        )
+
+
+def _strata(design: Design) -> Iterator[tuple[str, Indices]]:
+    """Each factor, and each numeric column with two values, with a number for each row's level."""
+    yield from design.levels()
+    names, X, _ = design.measurements
+    for name, column in zip(names, X.T, strict=True):
+        if (levels := pd.factorize(column)[0]).max() == 1:
+            yield name, levels
+
+
+def _has_many_columns(sample: Sample, n_distinct_rows: int) -> bool:
+    """Whether there are enough for copied rows to let noise through."""
+    return sample.design.X.shape[1] > min(_FEW_COLUMNS, n_distinct_rows / 2)
