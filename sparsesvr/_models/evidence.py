@@ -1,6 +1,7 @@
 """Warnings that the rows, as weights or copies count them, misstate the evidence in the data."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ _MANY_COPIES, _FEW_COLUMNS = 1.5, 15
 _UNDERSTATED = 10
 # Fewer rows than this have little evidence to lose.
 _FEW_ROWS = 5
+# With a flat prior and Cauchy errors, a level of no more weight has no proper posterior.
+_IMPROPER = 0.5
 
 
 def warn_of_miscounted_rows(sample: Sample) -> None:
@@ -47,25 +50,26 @@ def warn_of_miscounted_rows(sample: Sample) -> None:
 
 
 def warn_of_oversampled_levels(sample: Sample) -> None:
-    """Name each level whose weight is far below the evidence in its rows."""
+    """Name each level whose weight is far below its rows' evidence, or too little to go on."""
     weights, found = sample.weights, []
-    least = min(float(weights @ weights / weights.sum()), 1) / _UNDERSTATED
-    if not np.any((weights > 0) & (weights < least)):
+    if not np.any((weights > 0) & (weights <= _IMPROPER)):
         return
+    least = min(float(weights @ weights / weights.sum()), 1) / _UNDERSTATED
+    free = set(compress(sample.design.features.terms, ~sample.penalised))
     for name, levels in _strata(sample.design):
         totals, squares = np.bincount(levels, weights), np.bincount(levels, weights**2)
         # Kish's effective number of rows is totals**2 / squares.
         light = (squares < least * totals) & (totals**2 > _FEW_ROWS * squares)
+        light |= (name in free) & (totals > 0) & (totals <= _IMPROPER)
         for level in np.flatnonzero(light):
             rows = sample.design.y.index[(levels == level) & (weights > 0)]
-            found.append(
-                f"the {len(rows):,} rows with row {rows[0]}'s {name!r} as {totals[level]:.3g}"
-            )
+            count = f"{len(rows):,} row{'s' * (len(rows) > 1)}"
+            found.append(f"the {count} with row {rows[0]}'s {name!r} as {totals[level]:.3g}")
     if found:
         warn(
-            f"The weights count {first_few(found)}. The effect of such a level can be missed, and "
-            "its interval is too wide. If they only undo the oversampling of levels that are in "
-            "the model, leave the weights out."
+            f"The weights count {first_few(found)}. The effect of such a level can be missed or "
+            "far off, and its interval is too wide. If they only undo the oversampling of levels "
+            "that are in the model, leave the weights out."
         )
 
 

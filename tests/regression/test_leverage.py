@@ -324,6 +324,14 @@ def test_a_level_that_the_weights_all_but_hide_is_named(term, verb):
         run(0.01)
 
 
+def test_so_is_an_unpenalised_level_of_next_to_no_weight():
+    rng, site = np.random.default_rng(0), np.repeat(list("abc"), [50, 50, 3])
+    data = {"site": site, "x": rng.normal(size=103), "y": rng.normal(size=103)}
+    options = {"weights": np.where(site == "c", 0.1, 1), "unpenalized": "site"}
+    with pytest.warns(UserWarning, match="the 3 rows with row 100's 'site' as 0.3[.]"):
+        ss.SparseSVR.from_formula("y ~ x + site", data, **options).average(n_draws=250)
+
+
 def test_uneven_fractional_weights_warn_that_they_count_rows_and_relative_ones_select_no_noise():
     sizes = []
     for rng in map(np.random.default_rng, range(5)):
