@@ -86,7 +86,7 @@ test_that("one row is predicted as it is among the others", {
   formulas <- c(
     y ~ relevel(factor(site), "b"), y ~ C(factor(site), sum), y ~ poly(dose.mg, age, degree = 2),
     y ~ factor(site, labels = c("p", "q", "p")), y ~ ordered(age > 2, labels = "old"),
-    y ~ as.numeric(base::factor(site, labels = 3:1)), y ~ C(contr = contr.sum, object = factor(site))
+    y ~ as.numeric(base::factor(site, labels = 3:1)), y ~ C(contr = sum, object = factor(site))
   )
   for (formula in formulas) {
     fit <- plain(formula, tiny)
@@ -144,9 +144,9 @@ test_that("a function of an outer frame keeps the values that it was fitted with
   expect_equal(predict(fit, tiny), fitted(fit))
 })
 
-test_that("the user's own C() is not taken for R's, and dots may be passed on to factor()", {
-  assign("C", function(x) pmin(x, 9))
-  fit <- plain(y ~ C(age), tiny)
+test_that("the user's own relevel() is not taken for R's, and dots may be passed on to factor()", {
+  relevel <- function(x) pmin(x, 9)
+  fit <- plain(y ~ relevel(age), tiny)
   expect_equal(predict(fit, data.frame(age = 100)), fitted(fit)[6], ignore_attr = TRUE)
   labelled <- function(...) plain(mpg ~ wt + factor(am, ...), mtcars)
   expect_equal(fitted(labelled(labels = c("a", "m"))), fitted(labelled()))
