@@ -101,6 +101,11 @@ def numeric_sample(design: Design, weights: Vector, scaled: Mask, penalised: Mas
     return sample
 
 
+def row_unit(weights: Vector) -> float:
+    """What one of Kish's effective rows counts as under these weights, or 1 if that is more."""
+    return min(float(weights @ weights / weights.sum()), 1.0)
+
+
 def as_counts(weights: Vector, weight_type: str) -> Vector:
     """How many rows each row counts as. Relative weights sum to Kish's effective number of rows."""
     if _checks.choice("weight_type", weight_type, ["count", "relative"]) == "relative":

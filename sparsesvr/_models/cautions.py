@@ -54,12 +54,12 @@ def warn_of_swamping_response(sample: Sample) -> None:
 def warn_of_thin_baselines(sample: Sample) -> None:
     """Name each factor whose effects are all measured from a level with few rows, or none."""
     total, found = float(sample.weights.sum()), []
-    verb = "has" if (sample.design.weights == 1).all() else "counts as"
     for factor, *others in sample.design.features.coded or ():
         if isinstance(factor, Factor) and not others and factor.coding == "treatment":
             rows, n_levels = (factor.shares[0] or 0) * total, sum(map(bool, factor.shares))
             few = min(_FEW_ROWS - 1e-9, _FEW_BESIDE_OTHERS * total / n_levels)
             if sum(map(bool, factor.shares[1:])) > 1 and rows < few:
+                verb = "has" if (sample.design.weights == 1).all() else "counts as"
                 count = f"{verb} {rows:.3g} row{'s' * (round(rows, 2) != 1)}"
                 found.append(f"{factor.levels[0]!r} of {factor.variable.label!r} {count}")
     if found:

@@ -9,7 +9,7 @@ import pandas as pd
 from sparsesvr._arrays import Indices
 from sparsesvr._design import Design
 from sparsesvr._exceptions import warn
-from sparsesvr._fitting.sample import Sample
+from sparsesvr._fitting.sample import Sample, row_unit
 from sparsesvr._models.cautions import first_few
 
 # A bootstrap sample has 1.58 copies of a row, which lets about one column of noise in 15 through.
@@ -54,7 +54,7 @@ def warn_of_oversampled_levels(sample: Sample) -> None:
     weights, found = sample.weights, []
     if not np.any((weights > 0) & (weights <= _IMPROPER)):
         return
-    least = min(float(weights @ weights / weights.sum()), 1) / _UNDERSTATED
+    least = row_unit(weights) / _UNDERSTATED
     free = set(compress(sample.design.features.terms, ~sample.penalised))
     for name, levels in _strata(sample.design):
         totals, squares = np.bincount(levels, weights), np.bincount(levels, weights**2)
@@ -94,8 +94,9 @@ def _strata(design: Design) -> Iterator[tuple[str, Indices]]:
     yield from design.levels()
     names, X, _ = design.measurements
     for name, column in zip(names, X.T, strict=True):
-        if (levels := pd.factorize(column)[0]).max() == 1:
-            yield name, levels
+        differs = column != column[0]
+        if differs.any() and np.array_equal(differs, column == column[differs.argmax()]):
+            yield name, differs.astype(np.intp)
 
 
 def _has_many_columns(sample: Sample, n_distinct_rows: int) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._fitting.classification.spec import ClassifierFit, ClassifierSpec
-from sparsesvr._fitting.sample import ClassSample
+from sparsesvr._fitting.sample import ClassSample, row_unit
 from sparsesvr._fitting.spec import Trial
 from sparsesvr._predictor.decisions import probabilities
 from sparsesvr._predictor.planes import PlanesPredictor
@@ -40,11 +40,13 @@ class HeldOut:
         An oversampled class has little weight but the evidence of all its rows, so the weights are
         scaled up until those count as much as its rival's did.
         """
-        y = self.sample.y[self.rows]
-        units = [_unit(self.sample.weights[rows]) for rows in self.sample.members]
-        for margins, pair in zip(self.margins, combinations(range(len(units)), 2), strict=True):
-            own, (lighter, heavier) = np.isin(y, pair), sorted(units[k] for k in pair)
-            yield margins[own], y[own] == pair[0], self.weights[own] * (heavier / lighter)
+        sample = self.sample
+        y, classes = sample.y[self.rows], range(len(sample.classes))
+        units = [max(row_unit(sample.weights[rows]), _LEAST_UNIT) for rows in sample.members]
+        for margins, (first, second) in zip(self.margins, combinations(classes, 2), strict=True):
+            own = (y == first) | (y == second)
+            lighter, heavier = sorted([units[first], units[second]])
+            yield margins[own], y[own] == first, self.weights[own] * (heavier / lighter)
 
     def sigmoids(self) -> Matrix:
         """The intercept and the slope of each pair's log odds."""
@@ -112,11 +114,6 @@ def tuned_thresholds(fit: ClassifierFit, folds: Folds, costs: Vector) -> tuple[V
         if evidence and not clear:
             thresholds[i] = math.copysign(10 * np.abs(margins).max() + 1, 0.5 - share)
     return thresholds, held_out
-
-
-def _unit(weights: Vector) -> float:
-    """What a typical one of these rows counts as, if that is less than a row."""
-    return float(np.clip(weights @ weights / weights.sum(), _LEAST_UNIT, 1))
 
 
 def _beats(losses: Vector, others: Vector, weights: Vector, standard_errors: float) -> bool:
