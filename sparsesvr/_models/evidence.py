@@ -1,4 +1,4 @@
-"""Warnings that the rows, as weights or copies count them, misstate the evidence in the data."""
+"""Warnings that the rows, being weighted, copied or dependent, misstate the evidence in the data."""
 
 from collections.abc import Iterator
 from itertools import compress
@@ -6,11 +6,12 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from sparsesvr._arrays import Indices
+from sparsesvr._arrays import Indices, Vector
 from sparsesvr._design import Design
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.sample import Sample, row_unit
 from sparsesvr._models.cautions import first_few
+from sparsesvr._solvers.medians import robust_spread
 
 # A bootstrap sample has 1.58 copies of a row, which lets about one column of noise in 15 through.
 _MANY_COPIES, _FEW_COLUMNS = 1.5, 15
@@ -20,6 +21,15 @@ _UNDERSTATED = 10
 _FEW_ROWS = 5
 # With a flat prior and Cauchy errors, a level of no more weight has no proper posterior.
 _IMPROPER = 0.5
+# If r is the product of the residuals' autocorrelation and a column's, the variance of its slope
+# is (1 + r) / (1 - r) times that under independence. This r doubles it.
+_DEPENDENT = 1 / 3
+# Chance gives an autocorrelation of so many standard errors in about one table of 4,000.
+_BEYOND_CHANCE = 3.5
+# If this share of the response's steps go one way, it was sorted, perhaps within groups.
+_SORTED = 0.75
+# Residuals below this share of the response's spread are the shrinkage of an exact fit.
+_EXACT = 1e-4
 
 
 def warn_of_miscounted_rows(sample: Sample) -> None:
@@ -87,6 +97,37 @@ def warn_of_repeated_rows(sample: Sample) -> None:
             "counts as new evidence, so the fit will follow the noise. Unless they are independent "
             "observations, drop the duplicates."
         )
+
+
+def warn_of_dependent_rows(sample: Sample, resid: pd.Series, selected: list[str]) -> None:
+    """Warn if both the residuals and a selected column are alike in neighbouring rows."""
+    rows = np.flatnonzero(sample.weights)
+    # A copy of the row before has a warning of its own.
+    rows = rows[resid.iloc[rows].diff().ne(0)]
+    errors, y, weights = resid.to_numpy()[rows], sample.y[rows], sample.weights[rows]
+    serial = _autocorrelation(errors)
+    if serial <= max(_DEPENDENT, _BEYOND_CHANCE / np.sqrt(len(rows))):
+        return
+    rises, falls = np.sum(y[1:] > y[:-1]), np.sum(y[1:] < y[:-1])
+    if max(rises, falls) >= _SORTED * (rises + falls):
+        return
+    if robust_spread(errors, weights) < _EXACT * robust_spread(y, weights):
+        return
+    columns = dict(zip(sample.design.features.names, sample.design.X.T, strict=True))
+    products = {name: serial * _autocorrelation(columns[name][rows]) for name in selected}
+    if harmed := [repr(name) for name, r in products.items() if r > _DEPENDENT]:
+        warn(
+            f"The residuals of neighbouring rows are correlated ({serial:.2f}), as with a time "
+            "series, repeated measurements or a missing curve. The rows count as independent, so "
+            f"the evidence for {first_few(harmed)} is overstated, and noise may be selected. Model "
+            "what neighbours share, as with lags or a factor, or take differences."
+        )
+
+
+def _autocorrelation(values: Vector) -> float:
+    """At lag 1, and of the ranks, so that an outlier neither makes nor hides it."""
+    ranks = pd.Series(values).rank().to_numpy() - (len(values) + 1) / 2
+    return float(ranks[1:] @ ranks[:-1] / (ranks @ ranks or 1))
 
 
 def _strata(design: Design) -> Iterator[tuple[str, Indices]]:

@@ -58,6 +58,7 @@ def test_hbk_loses_its_bad_leverage_points_and_keeps_its_good_ones(verb):
         ("stability", {"n_resamples": 2, "cost": 1}),
     ],
 )
+@pytest.mark.filterwarnings("ignore:The residuals of neighbouring rows")
 def test_a_gross_cell_is_named_once_even_if_its_column_is_dropped(verb, options):
     model = ss.SparseSVR.from_formula("strength ~ .", SLIPPED[:300])
     with pytest.warns(ss.LeverageWarning, match="'cement' is 54000 in row 0") as caught:

@@ -149,7 +149,9 @@ class SparseModel(Model[Sample]):
             warn_unused({"n_jobs": "0 workers cannot run, so there is one"})
             n_jobs = 1
         sample = self._checked_sample(spec, as_evidence=True)
-        return self._fit(*selection.select(sample, spec, of_refit, n_jobs))
+        results = self._fit(*selection.select(sample, spec, of_refit, n_jobs))
+        evidence.warn_of_dependent_rows(sample, results.resid, results.selected)
+        return results
 
     def average(
         self,
@@ -215,7 +217,9 @@ class SparseModel(Model[Sample]):
             warn_unused({"scale": "an average's prior is on standardised columns"})
         fit = selection.average(self._checked_sample(spec, as_evidence=True), spec, n_jobs)
         warn_of_doubts(fit)
-        return AverageResults(self, fit)
+        results = AverageResults(self, fit)
+        evidence.warn_of_dependent_rows(fit.sample, results.resid, results.selected)
+        return results
 
     def fit_path(
         self, *, n_grid: int | None = None, n_jobs: int | None = None, **options: Any
