@@ -229,7 +229,7 @@ class Design:
         gaps = {variable.label: ~present for variable, (_, present) in evaluated.items()}
         if recipe.terms is None and not all_finite(X := tables.to_matrix(frame)):
             gaps = dict(zip(frame.columns, np.isnan(X).T, strict=True))
-        kept = rows.complete(response, gaps, weights, missing)
+        kept = rows.complete(response := values.in_usual_form(response), gaps, weights, missing)
         if recipe.swept:
             _refuse_identifiers(frame, recipe.swept, kept)
         y, weights, coded = response[kept].copy(), weights[kept], None
@@ -344,12 +344,12 @@ def _expanded(features: Features, frame: pd.DataFrame, kept: Mask) -> dict[str, 
     inputs = (
         n for part in parts if isinstance(part, coding.Numeric) for n in part.variable.columns
     )
-    numeric = {
-        name: frame[name][kept].to_numpy(float, na_value=np.nan)
-        for name in inputs
-        if name not in features.names and frame[name].dtype.kind in "fiu"
+    read = {n: values.read_present(frame[n][kept], n) for n in inputs if n not in features.names}
+    return {
+        name: np.asarray(given)
+        for name, (given, present) in read.items()
+        if values.is_numeric(given) and present.all() and np.isfinite(given).all()
     }
-    return {name: column for name, column in numeric.items() if np.isfinite(column).all()}
 
 
 def _refuse_identifiers(frame: pd.DataFrame, swept: Iterable[str], kept: Mask) -> None:

@@ -1,4 +1,4 @@
-"""Warnings that the rows, being weighted, copied or dependent, misstate the evidence in the data."""
+"""Warnings that weighted, copied or dependent rows misstate the evidence in the data."""
 
 from collections.abc import Iterator
 from itertools import compress

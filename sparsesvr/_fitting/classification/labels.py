@@ -24,6 +24,8 @@ def encode(design: Design, weights: Vector) -> tuple[pd.Series, Indices]:
     example = np.empty(len(counts), dtype=np.intp)
     example[codes] = np.arange(len(y))
     classes = y.iloc[example[counts > 0]].reset_index(drop=True)
+    # Predictions are these, repeated, whatever the user's table forbade.
+    classes.flags.allows_duplicate_labels = True
     n_rows = max(float(counts.sum()), int(np.count_nonzero(weights)))
     _require_classes(classes, n_rows, design.response.written)
     renumbered = np.full(len(counts), -1)
