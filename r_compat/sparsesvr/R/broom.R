@@ -19,8 +19,15 @@ tidy_matrix <- function(coefficients, ...) {
   )
 }
 
+# Packages that make tables pass their defaults to every method, so only a request is answered.
+warn_of_ignored <- function(...) {
+  asked <- Filter(function(value) !is.null(value) && !isFALSE(value), list(...))
+  for (name in setdiff(names(asked), "conf.level")) warn("tidy() ignores '%s' here.", name)
+}
+
 tidy_sparsesvr <- function(x, return_zeros = FALSE, ..., scaled = FALSE) {
   if (isTRUE(list(...)$conf.int)) refuse_argument("conf.int")
+  warn_of_ignored(...)
   table <- tidy_matrix(as.matrix(coef(x, scaled = scaled)), row.names = 1)
   without_zeros(table, return_zeros)
 }
@@ -29,6 +36,7 @@ tidy_path <- function(x, return_zeros = FALSE, ..., rule = NULL, s = NULL, scale
   if (!is.null(s %||% rule)) {
     return(tidy_sparsesvr(chosen_fit(x, rule, s), return_zeros, ..., scaled = scaled))
   }
+  warn_of_ignored(...)
   settings <- open_fit(x)$table[intersect(c("cost", "lam", "c"), names(x$table))]
   table <- tidy_matrix(coef(x, scaled = scaled), step = seq_len(nrow(settings)), settings)
   without_zeros(table, return_zeros)
@@ -43,6 +51,7 @@ without_zeros <- function(table, keep) {
 
 # nolint start: object_name_linter. The arguments' names are broom's.
 tidy_average <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+  warn_of_ignored(...)
   table <- as_tidy(term = names(coef(x)), estimate = coef(x), inclusion = c(1, x$inclusion))
   if (check_flag(conf.int, "conf.int")) {
     ends <- confint(x, level = conf.level)
@@ -52,13 +61,20 @@ tidy_average <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
 }
 # nolint end
 
-tidy_cv <- function(x, ...) as_tidy(open_fit(x)$table)
+tidy_cv <- function(x, ...) {
+  warn_of_ignored(...)
+  as_tidy(open_fit(x)$table)
+}
 
 tidy_stability <- function(x, ...) {
+  warn_of_ignored(...)
   as_tidy(term = names(open_fit(x)$frequency), frequency = x$frequency)
 }
 
-tidy_nhsvm <- function(x, ...) tidy_matrix(coef(x), plane = colnames(coef(x)))
+tidy_nhsvm <- function(x, ...) {
+  warn_of_ignored(...)
+  tidy_matrix(coef(x), plane = colnames(coef(x)))
+}
 
 glance_sparsesvr <- function(x, ...) {
   fit <- open_fit(x)
@@ -103,8 +119,9 @@ predict_rows <- function(fit, newdata, ...) {
 
 new_response <- function(fit, newdata) {
   code <- attr(fit$terms, "predvars")[[2]]
-  if (!is.null(code) && all(all.vars(code) %in% colnames(newdata))) {
-    newdata <- with_plain_numbers(as_table(newdata, "newdata"), all.vars(code))
+  given <- intersect(all.vars(code), colnames(newdata))
+  if (length(given) && all(all.vars(code) %in% c(given, names(kept_objects(fit$terms))))) {
+    newdata <- with_plain_numbers(as_table(newdata, "newdata"), given)
     as.vector(try_in(code, newdata, environment(fit$terms)))
   }
 }

@@ -23,7 +23,7 @@ caret_sparsesvr <- function(model = "sparsesvr") {
       unname(predict(modelFit, newdata))
     },
     prob = function(modelFit, newdata, submodels = NULL) { # nolint: object_name_linter.
-      as.data.frame(predict(modelFit, newdata, type = "prob"))
+      as.data.frame(for_every_level(predict(modelFit, newdata, type = "prob"), modelFit$levels))
     },
     predictors = function(x, ...) x$selected %||% x$names,
     levels = function(x) x$levels,

@@ -39,10 +39,12 @@ votes <- function(fit, values) {
 # Each pair's `sigmoid` is the intercept and the slope of its log odds on its decision value.
 probabilities <- function(fit, values) {
   if (is.null(fit$duels[[1]]$sigmoid)) {
-    refuse(paste(
-      "This fit has no probabilities. They need probability = TRUE,",
-      "and enough rows of every class to calibrate on."
-    ))
+    sizes <- table(factor(level_names(as.character(fit$y)), fit$classes))
+    refuse(
+      "This fit has no probabilities. %s The smallest, '%s', has %d.",
+      "They need probability = TRUE, and enough rows of every class to calibrate on.",
+      names(which.min(sizes)), min(sizes)
+    )
   }
   sigmoids <- vapply(fit$duels, `[[`, numeric(2), "sigmoid")
   pairs <- t(vapply(fit$duels, `[[`, numeric(2), "classes"))
@@ -53,6 +55,14 @@ probabilities <- function(fit, values) {
     }
     t(apply(stats::plogis(log_odds), 1, couple, pairs))
   })
+}
+
+# parsnip and caret want a probability for each level of the response, though it had no rows.
+for_every_level <- function(chances, levels) {
+  padded <- matrix(0 * chances[, 1], nrow(chances), length(levels))
+  dimnames(padded) <- list(rownames(chances), level_names(levels))
+  padded[, colnames(chances)] <- chances
+  padded
 }
 
 # The second method of Wu, Lin and Weng, as in LIBSVM, from the chance that each pair's first wins.

@@ -45,7 +45,7 @@ foreign_arguments <- list(
   instead_of("C", "Did you mean 'cost'?"),
   instead_of("tolerance", "Did you mean 'tol'? The default already gives the optimum."),
   instead_of(c("nfolds", "foldid"), "Did you mean 'folds'?"),
-  instead_of(c("standardize", "scaled"), "Did you mean 'scale'?"),
+  instead_of(c("standardize", "scaled"), "Did you mean 'scale'? It is given when fitting."),
   instead_of("nlambda", "Did you mean 'n_grid'?"),
   instead_of("parallel", "Did you mean 'n_jobs'?"),
   instead_of(c("sigma", "kpar"), "A kernel takes gamma, degree and coef0, as in e1071."),

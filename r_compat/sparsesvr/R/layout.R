@@ -2,6 +2,7 @@
 
 # A release that changes the layout raises this number and converts the earlier ones in open_fit().
 # Layout 2 lacks only `cells` and an average's `spread`, which may be NULL.
+# Any may lack `beside`, the values outside the data that its weights and subset were made from.
 layout_version <- 3L
 
 new_fit <- function(fields, design, class) {

@@ -22,8 +22,12 @@ update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: objec
     fill <- function(code, dot) do.call(substitute, list(code, list(. = dot)))
     response <- if (length(new) == 3) fill(new[[2]], old[[2]]) else old[[2]]
     terms <- fill(new[[length(new)]], call("(", old[[3]]))
-    kept <- if (is_top(environment(old))) list() else as.list(environment(old), all.names = TRUE)
+    kept <- kept_objects(old)
     warn_of_changed(call("~", response, terms), kept, parent.frame())
+    if (!"data" %in% names(changes)) {
+      unchanged <- call[setdiff(c("weights", "subset"), names(changes))]
+      kept <- c(out_of_sight(unchanged, single_fit(object)$beside, parent.frame()), kept)
+    }
     call$formula <- eval(call("~", response, terms), list2env(kept, parent = parent.frame()))
   } else if (reweighted && is.name(call$weights)) {
     # A `.` skipped the column of the old weights, which must not become a predictor when they go.
@@ -51,6 +55,17 @@ warn_of_changed <- function(code, kept, scope) {
       warn("'%s' keeps the value that it had in the fit. To use today's, call the fit anew.", name)
     }
   }
+}
+
+# Of the values that a fit's weights and subset were made from, those that the caller lacks.
+out_of_sight <- function(arguments, beside, scope) {
+  beside <- beside[intersect(names(beside), all.vars(as.expression(arguments)))]
+  now <- lapply(stats::setNames(nm = names(beside)), users_object, scope, "any")
+  seen <- names(Filter(function(x) !is.null(x) && is.atomic(x), now))
+  for (name in seen[!vapply(seen, function(name) identical(now[[name]], beside[[name]]), NA)]) {
+    warn("'%s' is not what it was in the fit, so the weights or the rows change too.", name)
+  }
+  beside[setdiff(names(beside), seen)]
 }
 
 frame_of_fit <- function(formula, ...) {

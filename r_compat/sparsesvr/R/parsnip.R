@@ -54,7 +54,9 @@ register_mode <- function(model, mode, fitter, defaults) {
 register_prediction <- function(model, mode, theirs, ours) {
   parsnip::set_pred(model, mode, "sparsesvr", theirs, list(
     pre = NULL, func = c(fun = "predict"),
-    post = function(result, object) if (is.matrix(result)) as_tidy(result) else unname(result),
+    post = function(result, object) {
+      if (is.matrix(result)) as_tidy(for_every_level(result, object$fit$levels)) else unname(result)
+    },
     args = list(object = quote(object$fit), newdata = quote(new_data), type = ours)
   ))
 }

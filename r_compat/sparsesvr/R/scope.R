@@ -27,6 +27,11 @@ small_scope <- function(code, columns, scope) {
   keep(code, columns, scope, new.env(parent = topenv(scope)))
 }
 
+# What small_scope() kept for a formula or its terms.
+kept_objects <- function(formula) {
+  if (is_top(environment(formula))) list() else as.list(environment(formula), all.names = TRUE)
+}
+
 # all.vars() skips whatever stands in a function's place, as the list does in transforms[[i]](x).
 all_variables <- function(code) {
   if (!is.call(code) || identical(code[[1]], quote(`::`))) {

@@ -28,7 +28,8 @@ polynomial, which has the lower powers too, give \code{coef0 = 1}.
 \code{tidy} gives the selected coefficients (all with \code{return_zeros = TRUE}), a path's at each
 step, an average's with \code{inclusion} and \code{conf.int}, a classifier's planes, or the table of
 a cross-validation or of stability. For a fit or a path it takes \code{scaled} and \code{s} as
-\code{coef} does. \code{glance} gives the training errors. \code{augment} adds
+\code{coef} does. It warns of any other request, such as \code{exponentiate}, and ignores it.
+\code{glance} gives the training errors. \code{augment} adds
 \code{.fitted} and \code{.resid} to \code{data} or \code{newdata}, and for an average with
 \code{interval} also \code{.lower} and \code{.upper}. With \code{type = "prob"} a classifier has
 \code{.fitted.1}, \code{.fitted.2} and so on, in the order of its classes.

@@ -22,7 +22,9 @@ Predictions, coefficients, summaries and plots of a \code{\link{sparsesvr}} fit.
 fit keeps the constants and functions that its formula refers to, as they were when it was made;
 but a function in a list, or one that another made, as \code{Vectorize} does, still reads the
 workspace.
-\code{update} keeps them too if it is given a formula; otherwise it runs the call anew.
+\code{update} keeps them too if it is given a formula; otherwise it runs the call anew. With a
+formula, it takes the variables of \code{weights} and \code{subset} from its caller, warning if
+they have changed, or else from the fit.
 }
 \usage{
 \method{predict}{sparsesvr}(object, newdata, ..., newx, type = "response", unseen = "raise")

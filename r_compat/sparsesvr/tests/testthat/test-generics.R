@@ -32,6 +32,52 @@ test_that("update changes the formula, an option or the data", {
   expect_warning(update(fit, . ~ .), "'k' keeps the value that it had")
 })
 
+test_that("update keeps the constants that a basis or the response was made with", {
+  fits <- lapply(2:3, function(k) sparsesvr(I(mpg^(1 / k)) ~ splines::ns(hp, df = k), mtcars))
+  direct <- sparsesvr(I(mpg^(1 / 2)) ~ splines::ns(hp, df = 2) + wt, mtcars)
+  expect_equal(fitted(update(fits[[1]], . ~ . + wt)), fitted(direct))
+  k <- 10
+  expect_warning(updated <- update(fits[[1]], . ~ . + wt), "'k' keeps the value")
+  expect_equal(fitted(updated), fitted(direct))
+})
+
+test_that("update finds the weights and the subset of a fit that was made elsewhere", {
+  make <- function(w, keep) sparsesvr(mpg ~ wt, mtcars, weights = w, subset = keep & cyl > 4)
+  fit <- make(mtcars$gear, mtcars$hp < 300)
+  direct <- sparsesvr(mpg ~ wt + hp, mtcars, weights = gear, subset = hp < 300 & cyl > 4)
+  expect_equal(coef(update(fit, . ~ . + hp)), coef(direct))
+  w <- mtcars$carb
+  expect_warning(update(fit, . ~ . + hp), "'w' is not what it was in the fit")
+  expect_silent(reweighted <- update(fit, . ~ . + hp, weights = w))
+  expect_equal(weights(reweighted), with(mtcars, carb[hp < 300 & cyl > 4]))
+})
+
+test_that("augment transforms a new response as the fit did", {
+  skip_if_not_installed("broom")
+  fit <- (function(transformed, k) sparsesvr(transformed(mpg + k) ~ wt + hp, mtcars))(log, 1)
+  expect_equal(broom::augment(fit, newdata = mtcars)$.resid, unname(residuals(fit)))
+  expect_false(".resid" %in% names(broom::augment(fit, newdata = mtcars[-1])))
+})
+
+test_that("tidy warns of a request that it ignores, but not of a default", {
+  skip_if_not_installed("broom")
+  for (make in c(sparsesvr, path.sparsesvr, average.sparsesvr, nhsvm)) {
+    fit <- make(vs ~ mpg + wt, mtcars)
+    expect_warning(broom::tidy(fit, exponentiate = TRUE), "ignores 'exponentiate'")
+    expect_silent(broom::tidy(fit, exponentiate = FALSE, conf.int = FALSE, conf.level = 0.9))
+  }
+})
+
+test_that("parsnip and caret get a probability of 0 for a level with no rows", {
+  skip_if_not_installed("parsnip")
+  two <- iris[51:150, ]
+  ours <- nhsvm(Species ~ ., two)
+  expected <- unname(cbind(0, predict(ours, type = "prob")))
+  fit <- parsnip::fit(parsnip::svm_linear("classification", "sparsesvr"), Species ~ ., two)
+  expect_equal(unname(as.matrix(predict(fit, two, type = "prob"))), expected)
+  expect_equal(unname(as.matrix(caret_sparsesvr("nhsvm")$prob(ours, two))), expected)
+})
+
 test_that("a path has its weights", {
   expect_equal(weights(path.sparsesvr(mpg ~ wt, mtcars, weights = gear, n_grid = 2)), mtcars$gear)
 })

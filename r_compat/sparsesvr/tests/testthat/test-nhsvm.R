@@ -106,7 +106,8 @@ test_that("probabilities are there unless they were declined or cannot be calibr
   expect_identical(fitted(fit)[-1] == 1, 3 * chances[-1, 2] > chances[-1, 1])
   declined <- nhsvm(am ~ wt, mtcars, probability = FALSE)
   expect_refusal(predict(declined, type = "prob"), "no probabilities")
-  expect_refusal(predict(nhsvm(Species ~ ., iris[1:51, ]), type = "prob"), "enough rows")
+  scant <- nhsvm(Species ~ ., iris[1:51, ])
+  expect_refusal(predict(scant, type = "prob"), "enough rows.*'versicolor', has 1")
 })
 
 test_that("a class that is a level NA is predicted like any other", {
