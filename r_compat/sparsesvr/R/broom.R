@@ -22,7 +22,7 @@ tidy_matrix <- function(coefficients, ...) {
 # Packages that make tables pass their defaults to every method, so only a request is answered.
 warn_of_ignored <- function(...) {
   asked <- Filter(function(value) !is.null(value) && !isFALSE(value), list(...))
-  for (name in setdiff(names(asked), "conf.level")) warn("tidy() ignores '%s' here.", name)
+  for (name in setdiff(names(asked), c("conf.level", ""))) warn("tidy() ignores '%s' here.", name)
 }
 
 tidy_sparsesvr <- function(x, return_zeros = FALSE, ..., scaled = FALSE) {
@@ -120,9 +120,11 @@ predict_rows <- function(fit, newdata, ...) {
 new_response <- function(fit, newdata) {
   code <- attr(fit$terms, "predvars")[[2]]
   given <- intersect(all.vars(code), colnames(newdata))
-  if (length(given) && all(all.vars(code) %in% c(given, names(kept_objects(fit$terms))))) {
+  kept <- if (length(given)) c(fit$beside, kept_objects(fit$terms))
+  constants <- Filter(function(x) is.function(x) || (is.atomic(x) && length(x) == 1), kept)
+  if (length(given) && all(all.vars(code) %in% c(given, names(constants)))) {
     newdata <- with_plain_numbers(as_table(newdata, "newdata"), given)
-    as.vector(try_in(code, newdata, environment(fit$terms)))
+    as.vector(try_in(code, newdata, list2env(as.list(constants), parent = environment(fit$terms))))
   }
 }
 

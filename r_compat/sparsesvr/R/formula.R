@@ -21,15 +21,17 @@ read_formula <- function(formula, data, call, caller) {
     forwarded <- is.name(code) && grepl("^[.][.][0-9]+$", code)
     if (forwarded) eval(code, caller) else eval(code, data, environment(formula))
   }
-  beside <- small_scope(call("c", call$weights, call$subset), names(data), environment(formula))
-  beside <- Filter(is.atomic, as.list(beside))
+  coding <- remember_terms(frame, inputs, data)
+  written <- call("c", attr(terms, "variables"), call$weights, call$subset)
+  known <- c(names(data), names(inputs), names(kept_objects(coding$terms)))
+  beside <- small_objects(written, known, environment(formula), nrow(frame))
   list(
     frame = structure(frame, terms = NULL),
     inputs = inputs,
     weights = per_row(call$weights),
     subset = per_row(call$subset),
     swept = setdiff(names(data), named),
-    coding = c(remember_terms(frame, inputs, data), if (length(beside)) list(beside = beside))
+    coding = c(coding, if (length(beside)) list(beside = beside))
   )
 }
 

@@ -2,7 +2,7 @@
 
 # A release that changes the layout raises this number and converts the earlier ones in open_fit().
 # Layout 2 lacks only `cells` and an average's `spread`, which may be NULL.
-# Any may lack `beside`, the values outside the data that its weights and subset were made from.
+# Any may lack `beside`, the user's objects that its call needs and predicting does not.
 layout_version <- 3L
 
 new_fit <- function(fields, design, class) {

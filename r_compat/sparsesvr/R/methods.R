@@ -24,10 +24,9 @@ update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: objec
     terms <- fill(new[[length(new)]], call("(", old[[3]]))
     kept <- kept_objects(old)
     warn_of_changed(call("~", response, terms), kept, parent.frame())
-    if (!"data" %in% names(changes)) {
-      unchanged <- call[setdiff(c("weights", "subset"), names(changes))]
-      kept <- c(out_of_sight(unchanged, single_fit(object)$beside, parent.frame()), kept)
-    }
+    per_row <- if (!"data" %in% names(changes)) setdiff(c("weights", "subset"), names(changes))
+    reused <- as.expression(c(response, terms, call[per_row]))
+    kept <- c(out_of_sight(reused, single_fit(object)$beside, parent.frame()), kept)
     call$formula <- eval(call("~", response, terms), list2env(kept, parent = parent.frame()))
   } else if (reweighted && is.name(call$weights)) {
     # A `.` skipped the column of the old weights, which must not become a predictor when they go.
@@ -57,15 +56,18 @@ warn_of_changed <- function(code, kept, scope) {
   }
 }
 
-# Of the values that a fit's weights and subset were made from, those that the caller lacks.
-out_of_sight <- function(arguments, beside, scope) {
-  beside <- beside[intersect(names(beside), all.vars(as.expression(arguments)))]
-  now <- lapply(stats::setNames(nm = names(beside)), users_object, scope, "any")
-  seen <- names(Filter(function(x) !is.null(x) && is.atomic(x), now))
-  for (name in seen[!vapply(seen, function(name) identical(now[[name]], beside[[name]]), NA)]) {
-    warn("'%s' is not what it was in the fit, so the weights or the rows change too.", name)
+# Of the objects that lay beside a fit, those that the code needs and the caller lacks.
+out_of_sight <- function(code, beside, scope) {
+  beside <- beside[intersect(names(beside), all.names(code))]
+  for (name in names(beside)) {
+    now <- tryCatch(list(get(name, scope)), error = function(error) NULL)
+    if (is.null(now) || is.function(now[[1]]) != is.function(beside[[name]])) next
+    if (!isTRUE(all.equal(now[[1]], beside[[name]], tolerance = 0, check.environment = FALSE))) {
+      warn("'%s' is not what it was in the fit, and the update uses today's value.", name)
+    }
+    beside[[name]] <- NULL
   }
-  beside[setdiff(names(beside), seen)]
+  beside
 }
 
 frame_of_fit <- function(formula, ...) {

@@ -22,12 +22,7 @@ remember_terms <- function(frame, columns, data) {
     attr(terms, "predvars")[[2]] <- fixed
   }
   attr(terms, "predvars")[-(1:2)] <- lapply(unname(variables), name_packages, scope)
-  # update() and augment() also need the constants of the formula as it was written.
-  written <- attr(terms, "variables")
-  is_rows <- function(name) name %in% names(data) || holds_rows(get0(name, scope), nrow(frame))
-  others <- setdiff(all.vars(written), all.vars(attr(terms, "predvars")[-2]))
-  rows <- c(names(columns), Filter(is_rows, others))
-  environment(terms) <- small_scope(call("c", attr(terms, "predvars"), written), rows, scope)
+  environment(terms) <- small_scope(attr(terms, "predvars")[-2], names(columns), scope)
   list(
     terms = terms,
     columns = as.character(names(columns)),
@@ -37,8 +32,6 @@ remember_terms <- function(frame, columns, data) {
     first_in_full = !attr(terms, "intercept")
   )
 }
-
-holds_rows <- function(x, n_rows) is.data.frame(x) || NROW(x) == n_rows
 
 # relevel() and C() fail on few rows, and new ones are coded by their labels alone.
 without_recoding <- function(code, scope) {

@@ -32,6 +32,17 @@ kept_objects <- function(formula) {
   if (is_top(environment(formula))) list() else as.list(environment(formula), all.names = TRUE)
 }
 
+# The user's functions and vectors that some code refers to. A list or a matrix may hold much else.
+small_objects <- function(code, columns, scope, n_rows) {
+  is_bulky <- function(name) {
+    value <- users_object(name, scope, "any")
+    !is.function(value) && (!is.atomic(value) || length(value) > n_rows)
+  }
+  bulky <- Filter(is_bulky, setdiff(all.vars(code), c(columns, "...")))
+  kept <- as.list(small_scope(code, c(columns, bulky), scope), all.names = TRUE)
+  kept[intersect(names(kept), all.names(code))]
+}
+
 # all.vars() skips whatever stands in a function's place, as the list does in transforms[[i]](x).
 all_variables <- function(code) {
   if (!is.call(code) || identical(code[[1]], quote(`::`))) {

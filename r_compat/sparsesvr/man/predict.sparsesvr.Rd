@@ -23,8 +23,9 @@ fit keeps the constants and functions that its formula refers to, as they were w
 but a function in a list, or one that another made, as \code{Vectorize} does, still reads the
 workspace.
 \code{update} keeps them too if it is given a formula; otherwise it runs the call anew. With a
-formula, it takes the variables of \code{weights} and \code{subset} from its caller, warning if
-they have changed, or else from the fit.
+formula, what predicting does not need (a spline's \code{df}, or the variables of the response,
+\code{weights} and \code{subset}) comes from the caller, with a warning if it has changed. If the
+caller lacks such a vector or function, it comes from the fit.
 }
 \usage{
 \method{predict}{sparsesvr}(object, newdata, ..., newx, type = "response", unseen = "raise")

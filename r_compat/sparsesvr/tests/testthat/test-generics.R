@@ -36,9 +36,20 @@ test_that("update keeps the constants that a basis or the response was made with
   fits <- lapply(2:3, function(k) sparsesvr(I(mpg^(1 / k)) ~ splines::ns(hp, df = k), mtcars))
   direct <- sparsesvr(I(mpg^(1 / 2)) ~ splines::ns(hp, df = 2) + wt, mtcars)
   expect_equal(fitted(update(fits[[1]], . ~ . + wt)), fitted(direct))
-  k <- 10
-  expect_warning(updated <- update(fits[[1]], . ~ . + wt), "'k' keeps the value")
-  expect_equal(fitted(updated), fitted(direct))
+  k <- 3
+  expect_warning(updated <- update(fits[[1]], . ~ .), "'k' is not what it was in the fit")
+  expect_equal(fitted(updated), fitted(fits[[2]]))
+})
+
+test_that("a list, a matrix or an omitted argument beside the formula is not kept", {
+  make <- function(shift, logged = FALSE) {
+    given <- list(mpg = mtcars$mpg, ballast = numeric(1e5))
+    w <- matrix(1, 32, 1e4)
+    sparsesvr((if (logged) log(given$mpg + shift) else given$mpg) ~ wt, mtcars, weights = w[, 1])
+  }
+  expect_lt(length(serialize(make(), NULL)), 2e4)
+  skip_if_not_installed("broom")
+  expect_false(".resid" %in% names(broom::augment(make(), newdata = mtcars[32:1, ])))
 })
 
 test_that("update finds the weights and the subset of a fit that was made elsewhere", {
@@ -50,6 +61,8 @@ test_that("update finds the weights and the subset of a fit that was made elsewh
   expect_warning(update(fit, . ~ . + hp), "'w' is not what it was in the fit")
   expect_silent(reweighted <- update(fit, . ~ . + hp, weights = w))
   expect_equal(weights(reweighted), with(mtcars, carb[hp < 300 & cyl > 4]))
+  w <- NULL
+  expect_warning(expect_null(weights(update(fit, . ~ .))), "'w' is not what it was")
 })
 
 test_that("augment transforms a new response as the fit did", {
