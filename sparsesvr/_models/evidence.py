@@ -21,8 +21,8 @@ _UNDERSTATED = 10
 _FEW_ROWS = 5
 # With a flat prior and Cauchy errors, a level of no more weight has no proper posterior.
 _IMPROPER = 0.5
-# If r is the product of the residuals' autocorrelation and a column's, the variance of its slope
-# is (1 + r) / (1 - r) times that under independence. This r doubles it.
+# If r is the product of the residuals' autocorrelation and a column's, under AR(1) the variance
+# of its slope is (1 + r) / (1 - r) times that under independence. This r doubles it.
 _DEPENDENT = 1 / 3
 # Chance gives an autocorrelation of so many standard errors in about one table of 4,000.
 _BEYOND_CHANCE = 3.5
@@ -111,6 +111,9 @@ def warn_of_dependent_rows(sample: Sample, resid: pd.Series, selected: list[str]
     rises, falls = np.sum(y[1:] > y[:-1]), np.sum(y[1:] < y[:-1])
     if max(rises, falls) >= _SORTED * (rises + falls):
         return
+    # Where most responses tie, their residuals only mirror the fit.
+    if np.unique(y, return_counts=True)[1].max() >= len(y) / 2:
+        return
     if robust_spread(errors, weights) < _EXACT * robust_spread(y, weights):
         return
     columns = dict(zip(sample.design.features.names, sample.design.X.T, strict=True))
@@ -118,9 +121,10 @@ def warn_of_dependent_rows(sample: Sample, resid: pd.Series, selected: list[str]
     if harmed := [repr(name) for name, r in products.items() if r > _DEPENDENT]:
         warn(
             f"The residuals of neighbouring rows are correlated ({serial:.2f}), as with a time "
-            "series, repeated measurements or a missing curve. The rows count as independent, so "
-            f"the evidence for {first_few(harmed)} is overstated, and noise may be selected. Model "
-            "what neighbours share, as with lags or a factor, or take differences."
+            "series, repeated measurements, a missing curve or rows grouped by the response. The "
+            f"rows count as independent, so the evidence for {first_few(harmed)} may be "
+            "overstated, and noise selected. Model what neighbours share, as with lags or a "
+            "factor, or take differences."
         )
 
 

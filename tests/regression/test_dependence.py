@@ -61,6 +61,13 @@ def test_sorting_independent_rows_draws_no_warning(seed):
         assert ss.SparseSVR(y[rows], X[rows]).select().selected[:3] == ["x1", "x2", "x3"]
 
 
+@pytest.mark.parametrize("mean", [0.2, 1, 3])
+def test_counts_in_the_order_of_a_predictor_draw_no_warning(mean):
+    rng = np.random.default_rng(4)
+    X = np.column_stack([np.linspace(0.1, 1, 1000), rng.normal(size=1000)])
+    assert "x1" in ss.SparseOLS(rng.poisson(mean * X[:, 0]), X).select().selected
+
+
 def test_an_exact_fit_to_smooth_columns_draws_no_warning():
     _, X = series(3)
     assert ss.SparseSVR(X[:, 0] - X[:, 1], X).select().selected == ["x1", "x2"]
