@@ -132,9 +132,10 @@ def as_frame(table: Any, argument: str) -> pd.DataFrame:
         check_cells(*table.shape)
         table = table.toarray()
     _require_even(table, argument)
-    # A list keeps its rows' masks and, as objects, any numbers that it mixes with text.
-    listed = isinstance(table, list | tuple)
-    array = np.ma.array(table, dtype=object) if listed else np.asanyarray(table)
+    if (listed := isinstance(table, list | tuple)) and any(map(np.ma.isMaskedArray, table)):
+        table = np.ma.array(table, dtype=object)
+    # As objects, a list that mixes numbers with text keeps its numbers.
+    array = np.asanyarray(table, dtype=object if listed else None)
     if array.ndim not in (1, 2) or array.dtype.names:
         raise ValueError(
             f"{argument} must be a DataFrame or an array of rows and columns, "

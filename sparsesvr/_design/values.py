@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal, InvalidOperation
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -30,12 +30,9 @@ _IDENTIFIER_NAME = re.compile(
 
 
 def in_usual_form(column: pd.Series) -> pd.Series:
-    """The column dense, with pandas' own kind of factor, and with any NaN marked as missing."""
-    dtype, backed = column.dtype, cast(Any, column.array)
-    if isinstance(dtype, pd.SparseDtype):
-        return pd.Series(np.asarray(backed), column.index, name=column.name)
-    if hasattr(getattr(dtype, "pyarrow_dtype", None), "index_type"):
-        return pd.Series(backed.__arrow_array__().to_pandas().array, column.index, name=column.name)
+    """The column dense, and with any NaN marked as missing, as a nullable type need not have it."""
+    if isinstance(dtype := column.dtype, pd.SparseDtype):
+        return pd.Series(np.asarray(column), column.index, name=column.name)
     if dtype.kind == "f" and not isinstance(dtype, np.dtype):
         return column.mask(np.isnan(column.to_numpy(dtype=float, na_value=np.nan)))
     return column
@@ -44,12 +41,12 @@ def in_usual_form(column: pd.Series) -> pd.Series:
 def as_levels(column: pd.Series) -> pd.Series:
     """The column as a factor if it holds what only a factor can, such as intervals or dates."""
     readable = infer_dtype(column.dropna()) in {"boolean", *_NUMERIC, *_TEXTUAL}
-    return column if readable else in_usual_form(column).astype("category")
+    return column if readable else _decoded(column).astype("category")
 
 
 def read(column: pd.Series, name: str) -> Values:
     """The values of a column that has no missing rows."""
-    kind = infer_dtype(column := in_usual_form(column))
+    kind = infer_dtype(column := _decoded(column))
     if kind == "categorical":
         return pd.Categorical(column)
     if kind == "boolean":
@@ -79,7 +76,7 @@ def is_text(values: Values) -> bool:
 
 def holds_text(column: pd.Series) -> bool:
     """Whether a column is text, or a factor whose levels are."""
-    categorical = isinstance((column := in_usual_form(column)).dtype, pd.CategoricalDtype)
+    categorical = isinstance((column := _decoded(column)).dtype, pd.CategoricalDtype)
     return infer_dtype(column.cat.categories if categorical else column.dropna()) in _TEXTUAL
 
 
@@ -210,6 +207,14 @@ def may_name_identifier(name: str) -> bool:
 def quoted(name: str) -> str:
     """A column's name as it must be written in a formula."""
     return name if re.fullmatch(r"[^\W\d_][\w.]*", name) else f"`{name}`"
+
+
+def _decoded(column: pd.Series) -> pd.Series:
+    """An Arrow dictionary as pandas' own categorical; any other column as it is."""
+    if not hasattr(getattr(column.dtype, "pyarrow_dtype", None), "index_type"):
+        return column
+    backed: Any = column.array
+    return pd.Series(backed.__arrow_array__().to_pandas().array, column.index)
 
 
 def _text_example(text: Values) -> str:

@@ -35,14 +35,13 @@ def test_the_input_of_a_basis_is_judged_for_leverage_as_objects_too(data, term, 
         assert model.select(leverage="resist").set_aside.tolist() == list(range(6))
 
 
-def test_an_arrow_factor_keeps_the_order_of_its_classes(data):
+def test_sorting_the_classes_of_an_arrow_factor_draws_a_warning_with_a_remedy(data):
     factor = pd.Categorical(np.where(data["z"], "sick", "healthy"), ["sick", "healthy"])
-    usual, arrow = (
-        ss.ConeNHSVM.from_formula("z ~ a + b", data.assign(z=z)).fit(eta=(0.3, 0.1))
-        for z in (factor, through_arrow(factor))
-    )
-    assert arrow.classes == ["sick", "healthy"]
-    assert_array_equal(arrow.params, usual.params)
+    usual, arrow = data.assign(z=factor), data.assign(z=through_arrow(factor))
+    with pytest.warns(UserWarning, match=r"sorted, with 'healthy' first.*factor\(z\)"):
+        assert ss.ConeNHSVM.from_formula("z ~ a + b", arrow).fit().classes == ["healthy", "sick"]
+    fits = (ss.ConeNHSVM.from_formula("factor(z) ~ a + b", t) for t in (usual, arrow))
+    assert_array_equal(*(model.fit(eta=(0.3, 0.1)).params for model in fits))
 
 
 @pytest.mark.parametrize("formula", ["y ~ a + b", "y ~ a + g", "y ~ I(a^2) + b", "z ~ a + b"])

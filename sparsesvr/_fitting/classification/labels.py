@@ -7,6 +7,7 @@ import pandas as pd
 
 from sparsesvr._arrays import Indices, Vector
 from sparsesvr._design import Design, values
+from sparsesvr._exceptions import warn
 
 MAX_CLASSES = 100
 _FEW_CLASSES = 20
@@ -28,9 +29,21 @@ def encode(design: Design, weights: Vector) -> tuple[pd.Series, Indices]:
     classes.flags.allows_duplicate_labels = True
     n_rows = max(float(counts.sum()), int(np.count_nonzero(weights)))
     _require_classes(classes, n_rows, design.response.written)
+    _warn_of_lost_order(classes, design.response.written)
     renumbered = np.full(len(counts), -1)
     renumbered[counts > 0] = np.arange(len(classes))
     return classes, renumbered[codes]
+
+
+def _warn_of_lost_order(classes: pd.Series, written: str) -> None:
+    """An Arrow dictionary's order may be the user's levels, or only that of first appearance."""
+    given = values.read(classes, str(classes.name))
+    if isinstance(given, pd.Categorical) and np.any(np.diff(given.codes) < 0):
+        warn(
+            f"The classes of {classes.name!r} are sorted, with {classes.tolist()[0]!r} first, "
+            "though its Arrow dictionary has another order. Signs, and options for each class, "
+            f"follow the classes. To keep that order, write factor({written})."
+        )
 
 
 def _require_classes(classes: pd.Series, n_rows: float, written: str) -> None:
