@@ -169,9 +169,8 @@ class Features:
         frame, index = matching.columns(new, self.inputs, wanted, self.matching)
         # One row of a table, or a dict, has lost the type that made a column a factor.
         factors = [v.label for v, part in parts.items() if isinstance(part, Factor) and not v.code]
-        frame = frame.copy(deep=False)
-        for name in factors:
-            frame[name] = values.as_levels(frame[name])
+        if bare := [name for name in factors if values.holds_bare_levels(frame[name])]:
+            frame = frame.astype(dict.fromkeys(bare, "category"))
         given, complete = _complete_values(variables, frame)
         known = np.ones(complete.sum(), dtype=bool)
         for variable, part in parts.items():

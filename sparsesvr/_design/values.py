@@ -38,10 +38,10 @@ def in_usual_form(column: pd.Series) -> pd.Series:
     return column
 
 
-def as_levels(column: pd.Series) -> pd.Series:
-    """The column as a factor if it holds what only a factor can, such as intervals or dates."""
-    readable = infer_dtype(column.dropna()) in {"boolean", *_NUMERIC, *_TEXTUAL}
-    return column if readable else _decoded(column).astype("category")
+def holds_bare_levels(column: pd.Series) -> bool:
+    """Whether a column is no factor, yet holds what only one can, such as intervals or dates."""
+    kind = infer_dtype(_decoded(column).dropna())
+    return kind not in {"categorical", "boolean", *_NUMERIC, *_TEXTUAL}
 
 
 def read(column: pd.Series, name: str) -> Values:

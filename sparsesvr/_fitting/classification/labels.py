@@ -28,25 +28,13 @@ def encode(design: Design, weights: Vector) -> tuple[pd.Series, Indices]:
     # Predictions are these, repeated, whatever the user's table forbade.
     classes.flags.allows_duplicate_labels = True
     n_rows = max(float(counts.sum()), int(np.count_nonzero(weights)))
-    _require_classes(classes, n_rows, design.response.written)
-    _warn_of_lost_order(classes, design.response.written)
+    _check_classes(classes, n_rows, design.response.written)
     renumbered = np.full(len(counts), -1)
     renumbered[counts > 0] = np.arange(len(classes))
     return classes, renumbered[codes]
 
 
-def _warn_of_lost_order(classes: pd.Series, written: str) -> None:
-    """An Arrow dictionary's order may be the user's levels, or only that of first appearance."""
-    given = values.read(classes, str(classes.name))
-    if isinstance(given, pd.Categorical) and np.any(np.diff(given.codes) < 0):
-        warn(
-            f"The classes of {classes.name!r} are sorted, with {classes.tolist()[0]!r} first, "
-            "though its Arrow dictionary has another order. Signs, and options for each class, "
-            f"follow the classes. To keep that order, write factor({written})."
-        )
-
-
-def _require_classes(classes: pd.Series, n_rows: float, written: str) -> None:
+def _check_classes(classes: pd.Series, n_rows: float, written: str) -> None:
     """Refuse a response with one class, or one that is a measurement rather than a class."""
     name, count = str(classes.name), len(classes)
     if count == 1:
@@ -70,4 +58,15 @@ def _require_classes(classes: pd.Series, n_rows: float, written: str) -> None:
         raise ValueError(
             f"{name!r} has {count:,} classes; the limit is {MAX_CLASSES}, since every two of them "
             "get a fit of their own. Merge rare classes."
+        )
+    _warn_of_lost_order(classes, given, written)
+
+
+def _warn_of_lost_order(classes: pd.Series, given: values.Values, written: str) -> None:
+    """An Arrow dictionary's order may be the user's levels, or only that of first appearance."""
+    if isinstance(given, pd.Categorical) and np.any(np.diff(given.codes) < 0):
+        warn(
+            f"The classes of {classes.name!r} are sorted, with {classes.tolist()[0]!r} first, "
+            "though its Arrow dictionary has another order. Signs, and options for each class, "
+            f"follow the classes. To keep that order, write factor({written})."
         )
