@@ -120,9 +120,12 @@ predict_rows <- function(fit, newdata, ...) {
 new_response <- function(fit, newdata) {
   code <- attr(fit$terms, "predvars")[[2]]
   given <- intersect(all.vars(code), colnames(newdata))
-  kept <- if (length(given)) c(fit$beside, kept_objects(fit$terms))
+  if (!length(given)) {
+    return(NULL)
+  }
+  kept <- c(fit$beside, kept_objects(fit$terms))
   constants <- Filter(function(x) is.function(x) || (is.atomic(x) && length(x) == 1), kept)
-  if (length(given) && all(all.vars(code) %in% c(given, names(constants)))) {
+  if (all(all.vars(code) %in% c(given, names(constants)))) {
     newdata <- with_plain_numbers(as_table(newdata, "newdata"), given)
     as.vector(try_in(code, newdata, list2env(as.list(constants), parent = environment(fit$terms))))
   }
