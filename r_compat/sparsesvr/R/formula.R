@@ -19,6 +19,7 @@ read_formula <- function(formula, data, call, caller) {
   # What a wrapper passed on through its `...` is not found beside the formula.
   per_row <- function(code) {
     forwarded <- is.name(code) && grepl("^[.][.][0-9]+$", code)
+    if (is.name(code)) warn_of_namesake(as.character(code), data, environment(formula))
     if (forwarded) eval(code, caller) else eval(code, data, environment(formula))
   }
   coding <- remember_terms(frame, inputs, data)
@@ -33,6 +34,16 @@ read_formula <- function(formula, data, call, caller) {
     swept = setdiff(names(data), named),
     coding = c(coding, if (length(beside)) list(beside = beside))
   )
+}
+
+# A column hides a variable, as in lm(). A wrapper such as parsnip's cannot know that it will.
+warn_of_namesake <- function(name, data, scope) {
+  hidden <- if (name %in% names(data)) users_object(name, scope, "any")
+  if (is.atomic(hidden) && identical(length(hidden), nrow(data))) {
+    if (!same_values(hidden, data[[name]])) {
+      warn("The column '%s' is used, not the variable of that name. Rename one of them.", name)
+    }
+  }
 }
 
 # The terms, less any variable that the formula takes out again: its NAs must not cost rows.

@@ -197,6 +197,18 @@ test_that("parsnip fits and predicts through the engine", {
   )
 })
 
+test_that("a column that hides the weights or the subset is announced", {
+  data <- with(mtcars, data.frame(mpg, hp, weights = wt, keep = cyl > 4))
+  wrapper <- function(weights, keep) sparsesvr(mpg ~ hp, data, weights = weights, subset = keep)
+  expect_warning(wrapper(mtcars$gear, data$keep), "The column 'weights' is used")
+  expect_warning(wrapper(data$weights, mtcars$am > 0), "The column 'keep' is used")
+  expect_equal(weights(expect_silent(wrapper(data$weights))), mtcars$wt[mtcars$cyl > 4])
+  skip_if_not_installed("parsnip")
+  counts <- parsnip::frequency_weights(mtcars$gear)
+  model <- parsnip::svm_linear("regression", "sparsesvr")
+  expect_warning(parsnip::fit(model, mpg ~ ., data, case_weights = counts), "'weights' is used")
+})
+
 test_that("caret's resampled errors are those of our own fits", {
   skip_if_not_installed("caret")
   suppressPackageStartupMessages(library(caret))
