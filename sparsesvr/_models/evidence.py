@@ -108,16 +108,16 @@ def warn_of_dependent_rows(sample: Sample, resid: pd.Series, selected: list[str]
     serial = _autocorrelation(errors)
     if serial <= max(_DEPENDENT, _BEYOND_CHANCE / np.sqrt(len(rows))):
         return
-    rises, falls = np.sum(y[1:] > y[:-1]), np.sum(y[1:] < y[:-1])
-    if max(rises, falls) >= _SORTED * (rises + falls):
+    X = dict(zip(sample.design.features.names, sample.design.X.T, strict=True))
+    columns = {name: X[name][rows] for name in selected}
+    if _looks_sorted(y) and not any(map(_looks_like_time, columns.values())):
         return
     # Where most responses tie, their residuals only mirror the fit.
     if np.unique(y, return_counts=True)[1].max() >= len(y) / 2:
         return
     if robust_spread(errors, weights) < _EXACT * robust_spread(y, weights):
         return
-    columns = dict(zip(sample.design.features.names, sample.design.X.T, strict=True))
-    products = {name: serial * _autocorrelation(columns[name][rows]) for name in selected}
+    products = {name: serial * _autocorrelation(column) for name, column in columns.items()}
     if harmed := [repr(name) for name, r in products.items() if r > _DEPENDENT]:
         warn(
             f"The residuals of neighbouring rows are correlated ({serial:.2f}), as with a time "
@@ -126,6 +126,16 @@ def warn_of_dependent_rows(sample: Sample, resid: pd.Series, selected: list[str]
             "overstated, and noise selected. Model what neighbours share, as with lags or a "
             "factor, or take differences."
         )
+
+
+def _looks_sorted(y: Vector) -> bool:
+    rises, falls = np.sum(y[1:] > y[:-1]), np.sum(y[1:] < y[:-1])
+    return bool(max(rises, falls) >= _SORTED * (rises + falls))
+
+
+def _looks_like_time(column: Vector) -> bool:
+    """Whether it moves one way at every row. Then a response that mostly does so has a trend."""
+    return bool(np.all(column[1:] > column[:-1]) or np.all(column[1:] < column[:-1]))
 
 
 def _autocorrelation(values: Vector) -> float:

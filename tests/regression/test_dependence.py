@@ -71,3 +71,25 @@ def test_counts_in_the_order_of_a_predictor_draw_no_warning(mean):
 def test_an_exact_fit_to_smooth_columns_draws_no_warning():
     _, X = series(3)
     assert ss.SparseSVR(X[:, 0] - X[:, 1], X).select().selected == ["x1", "x2"]
+
+
+@pytest.mark.parametrize(
+    "choose",
+    [
+        lambda model: model.select(penalty="aal0", c=1, n_grid=5),
+        lambda model: model.fit_path(n_grid=8).select(),
+        lambda model: model.cross_validate(3, n_grid=8).select(),
+    ],
+)
+def test_every_way_to_choose_a_fit_warns_once(choose):
+    with pytest.warns(UserWarning, match=NEIGHBOURS) as caught:
+        choose(ss.SparseSVR(*series(0)))
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize("slope", [-2, 2])
+def test_a_trend_does_not_pass_for_a_sorted_response(slope):
+    y, X = series(0)
+    time = np.arange(len(y))
+    with pytest.warns(UserWarning, match=NEIGHBOURS):
+        ss.SparseSVR(y + slope * time, np.column_stack([X, time])).select()

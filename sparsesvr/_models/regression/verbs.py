@@ -149,9 +149,7 @@ class SparseModel(Model[Sample]):
             warn_unused({"n_jobs": "0 workers cannot run, so there is one"})
             n_jobs = 1
         sample = self._checked_sample(spec, as_evidence=True)
-        results = self._fit(*selection.select(sample, spec, of_refit, n_jobs))
-        evidence.warn_of_dependent_rows(sample, results.resid, results.selected)
-        return results
+        return self._fit(*selection.select(sample, spec, of_refit, n_jobs))
 
     def average(
         self,
@@ -394,4 +392,7 @@ class SparseModel(Model[Sample]):
         sample = self._sample_for(spec.leverage) if tuning else self._checked_sample(spec)
         fit = spec.fit(sample)
         warn_of_faults(fit, tuned=bool(tuning))
-        return RegressionResults(self, fit, *tuning)
+        results = RegressionResults(self, fit, *tuning)
+        if tuning:
+            evidence.warn_of_dependent_rows(sample, results.resid, results.selected)
+        return results
