@@ -26,9 +26,9 @@ def two_workers(label, **config):
     ratio = np.median((one / two)[1:])
     return {
         "Workers": label,
-        "One, s": np.median(one),
-        "Two, first call": np.median(one) / two[0],
-        "Two, later calls": ratio,
+        "One worker, s": np.median(one),
+        "Speed-up, first call": np.median(one) / two[0],
+        "Speed-up, later calls": ratio,
         "Target": f"1.6: {verdict(ratio >= 1.6)}",
     }
 
