@@ -62,16 +62,6 @@ class Sample:
         return Scaling.of(self.y[:, None], self.weights, np.array([True]))
 
     @property
-    def y_sd(self) -> float:
-        """The standard deviation of such a response, or 1 if it is constant."""
-        return 1 / (self.y_scaling.factor.item() or 1)
-
-    @property
-    def scales_y(self) -> bool:
-        """Whether e1071 would standardise the response, as it does only along with a column."""
-        return bool(self.scaling.factor[self.scaled].any())
-
-    @property
     def terms(self) -> Indices:
         """A number for each column, from 0, which the columns of one term share."""
         return pd.factorize(np.array(self.design.features.terms))[0]

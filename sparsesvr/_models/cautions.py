@@ -15,10 +15,6 @@ _FEW_ROWS, _FEW_BESIDE_OTHERS = 5, 0.25
 # Beside an error of so many spreads, a mean keeps few digits of the others. A spread below 1 may
 # itself be only rounding.
 _SWAMPING = 1e12
-# A level's effect is at most the cost times its rows. With all rows that should be so many spreads.
-_AMPLE_REACH = 10
-# Within this factor of 1, a response's standard deviation is not to blame.
-_UNLIKE_ONE = 5
 
 
 def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
@@ -53,23 +49,6 @@ def warn_of_swamping_response(sample: Sample) -> None:
             f"The response is {y[row]:.3g} in row {sample.design.y.index[row]}, so far out that "
             "rounding can hide the differences in error. If it is a code, mark it as missing."
         )
-
-
-def warn_of_raw_response(sample: Sample, epsilon: float, cost: float = np.inf) -> None:
-    """Warn if factors alone leave the response in units that do not suit the tube or the cost."""
-    if sample.scales_y or (sample.design.features.scalable & ~sample.scaling.constant).any():
-        return
-    sd = sample.y_sd
-    if sd < min(2 * epsilon, 1 / _UNLIKE_ONE):
-        harm = f"epsilon={epsilon:g} is a wide tube that can hide effects"
-    elif sd > max(cost * sample.weights.sum() / _AMPLE_REACH, _UNLIKE_ONE):
-        harm = f"cost={cost:g} is low enough to shrink the effects greatly"
-    else:
-        return
-    warn(
-        "Every predictor is a factor, so as in e1071 the response is not standardised. Beside its "
-        f"standard deviation of {sd:.3g}, {harm}. Pass response_scale='mad'."
-    )
 
 
 def warn_of_thin_baselines(sample: Sample) -> None:

@@ -27,22 +27,26 @@ def excess(fit, y, X):
     return fit.resid.var() / (y - y.groupby([X["g"], X["h"]]).transform("mean")).var()
 
 
-@pytest.mark.parametrize("unit", [0.01, 1e5])
-@pytest.mark.parametrize("coded", [False, True])
-def test_a_tuned_kernel_fit_is_the_same_in_any_units(data, unit, coded):
-    y, X = data
-    given = pd.get_dummies(X).astype(float) if coded else X
-    plain, other = (ss.KernelSVR(k * y, given, scale=not coded).select() for k in (1, unit))
-    assert excess(other, unit * y, X) < 1.1
-    assert_allclose(other.fittedvalues / unit, plain.fittedvalues, atol=1e-4)
-    assert_allclose(other.model.fit(**other.options).fittedvalues, other.fittedvalues)
+@pytest.mark.parametrize("unit", [1, 1e3, 1e7])
+@pytest.mark.parametrize("kernel", ["radial", "linear", "polynomial"])
+def test_kernel_tuning_reaches_the_costs_that_large_units_need(data, unit, kernel):
+    y, X = unit * data[0], data[1]
+    fit = ss.KernelSVR(y, X).select(kernel=kernel)
+    assert excess(fit, y, X) < 1.1
+    assert fit.tube == 0.1
 
 
-@pytest.mark.parametrize("options", [{"cost": [1e4, 1e5]}, {"epsilon": 10}])
-def test_a_given_cost_or_tube_is_in_the_units_of_e1071(data, options):
+def test_a_large_effect_of_a_minority_counts_though_the_mad_misses_it(data):
     y, X = data
-    fit = ss.KernelSVR(100 * y, X).select(**options)
-    assert fit.tube == options.get("epsilon", 0.1)
+    y = y + 1e4 * ((X["g"] == "u") & X["h"])
+    assert ss.KernelSVR(y, X).select().resid.std() < 1
+
+
+def test_an_outlier_changes_neither_the_grid_nor_the_fit_of_the_other_rows(data):
+    y, X = data
+    spoilt = ss.KernelSVR(y.mask(y.index == 0, 99_999), X)
+    assert spoilt.cross_validate().table["cost"].max() == 64
+    assert_allclose(spoilt.fit().fittedvalues, ss.KernelSVR(y, X).fit().fittedvalues, atol=0.1)
 
 
 @pytest.mark.parametrize("fit", RIDGE_FITS)

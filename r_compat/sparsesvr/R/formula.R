@@ -38,7 +38,8 @@ read_formula <- function(formula, data, call, caller) {
 
 # A column hides a variable, as in lm(). A wrapper such as parsnip's cannot know that it will.
 warn_of_namesake <- function(name, data, scope) {
-  hidden <- if (name %in% names(data)) users_object(name, scope, "any")
+  # An argument that only names the column cannot be evaluated, and R warns of a second try.
+  hidden <- if (name %in% names(data)) suppressWarnings(users_object(name, scope, "any"))
   if (is.atomic(hidden) && identical(length(hidden), nrow(data))) {
     if (!same_values(hidden, data[[name]])) {
       warn("The column '%s' is used, not the variable of that name. Rename one of them.", name)

@@ -78,9 +78,9 @@ class Standardised:
         X[:, 0] = 1
         columns.apply(raw, out=X[:, 1:])
 
-        y_mean, y_sd = 0.0, 1.0
-        if sample.scales_y:
-            y_mean, y_sd = sample.y_scaling.center.item(), sample.y_sd
+        of_y, y_mean, y_sd = sample.y_scaling, 0.0, 1.0
+        if standard.factor[sample.scaled].any():
+            y_mean, y_sd = of_y.center.item(), 1 / (of_y.factor.item() or 1)
         if response_scale == "mad":
             response_scale = robust_spread(y, weights)
         y_center, y_unit = median(y, weights), float(response_scale or y_sd)

@@ -13,11 +13,12 @@ from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.kernel_regression import KernelSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
-from sparsesvr._models import cautions
 from sparsesvr._models.candidates import RegressionCV
+from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_swamping_response
 from sparsesvr._models.evidence import warn_of_miscounted_rows
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.model import Model
+from sparsesvr._models.raw_response import raw_spread, warn_of_raw_response
 from sparsesvr._models.regression.diagnostics import warn_of_unconverged
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
 from sparsesvr._solvers.medians import robust_spread
@@ -26,13 +27,12 @@ from sparsesvr._tuning.cross_validation import cross_validate
 
 # Memory is bounded at any size, but time grows at least as the square of the rows.
 MAX_ROWS = 100_000
-_COSTS = (0.25, 1.0, 4.0, 16.0, 64.0)
 # Times e1071's. A regression often gains from a narrower kernel than a classifier does.
 _GAMMAS = (1 / 8, 1 / 2, 2, 8)
 # Along one predictor, such as time, a curve can turn many times. A narrower kernel is tried if it
 # still reaches so many of its values.
 _NARROW_GAMMAS, _NEIGHBOURS = (32, 128, 512, 2048), 5
-_EPSILON, _TOL, _MAX_ITER = 0.1, 1e-8, 10_000_000
+_TOL, _MAX_ITER = 1e-8, 10_000_000
 # At this ratio of standard deviation to MAD, the default tube holds over a third of the responses.
 _INFLATED = 5
 
@@ -60,7 +60,7 @@ class KernelSVR(Model[Sample]):
         self,
         cost: float = 1.0,
         *,
-        epsilon: float = _EPSILON,
+        epsilon: float = 0.1,
         kernel: str | KernelFunction = "radial",
         gamma: float | None = None,
         degree: int | None = None,
@@ -114,7 +114,7 @@ class KernelSVR(Model[Sample]):
             tol=tol,
             max_iter=max_iter,
         )
-        cautions.warn_of_gross_cells(self._sample)
+        warn_of_gross_cells(self._sample)
         return self._fit(spec)
 
     def cross_validate(
@@ -122,7 +122,7 @@ class KernelSVR(Model[Sample]):
         folds: int | ArrayLike = 5,
         *,
         cost: float | ArrayLike | None = None,
-        epsilon: float = _EPSILON,
+        epsilon: float = 0.1,
         kernel: str | KernelFunction = "radial",
         gamma: float | ArrayLike | None = None,
         degree: int | None = None,
@@ -142,8 +142,8 @@ class KernelSVR(Model[Sample]):
         folds : int or array_like, default 5
             The number of random folds, or a fold id for each row.
         cost : float or list, optional
-            The values to try; by default 0.25, 1, 4, 16 and 64. Those suit a standardised
-            response, so with the default ``epsilon`` it is standardised even if no column is.
+            The values to try; by default 0.25, 1, 4, 16 and 64. With factors alone, whose response
+            is not standardised, they go on to 64 times its spread.
         gamma : float or list, optional
             The values to try; for the radial kernel 1/8, 1/2, 2 and 8 times e1071's default,
             and up to 2,048 times along a single predictor with many values.
@@ -161,10 +161,8 @@ class KernelSVR(Model[Sample]):
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
         usual = _usual_gammas(self._sample)
         kernels = grids.kernels(kernel, self._n_columns, gamma, usual, degree=degree, coef0=coef0)
-        costs = sorted(grids.values("cost", cost, _COSTS))
-        defaults = cost is None and response_scale is None and np.array_equal(epsilon, _EPSILON)
-        if defaults and not self._sample.scales_y:
-            response_scale = self._sample.y_sd
+        spread = raw_spread(self._sample) if response_scale is None else 1.0
+        costs = sorted(grids.values("cost", cost, _usual_costs(spread)))
         spec = partial(
             KernelSpec,
             epsilon=epsilon,
@@ -175,9 +173,9 @@ class KernelSVR(Model[Sample]):
         )
         grid = [[spec(kernel=each, cost=value) for value in costs] for each in kernels]
         assigned = self._folds(folds, seed)
-        cautions.warn_of_gross_cells(self._sample)
+        warn_of_gross_cells(self._sample)
         warn_of_miscounted_rows(self._sample)
-        cautions.warn_of_swamping_response(self._sample)
+        warn_of_swamping_response(self._sample)
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
         warn_of_unconverged(candidates.statuses == Status.OK)
         return RegressionCV(self, candidates, self._fit)
@@ -214,10 +212,15 @@ class KernelSVR(Model[Sample]):
                 EmptyModelWarning,
             )
         if fit.solution.dual.any() and spec.response_scale is None:
-            cautions.warn_of_raw_response(self._sample, spec.epsilon, spec.cost)
-            if self._sample.scales_y:
+            warn_of_raw_response(self._sample, spec.epsilon, spec.cost)
+            if self._sample.scaled.any():
                 _warn_of_inflated_unit(self._sample, fit.units.y_unit)
         return KernelSVRResults(self, fit, *tuning)
+
+
+def _usual_costs(spread: float) -> list[float]:
+    n_more = round(np.log2(max(spread, 1)) / 2)
+    return [4.0**power for power in range(-1, 4 + n_more)]
 
 
 def _usual_gammas(sample: Sample) -> list[float]:

@@ -13,7 +13,7 @@ from sparsesvr._fitting.regression.losses import EpsilonInsensitive
 from sparsesvr._fitting.regression.rounding import warn_of_rounding
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._models.cautions import warn_of_raw_response
+from sparsesvr._models.raw_response import warn_of_raw_response
 from sparsesvr._solvers.averaging.posterior import MOST_ERROR
 from sparsesvr._solvers.medians import median, robust_spread
 

@@ -203,6 +203,8 @@ test_that("a column that hides the weights or the subset is announced", {
   expect_warning(wrapper(mtcars$gear, data$keep), "The column 'weights' is used")
   expect_warning(wrapper(data$weights, mtcars$am > 0), "The column 'keep' is used")
   expect_equal(weights(expect_silent(wrapper(data$weights))), mtcars$wt[mtcars$cyl > 4])
+  twice <- function(keep) for (i in 1:2) sparsesvr(mpg ~ hp, data, subset = keep)
+  expect_silent(twice(keep))
   skip_if_not_installed("parsnip")
   counts <- parsnip::frequency_weights(mtcars$gear)
   model <- parsnip::svm_linear("regression", "sparsesvr")
