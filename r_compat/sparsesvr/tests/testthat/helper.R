@@ -5,7 +5,12 @@ tiny <- data.frame(
   site = c("a", "b", "c", "a", "b", "c", "a", "b")
 )
 
-plain <- function(formula, data, ...) sparsesvr(formula, data, penalty = "none", ...)
+# The default cost of e1071 is often too low for factors alone, which is no matter to their coding.
+plain <- function(formula, data, ...) {
+  withCallingHandlers(sparsesvr(formula, data, penalty = "none", ...), warning = function(raised) {
+    if (grepl("is not standardised", conditionMessage(raised))) invokeRestart("muffleWarning")
+  })
+}
 
 # The Python package's own interface, with its own formula layer.
 in_python <- function(class, formula, data, ...) {

@@ -216,7 +216,7 @@ test_that("an unseen level is treated as in Python", {
   expect_close(predict(fit, new, unseen = "average"), theirs$predict(new, unseen = "average"), 1e-8)
   expect_identical(unname(is.na(predict(fit, new, unseen = "missing"))), c(FALSE, TRUE, TRUE))
   expect_refusal(predict(fit, new), "unseen = \"average\"")
-  light <- sparsesvr(mpg ~ cyl, cars, penalty = "none", weights = as.numeric(cyl != 6))
+  light <- sparsesvr(mpg ~ cyl, cars, penalty = "none", cost = 5, weights = as.numeric(cyl != 6))
   expect_warning(predict(light, cars), "'6' of 'cyl' had no weight")
   expect_silent(model.matrix(light))
 })

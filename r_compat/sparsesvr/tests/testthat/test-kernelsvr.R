@@ -27,3 +27,9 @@ test_that("a tuned fit holds its table, and prints, summarises and plots", {
   expect_output(print(summary(fit)), "3-fold")
   expect_draws(plot(fit))
 })
+
+test_that("factors alone warn of the response's units, and tuning allows for them", {
+  expect_warning(kernelsvr(1000 * count ~ spray, InsectSprays), "is not standardised")
+  tuned <- kernelsvr(1000 * count ~ spray, InsectSprays, tune = TRUE)
+  expect_close(fitted(tuned) / 1000, with(InsectSprays, ave(count, spray, FUN = median)), 2)
+})
