@@ -9,7 +9,6 @@ from sparsesvr._arrays import Mask
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.regression.average import AverageFit
 from sparsesvr._fitting.regression.exact_fit import as_missing_code, warn_of_exact_fit
-from sparsesvr._fitting.regression.losses import EpsilonInsensitive
 from sparsesvr._fitting.regression.rounding import warn_of_rounding
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.sample import Sample
@@ -57,10 +56,11 @@ def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
         )
     elif tuned and fit.spec.loss.robust:
         warn_of_exact_fit(fit.sample, fit.units, fit.coef)
-    elif (spec := fit.spec).response_scale is None and isinstance(spec.loss, EpsilonInsensitive):
+    elif (spec := fit.spec).response_scale is None:
         # An L0 penalty has no units, but a ridge has.
         has_ridge = spec.penalty != "al0" or spec.q == 2
-        warn_of_raw_response(fit.sample, spec.loss.epsilon, spec.loss.cost if has_ridge else np.inf)
+        cost = spec.loss.options.get("cost", np.inf) if has_ridge else np.inf
+        warn_of_raw_response(fit.sample, spec.loss.tube, cost)
 
 
 def warn_of_units(sample: Sample, spec: RegressionSpec) -> None:
