@@ -75,12 +75,14 @@ class UnknownOptionError(ValueError):
 def call(function: str, *arguments: Any) -> Plain:
     """Call a function of this module, and hand back its error and warnings for R to signal."""
     reply: Plain = {}
-    with warnings.catch_warnings(record=True, action="default", category=UserWarning) as caught:
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         try:
             reply["value"] = globals()[function](*arguments)
         except Exception as error:
             reply["error"] = _condition(error)
-    return reply | {"warnings": [_condition(warning.message) for warning in caught]}
+    # A path or a cross-validation makes two fits, which may have the same to say.
+    distinct = {str(warning.message): warning.message for warning in caught}
+    return reply | {"warnings": [_condition(warning) for warning in distinct.values()]}
 
 
 def stop_workers() -> None:

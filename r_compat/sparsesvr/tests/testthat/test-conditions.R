@@ -9,6 +9,13 @@ test_that("Python's warnings are R conditions", {
   expect_output(print(fit), "did not converge")
 })
 
+test_that("a warning that both of a path's fits give is given once", {
+  noise <- transform(tiny, y = c(3, 1, 1, 3, 1, 3, 3, 1))
+  said <- capture_warnings(path <- path.sparsesvr(y ~ dose.mg, noise))
+  expect_identical(lengths(lapply(unname(path$fits), `[[`, "selected")), c(0L, 0L))
+  expect_length(grep("No variable was selected", said), 1)
+})
+
 test_that("whole numbers cross, and NAs do not", {
   expect_true(sparsesvr(y ~ ., tiny, max_iter = 1000)$converged)
   expect_refusal(sparsesvr(y ~ ., tiny, max_iter = 1000.5), "max_iter must be a whole number")
