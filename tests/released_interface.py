@@ -17,6 +17,7 @@ import pandas as pd
 import sparsesvr as ss
 
 MODULES = ["", ".datasets", ".experiments", ".metrics", ".plots", ".r", ".sklearn"]
+COMMANDS = ["fit", "average", "classify", "predict", "download"]
 
 
 def parameters(function):
@@ -93,6 +94,9 @@ def results():
             found[f"{name} {attribute}"] = getattr(fit, attribute)
         for method in ["decision_function", "plane_values"]:
             found[f"{name} {method}"] = getattr(fit, method)(X[::30])
+    curve = ss.KernelSVR.from_formula("strength ~ .", concrete, weights=weights)
+    for kernel in ["radial", "polynomial"]:
+        found[f"{kernel} svr predict"] = curve.fit(2, kernel=kernel).predict(concrete[:5])
     grid = {"eta": [0.3, 0.6], "theta": [1, 30]}
     found["classifier cv"] = ss.ConeNHSVM(y, X).cross_validate(**grid).table.iloc[:, :4]
     return {
@@ -107,7 +111,7 @@ def _plain(table):
 
 
 if __name__ == "__main__":
-    commands = {command: flags(command) for command in ["fit", "classify", "download"]}
+    commands = {command: flags(command) for command in COMMANDS}
     record = {"names": names(), "flags": commands, "results": results()}
     lines = {
         part: [f"{json.dumps(k)}: {json.dumps(v)}" for k, v in record[part].items()]

@@ -8,13 +8,28 @@ import pytest
 import released_interface as current
 from numpy.testing import assert_allclose
 
-RELEASE = json.loads((Path(__file__).parent / "released" / "0.1.0.json").read_text())
-names, results = cache(current.names), cache(current.results)
+import sparsesvr
+
+RECORDS = sorted((Path(__file__).parent / "released").glob("*.json"))
+names, flags, results = map(cache, [current.names, current.flags, current.results])
 
 
-@pytest.mark.parametrize("name", RELEASE["names"])
-def test_each_name_still_takes_its_arguments(name):
-    then, now = RELEASE["names"][name] or [], names()[name] or []
+def each_released(part):
+    cases = [
+        pytest.param(name, then, id=f"{record.stem} {name}")
+        for record in RECORDS
+        for name, then in json.loads(record.read_text())[part].items()
+    ]
+    return pytest.mark.parametrize(("name", "then"), cases)
+
+
+def test_this_version_has_a_record():
+    assert sparsesvr.__version__ in [record.stem for record in RECORDS]
+
+
+@each_released("names")
+def test_each_name_still_takes_its_arguments(name, then):
+    then, now = then or [], names()[name] or []
     positional = [given[0] for given in then if given[1] == "POSITIONAL_OR_KEYWORD"]
     assert [given[0] for given in now if given[1] != "KEYWORD_ONLY"][
         : len(positional)
@@ -28,13 +43,13 @@ def test_each_name_still_takes_its_arguments(name):
     assert required <= {given[0] for given in then}
 
 
-@pytest.mark.parametrize("command", RELEASE["flags"])
-def test_each_command_still_has_its_flags(command):
-    assert set(RELEASE["flags"][command]) <= set(current.flags(command))
+@each_released("flags")
+def test_each_command_still_has_its_flags(name, then):
+    assert set(then) <= set(flags(name))
 
 
-@pytest.mark.parametrize("name", RELEASE["results"])
-def test_each_result_is_the_same(name):
-    then, now = RELEASE["results"][name], results()[name]
+@each_released("results")
+def test_each_result_is_the_same(name, then):
+    now = results()[name]
     assert (now["rows"], now["columns"]) == (then["rows"], then["columns"])
     assert_allclose(now["values"], then["values"], rtol=1e-4, atol=1e-5)
