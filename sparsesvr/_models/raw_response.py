@@ -1,36 +1,51 @@
-"""With factors alone, e1071 does not standardise the response, whose units then matter."""
+"""With no column to scale, e1071 does not standardise the response, whose units then matter."""
+
+from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
+from sparsesvr._arrays import Vector
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._solvers.medians import quantiles, robust_spread
+from sparsesvr._solvers.medians import median, quantiles, robust_spread
 
 # A level's effect is at most the cost times its rows. With all rows that should be so many spreads.
 _AMPLE_REACH = 10
-# Within this factor of 1, the response's spread is not to blame.
+# Within this factor of 1, the response's spread is not to blame for a low cost.
 _UNLIKE_ONE = 5
+# A tube is wide beside a spread of fewer half-widths: the second if it also holds most rows.
+_WIDE, _WIDE_IF_FULL, _MOST_INSIDE = 2, 5, 0.9
+_USUAL_EPSILON = 0.1
+# A penalty pushes some rows just beyond the edge.
+_NEAR_EDGE = 1.25
 # In standard deviations, the width of the middle 90% of a normal distribution.
 _NORMAL_WIDTH = 3.29
+# One outlier does not move the median of so many.
+_FEWEST_ROWS = 3
+
+
+def is_raw(sample: Sample) -> bool:
+    """Whether the response stays in its own units, unless ``response_scale`` is given."""
+    return not sample.scaled[~sample.scaling.constant].any()
 
 
 def raw_spread(sample: Sample) -> float:
-    """The response's spread if factors alone leave it unstandardised, and otherwise 1.
+    """The response's spread, which a few outliers do not inflate but a rare level's effect does."""
+    y, weights = sample.y[sample.weights > 0], sample.weights[sample.weights > 0]
+    ends = [*quantiles(y, weights, np.array([0.05, 0.95])), *_medians_of_levels(sample)]
+    return max(float(np.ptp(ends)) / _NORMAL_WIDTH, robust_spread(y, weights))
 
-    A few outliers do not inflate it, but unlike the MAD it shows the effect of a minority's level.
-    """
+
+def warn_of_raw_response(sample: Sample, resid: Vector, epsilon: float, cost: float) -> None:
+    """Warn if factors alone leave the response in units that make the tube wide or the cost low."""
     varies = ~sample.scaling.constant
     if not varies.any() or sample.design.features.scalable[varies].any():
-        return 1.0
-    y, weights = sample.y[sample.weights > 0], sample.weights[sample.weights > 0]
-    width = float(np.ptp(quantiles(y, weights, np.array([0.05, 0.95]))))
-    return max(width / _NORMAL_WIDTH, robust_spread(y, weights))
-
-
-def warn_of_raw_response(sample: Sample, epsilon: float, cost: float) -> None:
-    """Warn if such a response's units make the tube wide or the cost low."""
+        return
     spread = raw_spread(sample)
-    if spread < min(2 * epsilon, 1 / _UNLIKE_ONE):
+    # With no noise beyond it, the tube takes its whole width off each effect.
+    full = np.mean(np.abs(resid) <= _NEAR_EDGE * epsilon) > _MOST_INSIDE
+    if spread < (_WIDE_IF_FULL if full else _WIDE) * min(epsilon, _USUAL_EPSILON):
         harm = f"epsilon={epsilon:g} is a wide tube that can hide effects"
     elif spread > max(cost * sample.weights.sum() / _AMPLE_REACH, _UNLIKE_ONE):
         harm = f"cost={cost:g} is so low that it can shrink the effects greatly"
@@ -40,3 +55,12 @@ def warn_of_raw_response(sample: Sample, epsilon: float, cost: float) -> None:
         "Every predictor is a factor, so as in e1071 the response is not standardised. Beside its "
         f"spread of {spread:.3g}, {harm}. Pass response_scale='mad', and tune the cost."
     )
+
+
+def _medians_of_levels(sample: Sample) -> Iterator[float]:
+    used = sample.weights > 0
+    y, weights = sample.y[used], sample.weights[used]
+    for _, levels in sample.design.levels():
+        for rows in pd.Series(y).groupby(levels[used]).indices.values():
+            if len(rows) >= _FEWEST_ROWS:
+                yield median(y[rows], weights[rows])

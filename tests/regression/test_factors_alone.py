@@ -42,6 +42,30 @@ def test_a_large_effect_of_a_minority_counts_though_the_mad_misses_it(data):
     assert ss.KernelSVR(y, X).select().resid.std() < 1
 
 
+@pytest.mark.parametrize("n_rows", [4, 9])
+def test_so_does_that_of_a_level_too_rare_for_any_quantile(data, n_rows):
+    y, X = data
+    rare = y.index < n_rows
+    fit = ss.KernelSVR(y + 1e4 * rare, X.assign(g=X["g"].mask(rare, "z"))).select()
+    assert fit.resid.std() < 1
+
+
+@pytest.mark.parametrize("kernel", ["radial", "linear"])
+def test_tuning_reaches_them_too_if_numbers_are_left_unscaled(kernel):
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    fit = ss.KernelSVR(1e5 * x + 1e4 * noise, x[:, None], scale=False).select(kernel=kernel)
+    assert fit.resid.std() < 1.2e4
+
+
+def test_a_kernel_of_large_values_needs_no_higher_costs():
+    x, noise = np.random.default_rng(0).normal(size=(2, 60))
+    cv = ss.KernelSVR(1e3 * x + 100 * noise, 100 * x[:, None], scale=False).cross_validate(
+        kernel="linear"
+    )
+    assert cv.table["cost"].max() == 64
+    assert cv.table["error"].min() < 100
+
+
 def test_an_outlier_changes_neither_the_grid_nor_the_fit_of_the_other_rows(data):
     y, X = data
     spoilt = ss.KernelSVR(y.mask(y.index == 0, 99_999), X)
@@ -56,6 +80,16 @@ def test_unsuitable_units_draw_a_warning_whose_remedy_works(data, fit, unit, cau
     with pytest.warns(UserWarning, match=f"{RAW}.*{cause}"):
         fit(y, X)
     assert excess(fit(y, X, response_scale="mad"), y, X) < 1.1
+
+
+@pytest.mark.parametrize("fit", [*RIDGE_FITS, lambda y, X, **more: ss.SparseSVR(y, X).fit(**more)])
+def test_a_tube_wider_than_the_noise_of_proportions_draws_it_too(fit):
+    X = pd.DataFrame({"g": np.repeat(["a", "b"], 150)})
+    means = np.repeat([0.3, 0.6], 150)
+    y = means + np.random.default_rng(0).normal(0, 0.01, 300)
+    with pytest.warns(UserWarning, match=f"{RAW}.*wide tube"):
+        fit(y, X)
+    assert_allclose(fit(y, X, response_scale="mad").fittedvalues, means, atol=0.02)
 
 
 def test_fits_that_the_units_do_not_harm_draw_no_warning(data):

@@ -20,7 +20,8 @@ stability.sparsesvr(formula, data = NULL, ..., x, y, method = "svr",
 \item{formula, data, x, y, method, scale, unpenalized, contrasts, weights, subset, na.action}{As for
   \code{\link{sparsesvr}}. For the methods, \code{x} is the result.}
 \item{\dots}{The options of \code{\link{sparsesvr}}, and \code{n_jobs}. With \code{cost} each
-  subset is fitted at that value; without, the choice of \code{tune = TRUE} is repeated on each.}
+  subset is fitted at that value; without, the choice of \code{tune = TRUE} is repeated on each.
+  To penalise a subset like a fit to all the rows, divide that fit's cost by \code{fraction}.}
 \item{n_resamples, fraction}{The number of subsets, and the share of the rows in each.}
 \item{seed}{Fixes the subsets; by default \code{\link{set.seed}} does.}
 \item{digits, top}{The significant digits, and the number of variables, to show.}

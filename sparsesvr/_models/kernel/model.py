@@ -18,7 +18,7 @@ from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_swamping_res
 from sparsesvr._models.evidence import warn_of_miscounted_rows
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.model import Model
-from sparsesvr._models.raw_response import raw_spread, warn_of_raw_response
+from sparsesvr._models.raw_response import is_raw, raw_spread, warn_of_raw_response
 from sparsesvr._models.regression.diagnostics import warn_of_unconverged
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
 from sparsesvr._solvers.medians import robust_spread
@@ -27,6 +27,9 @@ from sparsesvr._tuning.cross_validation import cross_validate
 
 # Memory is bounded at any size, but time grows at least as the square of the rows.
 MAX_ROWS = 100_000
+_COSTS = [0.25, 1.0, 4.0, 16.0, 64.0]
+# So many rows show how large a kernel's values are.
+_ROWS_SIZED = 100
 # Times e1071's. A regression often gains from a narrower kernel than a classifier does.
 _GAMMAS = (1 / 8, 1 / 2, 2, 8)
 # Along one predictor, such as time, a curve can turn many times. A narrower kernel is tried if it
@@ -142,8 +145,8 @@ class KernelSVR(Model[Sample]):
         folds : int or array_like, default 5
             The number of random folds, or a fold id for each row.
         cost : float or list, optional
-            The values to try; by default 0.25, 1, 4, 16 and 64. With factors alone, whose response
-            is not standardised, they go on to 64 times its spread.
+            The values to try; by default 0.25, 1, 4, 16 and 64. If no column is scaled, neither
+            is the response, and they go on as far as its units need.
         gamma : float or list, optional
             The values to try; for the radial kernel 1/8, 1/2, 2 and 8 times e1071's default,
             and up to 2,048 times along a single predictor with many values.
@@ -161,8 +164,9 @@ class KernelSVR(Model[Sample]):
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
         usual = _usual_gammas(self._sample)
         kernels = grids.kernels(kernel, self._n_columns, gamma, usual, degree=degree, coef0=coef0)
-        spread = raw_spread(self._sample) if response_scale is None else 1.0
-        costs = sorted(grids.values("cost", cost, _usual_costs(spread)))
+        raw = cost is None and response_scale is None and is_raw(self._sample)
+        usual_costs = _raw_costs(self._sample, kernels[0]) if raw else _COSTS
+        costs = sorted(grids.values("cost", cost, usual_costs))
         spec = partial(
             KernelSpec,
             epsilon=epsilon,
@@ -211,16 +215,22 @@ class KernelSVR(Model[Sample]):
                 "scale=True.",
                 EmptyModelWarning,
             )
+        results = KernelSVRResults(self, fit, *tuning)
         if fit.solution.dual.any() and spec.response_scale is None:
-            warn_of_raw_response(self._sample, spec.epsilon, spec.cost)
-            if self._sample.scaled.any():
+            if is_raw(self._sample):
+                resid = results.resid.to_numpy()[self._sample.weights > 0]
+                warn_of_raw_response(self._sample, resid, spec.epsilon, spec.cost)
+            else:
                 _warn_of_inflated_unit(self._sample, fit.units.y_unit)
-        return KernelSVRResults(self, fit, *tuning)
+        return results
 
 
-def _usual_costs(spread: float) -> list[float]:
-    n_more = round(np.log2(max(spread, 1)) / 2)
-    return [4.0**power for power in range(-1, 4 + n_more)]
+def _raw_costs(sample: Sample, kernel: Kernel) -> list[float]:
+    """A fit grows as the cost times the kernel's values, and must reach the response's spread."""
+    X = sample.design.X[:: 1 + len(sample.y) // _ROWS_SIZED]
+    shortfall = raw_spread(sample) / max(kernel(X, X).diagonal().mean(), 1)
+    n_more = round(np.log2(max(shortfall, 1)) / 2)
+    return [*_COSTS, *(_COSTS[-1] * 4.0**power for power in range(1, 1 + n_more))]
 
 
 def _usual_gammas(sample: Sample) -> list[float]:

@@ -60,7 +60,7 @@ def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
         # An L0 penalty has no units, but a ridge has.
         has_ridge = spec.penalty != "al0" or spec.q == 2
         cost = spec.loss.options.get("cost", np.inf) if has_ridge else np.inf
-        warn_of_raw_response(fit.sample, spec.loss.tube, cost)
+        warn_of_raw_response(fit.sample, fit.resid, spec.loss.tube, cost)
 
 
 def warn_of_units(sample: Sample, spec: RegressionSpec) -> None:

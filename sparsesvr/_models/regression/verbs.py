@@ -313,7 +313,8 @@ class SparseModel(Model[Sample]):
             As for :meth:`cross_validate`.
         **options
             Keywords of ``fit``. With ``cost`` (or ``lam``) each subset is fitted at that value;
-            without, :meth:`select` is repeated on each, with shorter chains.
+            without, :meth:`select` is repeated on each, with shorter chains. To penalise them like
+            a fit to all the rows, divide its cost by ``fraction``, or multiply its ``lam``.
 
         Returns
         -------
