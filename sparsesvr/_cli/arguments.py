@@ -169,7 +169,11 @@ def _writing(flag: Any, *, intervals: bool, classes: bool) -> None:
         )
     flag("--unseen", choices=UNSEEN, help="for a new level of a factor (default: raise)")
     flag("--format", choices=FORMATS, help="default: the ending of --output, or else text")
-    flag("-o", "--output", metavar="FILE", help="write here, not to stdout")
+    flag("-o", "--output", type=_file_or_stdout, metavar="FILE", help="write here, not to stdout")
+
+
+def _file_or_stdout(text: str) -> str | None:
+    return None if text == "-" else text
 
 
 def _one_or_more_numbers(text: str) -> float | list[float]:

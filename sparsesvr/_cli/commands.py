@@ -24,7 +24,7 @@ from sparsesvr._cli.output import FORMATS, check_destination, write
 from sparsesvr._cli.reading import Expected, Reader, blaming
 from sparsesvr._cli.spelling import as_fitted
 from sparsesvr._design.values import level_name
-from sparsesvr._exceptions import MissingColumnError, NotNumericError, warn_unused
+from sparsesvr._exceptions import MissingColumnError, NotNumericError, warn, warn_unused
 from sparsesvr._models.results import Fitted, Results, predictor_of
 
 Flags = dict[str, Any]
@@ -33,6 +33,7 @@ Fit = Results[Any]
 _DATA_FLAGS = ("weights", "weight_type", "scale", "missing", "contrasts", "unpenalized")
 _KERNEL_FLAGS = ("gamma", "degree", "coef0", "folds", "seed")
 _PREDICTION_FLAGS = ("unseen", "interval", "probabilities")
+_TEXT_ENDINGS = ("", "txt", "log", "out")
 
 
 def fit(**flags: Any) -> None:
@@ -108,6 +109,8 @@ def _run(
     check_destination("--output", output, inputs)
     if save:
         check_destination("--save", save, inputs)
+        if save == "-":
+            warn("--save writes a file named '-'. Only --output can be stdout.")
         if output and Path(save).resolve() == Path(output).resolve():
             raise ValueError("--save and --output name the same file.")
     reader, of_prediction = _reader(flags), _taken(flags, _PREDICTION_FLAGS)
@@ -153,6 +156,8 @@ def _report(
     fit: Fit | None, predictions: pd.DataFrame | None, format: str | None, output: str | None
 ) -> None:
     ending = Path(output or "").suffix[1:].lower()
+    if not format and ending not in (*FORMATS, *_TEXT_ENDINGS):
+        warn(f"{output} is written as plain text. For a table, name a .csv or a .json file.")
     write(FORMATS.get(format or ending, FORMATS["text"])(fit, predictions), output)
 
 

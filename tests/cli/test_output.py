@@ -27,6 +27,19 @@ def test_names_and_labels_cannot_become_formulas(run):
     ]
 
 
+def test_a_dash_is_stdout(run):
+    assert run(*M, "-o", "-") == run(*M)
+    assert not list(Path().iterdir())
+    assert "a file named '-'" in run(*M, "--save", "-").err
+
+
+@pytest.mark.parametrize("file", ["out.xlsx", "out.TSV"])
+def test_an_ending_that_is_not_honoured_draws_a_warning(run, file):
+    assert f"warning: {file} is written as plain text" in run(*M, "-o", file).err
+    assert Path(file).read_text("utf-8") == run(*M).out
+    assert run(*M, "-o", file, "--format", "csv").err == run(*M, "-o", "out.txt").err == ""
+
+
 def test_negative_numbers_stay_numbers(run):
     run(*M, "-o", "out.csv")
     table = pd.read_csv("out.csv", index_col="term")
