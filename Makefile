@@ -27,8 +27,13 @@ book: .venv/book-ready
 	rm -rf book/_build
 	$(IN_ENV) TQDM_DISABLE=1 jupyter-book build book --warningiserror --keep-going
 
+ifneq ($(CONDA),)
 conda: .venv/ready
 	$(IN_ENV) bash .ci/conda.sh "$(CONDA)"
+else
+conda:
+	$(error The conda package needs micromamba, mamba or conda)
+endif
 
 benchmarks: .venv/book-ready
 ifneq ($(CONDA),)
@@ -40,7 +45,9 @@ endif
 	  tee benchmarks/results/$$name.md < .venv/result.md; \
 	done
 
+# A .venv that is not known to be ours may be the user's own.
 .venv/ready: environment.yml environment-dev.yml pyproject.toml
+	@if [ -e .venv ] && [ ! -f $@ ]; then mv -v .venv .venv.$$(date +%s); fi
 	rm -rf .venv
 ifneq ($(CONDA),)
 	"$(CONDA)" env create --yes --quiet --prefix "$(ENV)" --file environment.yml

@@ -6,6 +6,8 @@ checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
+# The channel's index would keep the first build of this version.
+rm -rf "$checkout/dist/conda"
 rattler-build build --recipe "$checkout/recipe" --channel conda-forge \
   --output-dir "$checkout/dist/conda"
 "$1" create --yes --quiet --prefix "$scratch/env" --override-channels \
