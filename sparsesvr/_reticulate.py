@@ -298,7 +298,8 @@ def _series(column: Plain) -> pd.Series:
     if "levels" not in column:
         return pd.Series(column["values"])
     codes = np.nan_to_num(column["values"]).astype(int) - 1
-    factor = pd.Series(pd.Categorical.from_codes(codes, pd.Index(column["levels"])))
+    kind = pd.CategoricalDtype(column["levels"])
+    factor = pd.Series(pd.Categorical.from_codes(codes, dtype=kind))
     return factor.astype(object) if column["text"] else factor
 
 

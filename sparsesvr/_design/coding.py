@@ -221,7 +221,7 @@ def explain(terms: Sequence[CodedTerm]) -> list[str]:
 def _part(variable: Variable, given: Values, weights: Vector, contrasts: str) -> Numeric | Factor:
     """A variable's coding where it takes contrasts."""
     if values.is_numeric(given):
-        count = np.size(given[0])
+        count = np.size(given[:1])
         return Numeric(variable, tuple(Numbered(count, prefix="")) if count > 1 else ("",))
     if values.is_text(given):
         values.refuse_disguised(given, variable.label, variable.written)

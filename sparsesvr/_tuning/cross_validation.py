@@ -39,7 +39,7 @@ class CrossValidated(Candidates):
     def position(self, rule: str, passed_over: Sequence[int] = ()) -> int:
         """The first candidate with the least error, or the first of its series that is near it."""
         error = self.scores["error"].drop(list(passed_over))
-        best = int(error.idxmin())
+        best = int(error.index.to_numpy()[error.argmin()])
         if _checks.choice("rule", rule, RULES) == "min":
             return best
         near = error - error[best] <= self.paired_se(best)[error.index] * _TIES_INCLUDED

@@ -37,7 +37,8 @@ class Path(Candidates):
         """The best candidate; one with more variables than half the rows never is."""
         sizes = self.scores["n_selected"]
         eligible = self.scores[sizes <= max(saturation(self.sample), sizes.min())]
-        return int(eligible[_checks.choice("criterion", criterion, CRITERIA)].idxmin())
+        scores = eligible[_checks.choice("criterion", criterion, CRITERIA)]
+        return int(scores.index.to_numpy()[scores.argmin()])
 
 
 def fit_path(sample: Sample, grid: Sequence[Sequence[RegressionSpec]], n_jobs: object) -> Path:

@@ -1,7 +1,7 @@
 """What every plot needs: axes, a legend, and names that are shown as they are spelt."""
 
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,8 @@ def shortened(name: object, among: Iterable[object] = ()) -> str:
     short = f"{text[:half]}…{text[1 - half :]}"
     if len(alike := [other for other in set(map(str, among)) if shortened(other) == short]) < 2:
         return short
-    rest = text[len(commonprefix(alike)) - half // 4 :]
+    shared = next(i for i, letters in enumerate(zip_longest(*alike)) if len(set(letters)) > 1)
+    rest = text[shared - half // 4 :]
     return f"{text[: half // 2]}…{rest[: half + half // 4]}…"
 
 

@@ -102,7 +102,7 @@ def _confined(
     slopes = np.eye(len(tried))[distinct & ~basis]
     slopes[:, basis] = -np.linalg.solve(rest[basis][:, basis], rest[basis] @ slopes.T).T
     slopes[np.abs(slopes) ** 2 < _DEPENDENT] = 0
-    varies = slopes.dot(problem.columns[np.ix_(tried, outlying)]) ** 2 > _DEPENDENT
+    varies = slopes.dot(problem.columns[np.ix_(tried, outlying.nonzero()[0])]) ** 2 > _DEPENDENT
     slopes[:, 0] = 0
     # One column alone is a candidate already.
     new = (varies @ counts[outlying] > _FEWEST_ROWS) & (np.count_nonzero(slopes, axis=1) > 1)
@@ -141,7 +141,8 @@ def _sure(
 ) -> tuple[Indices, Matrix, Vector]:
     """What backward elimination leaves, unless the evidence lies in a few rows, and its fit."""
     left, root = _backward(R, counts.sum(), level)
-    fitted = sum(slope * columns[j] for j, slope in zip(left, root.dot(R[:-1, -1]), strict=True))
+    slopes = zip(left, root.dot(R[:-1, -1]), strict=True)
+    fitted = sum((slope * columns[j] for j, slope in slopes), np.zeros(len(resid)))
     widespread = counts.dot(fitted * resid) ** 2 > _FEWEST_ROWS * counts.dot((fitted * resid) ** 2)
     return (left, root, fitted) if widespread else (left[:0], root[:0], fitted)
 

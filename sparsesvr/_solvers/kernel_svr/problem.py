@@ -81,8 +81,8 @@ class KernelProblem:
         gap += float(sizes @ np.maximum(-excess - doubt, 0))
         gap += float(2 * np.maximum(-dual * error - sizes * doubt, 0).sum())
         # One vast outlier must not swell the objective until any gap looks small beside it.
-        size = abs(penalty) + min(loss, unit * sizes.sum())
-        gap = float(gap / max(size, gap)) if gap else 0.0
+        size = float(abs(penalty) + min(loss, unit * sizes.sum()))
+        gap = gap / max(size, gap) if gap else 0.0
         if rounding > _MOST_ROUNDING:
             # The kernel's values are so vast that their sums, the residuals, prove nothing finer.
             gap = max(gap, min(rounding, 1.0))
