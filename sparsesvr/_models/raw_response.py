@@ -1,6 +1,6 @@
 """With no column to scale, e1071 does not standardise the response, whose units then matter."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -30,24 +30,33 @@ def is_raw(sample: Sample) -> bool:
     return not sample.scaled[~sample.scaling.constant].any()
 
 
-def raw_spread(sample: Sample) -> float:
-    """The response's spread, which a few outliers do not inflate but a rare level's effect does."""
+def has_only_factors(sample: Sample) -> bool:
+    """Whether it is raw for that reason, which the user may not expect."""
+    varies = ~sample.scaling.constant
+    return bool(varies.any() and not sample.design.features.scalable[varies].any())
+
+
+def raw_spread(sample: Sample, also: Iterable[float] = ()) -> float:
+    """The response's spread, which a few outliers do not inflate, but these values ``also`` do."""
     y, weights = sample.y[sample.weights > 0], sample.weights[sample.weights > 0]
-    ends = [*quantiles(y, weights, np.array([0.05, 0.95])), *_medians_of_levels(sample)]
+    ends = [*quantiles(y, weights, np.array([0.05, 0.95])), *also]
     return max(float(np.ptp(ends)) / _NORMAL_WIDTH, robust_spread(y, weights))
 
 
+def spread_to_reach(sample: Sample) -> float:
+    """The same with every level's effect, however rare the level."""
+    return raw_spread(sample, _medians_of_levels(sample))
+
+
 def warn_of_raw_response(sample: Sample, resid: Vector, epsilon: float, cost: float) -> None:
-    """Warn if factors alone leave the response in units that make the tube wide or the cost low."""
-    varies = ~sample.scaling.constant
-    if not varies.any() or sample.design.features.scalable[varies].any():
-        return
-    spread = raw_spread(sample)
+    """With factors alone, warn if the response's units make the tube wide or the cost low."""
     # With no noise beyond it, the tube takes its whole width off each effect.
     full = np.mean(np.abs(resid) <= _NEAR_EDGE * epsilon) > _MOST_INSIDE
+    reach = max(cost * sample.weights.sum() / _AMPLE_REACH, _UNLIKE_ONE)
+    spread = raw_spread(sample)
     if spread < (_WIDE_IF_FULL if full else _WIDE) * min(epsilon, _USUAL_EPSILON):
         harm = f"epsilon={epsilon:g} is a wide tube that can hide effects"
-    elif spread > max(cost * sample.weights.sum() / _AMPLE_REACH, _UNLIKE_ONE):
+    elif np.ptp(sample.y) > reach and (spread := spread_to_reach(sample)) > reach:
         harm = f"cost={cost:g} is so low that it can shrink the effects greatly"
     else:
         return

@@ -66,6 +66,27 @@ def test_a_kernel_of_large_values_needs_no_higher_costs():
     assert cv.table["error"].min() < 100
 
 
+def test_nor_do_large_counts(data):
+    y, X = 1e3 * data[0], data[1]
+    with pytest.warns(UserWarning, match="frequency table"):
+        cv = ss.KernelSVR(y, X, weights=np.full(len(y), 1000)).cross_validate()
+    assert cv.table["cost"].max() == 64
+    assert excess(cv.select("min"), y, X) < 1.1
+
+
+def test_a_constant_column_is_no_large_value(data):
+    y, X = 1e5 * data[0], data[1]
+    assert excess(ss.KernelSVR(y, X.assign(year=2024.0)).select(kernel="linear"), y, X) < 1.1
+
+
+def test_a_row_of_no_weight_may_be_outside_the_kernels_domain():
+    X = np.random.default_rng(0).random((60, 1))
+    y, X[0] = np.sqrt(X[:, 0]) * 10, -1
+    model = ss.KernelSVR(y, X, weights=np.arange(60) > 0, scale=False)
+    fit = model.select(kernel=lambda A, B: np.sqrt(A) @ np.sqrt(B).T)
+    assert_allclose(fit.predict(X[1:]), y[1:], atol=0.11)
+
+
 def test_an_outlier_changes_neither_the_grid_nor_the_fit_of_the_other_rows(data):
     y, X = data
     spoilt = ss.KernelSVR(y.mask(y.index == 0, 99_999), X)
@@ -90,6 +111,14 @@ def test_a_tube_wider_than_the_noise_of_proportions_draws_it_too(fit):
     with pytest.warns(UserWarning, match=f"{RAW}.*wide tube"):
         fit(y, X)
     assert_allclose(fit(y, X, response_scale="mad").fittedvalues, means, atol=0.02)
+
+
+@pytest.mark.parametrize("fit", RIDGE_FITS)
+def test_a_rare_levels_effect_does_not_make_the_tube_narrow(fit):
+    X = pd.DataFrame({"g": ["z"] * 3 + ["a", "b"] * 100})
+    y = X["g"].map({"a": 0.1, "b": 0, "z": 2}) + np.random.default_rng(0).normal(0, 0.02, 203)
+    with pytest.warns(UserWarning, match=f"{RAW}.*wide tube"):
+        fit(y, X)
 
 
 def test_fits_that_the_units_do_not_harm_draw_no_warning(data):

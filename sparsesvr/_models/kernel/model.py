@@ -18,7 +18,12 @@ from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_swamping_res
 from sparsesvr._models.evidence import warn_of_miscounted_rows
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.model import Model
-from sparsesvr._models.raw_response import is_raw, raw_spread, warn_of_raw_response
+from sparsesvr._models.raw_response import (
+    has_only_factors,
+    is_raw,
+    spread_to_reach,
+    warn_of_raw_response,
+)
 from sparsesvr._models.regression.diagnostics import warn_of_unconverged
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
 from sparsesvr._solvers.medians import robust_spread
@@ -215,20 +220,22 @@ class KernelSVR(Model[Sample]):
                 "scale=True.",
                 EmptyModelWarning,
             )
-        results = KernelSVRResults(self, fit, *tuning)
+        sample, used = self._sample, self._sample.weights > 0
         if fit.solution.dual.any() and spec.response_scale is None:
-            if is_raw(self._sample):
-                resid = results.resid.to_numpy()[self._sample.weights > 0]
-                warn_of_raw_response(self._sample, resid, spec.epsilon, spec.cost)
-            else:
-                _warn_of_inflated_unit(self._sample, fit.units.y_unit)
-        return results
+            if has_only_factors(sample):
+                fitted = fit.predictor.basis.values(sample.design.X[used], fit.predictor.coef)
+                warn_of_raw_response(sample, sample.y[used] - fitted, spec.epsilon, spec.cost)
+            elif not is_raw(sample):
+                _warn_of_inflated_unit(sample, fit.units.y_unit)
+        return KernelSVRResults(self, fit, *tuning)
 
 
 def _raw_costs(sample: Sample, kernel: Kernel) -> list[float]:
-    """A fit grows as the cost times the kernel's values, and must reach the response's spread."""
-    X = sample.design.X[:: 1 + len(sample.y) // _ROWS_SIZED]
-    shortfall = raw_spread(sample) / max(kernel(X, X).diagonal().mean(), 1)
+    """A row moves the fit by the cost times its weight times the kernel's variance, at most."""
+    used = np.flatnonzero(sample.weights)
+    X = sample.design.X[used[:: 1 + len(used) // _ROWS_SIZED]]
+    K, weight = kernel(X, X), sample.weights[used].min()
+    shortfall = spread_to_reach(sample) / max(weight, 1) / max(K.diagonal().mean() - K.mean(), 1)
     n_more = round(np.log2(max(shortfall, 1)) / 2)
     return [*_COSTS, *(_COSTS[-1] * 4.0**power for power in range(1, 1 + n_more))]
 

@@ -12,7 +12,7 @@ from sparsesvr._fitting.regression.exact_fit import as_missing_code, warn_of_exa
 from sparsesvr._fitting.regression.rounding import warn_of_rounding
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._models.raw_response import warn_of_raw_response
+from sparsesvr._models.raw_response import has_only_factors, warn_of_raw_response
 from sparsesvr._solvers.averaging.posterior import MOST_ERROR
 from sparsesvr._solvers.medians import median, robust_spread
 
@@ -56,7 +56,7 @@ def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
         )
     elif tuned and fit.spec.loss.robust:
         warn_of_exact_fit(fit.sample, fit.units, fit.coef)
-    elif (spec := fit.spec).response_scale is None:
+    elif (spec := fit.spec).response_scale is None and has_only_factors(fit.sample):
         # An L0 penalty has no units, but a ridge has.
         has_ridge = spec.penalty != "al0" or spec.q == 2
         cost = spec.loss.options.get("cost", np.inf) if has_ridge else np.inf
