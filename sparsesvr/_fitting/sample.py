@@ -62,6 +62,11 @@ class Sample:
         return Scaling.of(self.y[:, None], self.weights, np.array([True]))
 
     @property
+    def scales_response(self) -> bool:
+        """Whether e1071 would standardise the response: only if it does so to some column."""
+        return bool(self.scaled[~self.scaling.constant].any())
+
+    @property
     def terms(self) -> Indices:
         """A number for each column, from 0, which the columns of one term share."""
         return pd.factorize(np.array(self.design.features.terms))[0]

@@ -25,27 +25,15 @@ _NORMAL_WIDTH = 3.29
 _FEWEST_ROWS = 3
 
 
-def is_raw(sample: Sample) -> bool:
-    """Whether the response stays in its own units, unless ``response_scale`` is given."""
-    return not sample.scaled[~sample.scaling.constant].any()
-
-
 def has_only_factors(sample: Sample) -> bool:
-    """Whether it is raw for that reason, which the user may not expect."""
+    """Whether the response is raw because no number varies, which the user may not expect."""
     varies = ~sample.scaling.constant
     return bool(varies.any() and not sample.design.features.scalable[varies].any())
 
 
-def raw_spread(sample: Sample, also: Iterable[float] = ()) -> float:
-    """The response's spread, which a few outliers do not inflate, but these values ``also`` do."""
-    y, weights = sample.y[sample.weights > 0], sample.weights[sample.weights > 0]
-    ends = [*quantiles(y, weights, np.array([0.05, 0.95])), *also]
-    return max(float(np.ptp(ends)) / _NORMAL_WIDTH, robust_spread(y, weights))
-
-
 def spread_to_reach(sample: Sample) -> float:
-    """The same with every level's effect, however rare the level."""
-    return raw_spread(sample, _medians_of_levels(sample))
+    """The response's spread, with every level's effect, however rare the level."""
+    return _spread(sample, _medians_of_levels(sample))
 
 
 def warn_of_raw_response(sample: Sample, resid: Vector, epsilon: float, cost: float) -> None:
@@ -53,7 +41,7 @@ def warn_of_raw_response(sample: Sample, resid: Vector, epsilon: float, cost: fl
     # With no noise beyond it, the tube takes its whole width off each effect.
     full = np.mean(np.abs(resid) <= _NEAR_EDGE * epsilon) > _MOST_INSIDE
     reach = max(cost * sample.weights.sum() / _AMPLE_REACH, _UNLIKE_ONE)
-    spread = raw_spread(sample)
+    spread = _spread(sample)
     if spread < (_WIDE_IF_FULL if full else _WIDE) * min(epsilon, _USUAL_EPSILON):
         harm = f"epsilon={epsilon:g} is a wide tube that can hide effects"
     elif np.ptp(sample.y) > reach and (spread := spread_to_reach(sample)) > reach:
@@ -64,6 +52,13 @@ def warn_of_raw_response(sample: Sample, resid: Vector, epsilon: float, cost: fl
         "Every predictor is a factor, so as in e1071 the response is not standardised. Beside its "
         f"spread of {spread:.3g}, {harm}. Pass response_scale='mad', and tune the cost."
     )
+
+
+def _spread(sample: Sample, also: Iterable[float] = ()) -> float:
+    """The response's spread, which a few outliers do not inflate, but these values ``also`` do."""
+    y, weights = sample.y[sample.weights > 0], sample.weights[sample.weights > 0]
+    ends = [*quantiles(y, weights, np.array([0.05, 0.95])), *also]
+    return max(float(np.ptp(ends)) / _NORMAL_WIDTH, robust_spread(y, weights))
 
 
 def _medians_of_levels(sample: Sample) -> Iterator[float]:

@@ -79,7 +79,7 @@ class Standardised:
         columns.apply(raw, out=X[:, 1:])
 
         of_y, y_mean, y_sd = sample.y_scaling, 0.0, 1.0
-        if standard.factor[sample.scaled].any():
+        if sample.scales_response:
             y_mean, y_sd = of_y.center.item(), 1 / (of_y.factor.item() or 1)
         if response_scale == "mad":
             response_scale = robust_spread(y, weights)

@@ -18,12 +18,7 @@ from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_swamping_res
 from sparsesvr._models.evidence import warn_of_miscounted_rows
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.model import Model
-from sparsesvr._models.raw_response import (
-    has_only_factors,
-    is_raw,
-    spread_to_reach,
-    warn_of_raw_response,
-)
+from sparsesvr._models.raw_response import has_only_factors, spread_to_reach, warn_of_raw_response
 from sparsesvr._models.regression.diagnostics import warn_of_unconverged
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
 from sparsesvr._solvers.medians import robust_spread
@@ -169,7 +164,7 @@ class KernelSVR(Model[Sample]):
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
         usual = _usual_gammas(self._sample)
         kernels = grids.kernels(kernel, self._n_columns, gamma, usual, degree=degree, coef0=coef0)
-        raw = cost is None and response_scale is None and is_raw(self._sample)
+        raw = cost is None and response_scale is None and not self._sample.scales_response
         usual_costs = _raw_costs(self._sample, kernels[0]) if raw else _COSTS
         costs = sorted(grids.values("cost", cost, usual_costs))
         spec = partial(
@@ -220,13 +215,12 @@ class KernelSVR(Model[Sample]):
                 "scale=True.",
                 EmptyModelWarning,
             )
-        sample, used = self._sample, self._sample.weights > 0
         if fit.solution.dual.any() and spec.response_scale is None:
-            if has_only_factors(sample):
-                fitted = fit.predictor.basis.values(sample.design.X[used], fit.predictor.coef)
-                warn_of_raw_response(sample, sample.y[used] - fitted, spec.epsilon, spec.cost)
-            elif not is_raw(sample):
-                _warn_of_inflated_unit(sample, fit.units.y_unit)
+            if self._sample.scales_response:
+                _warn_of_inflated_unit(self._sample, fit.units.y_unit)
+            elif has_only_factors(self._sample):
+                resid = fit.solution.resid - fit.solution.intercept
+                warn_of_raw_response(self._sample, resid, spec.epsilon, spec.cost)
         return KernelSVRResults(self, fit, *tuning)
 
 
