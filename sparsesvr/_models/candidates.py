@@ -99,7 +99,11 @@ class CrossValidation(Tuned[CrossValidated, AnyResults]):
     def _method(self) -> str:
         passed = self._candidates.scores["error"].isna().sum()
         method = f"{self._candidates.folds} of {len(self._candidates.specs)} candidates"
-        return method + (f", {passed} passed over as infeasible or unconverged" if passed else "")
+        if passed:
+            method += f", {passed} passed over as infeasible or unconverged"
+        if unscored := self._candidates.unscored.sum():
+            method += f", without {unscored:,} of the held-out rows, set aside as far out"
+        return method
 
 
 class RegressionCV(CrossValidation[AnyResults]):

@@ -10,6 +10,7 @@ import pandas as pd
 
 from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._exceptions import LeverageWarning, warn
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._fitting.spec import Tunable
 from sparsesvr._tuning import parallel
@@ -20,6 +21,8 @@ from sparsesvr._tuning.metrics import Metric
 RULES = ("min", "1se")
 # A difference that lies in one fold alone equals its standard error, up to rounding.
 _TIES_INCLUDED = 1 + 1e-9
+# Random folds judge a few borderline rows otherwise than all the rows do.
+_FEW_UNSCORED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class CrossValidated(Candidates):
     """Candidates scored by ``error`` and its ``se``, after ``n_selected`` if they select.
 
     ``errors`` and ``statuses`` have a row for each fold; the statuses have one more, first, if
-    all the rows were fitted too.
+    all the rows were fitted too. ``unscored`` are the rows that their fold's screen set aside.
     """
 
     metric: Metric
@@ -35,6 +38,7 @@ class CrossValidated(Candidates):
     errors: Matrix
     statuses: Indices
     fold_weights: Vector
+    unscored: Mask
 
     def position(self, rule: str, passed_over: Sequence[int] = ()) -> int:
         """The first candidate with the least error, or the first of its series that is near it."""
@@ -71,6 +75,8 @@ def cross_validate(
     for held_out in folds.held_out:
         training = screen(sample.without(held_out)) if screen else sample.without(held_out)
         splits.append((training, held_out & (weights > 0) & ~training.set_aside))
+    unscored = (weights > 0) & ~np.any([scored for _, scored in splits], axis=0)
+    _check_unscored(unscored, sample, whole or sample)
     tasks = list(product(splits, grid))
     runs = parallel.run(partial(_score, metric, weights), tasks, n_jobs, "Folds")
     errors, statuses, sizes = np.concatenate(runs).T.reshape(3, len(splits), -1)
@@ -80,9 +86,23 @@ def cross_validate(
     error, se = mean_and_standard_error(errors, fold_weights)
     counted = {"n_selected": sizes[0].astype(int)} if whole else {}
     scores = pd.DataFrame(counted | {"error": error, "se": se})
+    statuses = statuses.astype(np.intp)
     return CrossValidated(
-        sample, grid, scores, metric, folds, errors, statuses.astype(np.intp), fold_weights
+        sample, grid, scores, metric, folds, errors, statuses, fold_weights, unscored
     )
+
+
+def _check_unscored(unscored: Mask, sample: Sample, whole: Sample) -> None:
+    """A fold that lies apart, such as a site, can be set aside although the whole fit keeps it."""
+    remedy = "Use folds that mix the rows, or leverage='none'."
+    if unscored.sum() == sample.nobs:
+        raise ValueError(f"Every fold lies too far from the others to be scored. {remedy}")
+    if (count := np.sum(unscored & ~whole.set_aside)) > _FEW_UNSCORED * sample.nobs:
+        warn(
+            f"{count:,} rows that the fit keeps lie far from the other folds and are not scored, "
+            f"so the error may be much too low. {remedy}",
+            LeverageWarning,
+        )
 
 
 def _score(

@@ -1,8 +1,8 @@
 """The held-out errors that cross-validation can minimise."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,12 @@ class Metric:
     error: Callable[[NDArray[Any], Matrix, Vector], float]
     balanced: bool = False
     class_weight: tuple[float, ...] | None = None
+
+    def weighted(self, class_weight: tuple[float, ...] | None) -> Self:
+        """The metric with these costs of an error in each class, if any, and named for them."""
+        if class_weight is None:
+            return self
+        return replace(self, label=f"class-weighted {self.label}", class_weight=class_weight)
 
     def weights(self, sample: Sample) -> Vector:
         """What an error in each row costs."""

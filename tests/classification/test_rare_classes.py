@@ -99,12 +99,36 @@ def test_a_rare_class_among_three_gets_its_own_thresholds():
 
 
 @each_model
-@pytest.mark.parametrize("options", [{"metric": "balanced"}, {"class_weight": "balanced"}])
-def test_balancing_finds_the_rare_class_nearly_as_well_as_can_be(model, options):
-    actual, new = rare(1, 20_000, 1.0)
+@pytest.mark.parametrize("names", [["metric"], ["class_weight"], ["metric", "class_weight"]])
+def test_balancing_finds_the_rare_class_nearly_as_well_as_can_be(model, names):
+    (actual, new), options = rare(1, 20_000, 1.0), dict.fromkeys(names, "balanced")
     fits = [model(*rare(seed, 1000, 1.0)).select(folds=3, **options) for seed in (0, 2, 3)]
     found = np.mean([ss.metrics.balanced_accuracy(actual, fit.predict(new)) for fit in fits])
     assert found > ss.metrics.balanced_accuracy(actual, new.sum(axis=1) > 1.5) - 0.03
+
+
+def test_the_summary_names_the_weights_in_its_errors():
+    (y, X), folds = rare(0, 300, 1.0, share=0.2), np.arange(300) % 3
+    cv = ss.NHSVM(y, X).cross_validate(folds, c1=1, c2=1, class_weight={True: 5})
+    wrong = np.empty(300)
+    for test in (folds == fold for fold in range(3)):
+        fit = ss.NHSVM(y[~test], X[~test]).fit(class_weight={True: 5})
+        wrong[test] = fit.predict(X[test]) != y[test]
+    error, tuning = np.average(wrong, weights=1 + 4 * y), cv.select().tuning
+    assert f"cross-validated class-weighted error rate of {error:.4g}" in tuning
+    assert "made the class-weighted error rate" in tuning
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"class_weight": {True: 4}}, "a row of True counts as 16.0 of False"),
+        ({"rule": "probable"}, "Give class_weight='balanced' as well"),
+    ],
+)
+def test_options_that_unbalance_the_balanced_metric_are_pointed_out(options, message):
+    with pytest.warns(UserWarning, match=message):
+        ss.NHSVM(*rare(0, 100, 1.0, share=0.2)).select(metric="balanced", c1=1, c2=1, **options)
 
 
 @each_model

@@ -152,6 +152,17 @@ def test_cross_validation_decides_inside_each_fold_and_scores_no_rejected_row():
         fit, test = training.fit(response_scale="mad", **RESIST), (folds == fold) & (X[:, 0] < 20)
         assert error == pytest.approx(np.abs(y[test] - fit.predict(X[test])).mean())
     assert cv.select().set_aside.tolist() == [0, 1, 2, 3, 4]
+    assert "without 5 of the held-out rows" in cv.select().tuning
+
+
+def test_folds_that_lie_apart_do_not_go_unscored_in_silence():
+    rng, site = np.random.default_rng(0), np.repeat([0, 1, 2, 2], 40)
+    X = rng.normal(size=(160, 2)) + np.outer(site == 2, [12, 0])
+    model = ss.SparseSVR(X @ [2, 1] - 30 * (site == 2) + rng.normal(size=160) / 2, X)
+    with pytest.raises(ValueError, match="Every fold lies too far from the others"):
+        model.cross_validate(site == 2, cost=1, **RESIST)
+    with pytest.warns(ss.LeverageWarning, match="80 rows that the fit keeps"):
+        model.cross_validate(site, cost=1, **RESIST)
 
 
 def test_dummies_and_counts_that_are_mostly_zero_make_no_row_far():

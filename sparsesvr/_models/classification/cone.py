@@ -212,10 +212,12 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
             As for :meth:`fit`. Under ``rule="probable"`` each fold's fit is calibrated on folds of
             its own, which takes six times as long.
         class_weight : optional
-            As for :meth:`fit`. It also weighs the metric.
+            As for :meth:`fit`. It also weighs the metric's rows, and tilts the probabilities that
+            the log loss scores. "balanced" leaves the balanced metric as it is.
         threshold : float or sequence, optional
             Fixes the threshold. By default the candidates are scored at 0, and the chosen one's is
             then tuned: for the balanced error if that is the metric, and otherwise for the error.
+            ``rule="probable"`` sets its own, from ``class_weight`` alone.
         metric : {"error", "balanced", "auc", "log_loss"}
             The share of rows misclassified; the mean of that share over the classes; one less the
             mean area under each class's ROC curve; or minus the mean log probability of the actual

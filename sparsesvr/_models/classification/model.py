@@ -32,6 +32,8 @@ from sparsesvr._tuning.metrics import OF_CLASSIFIERS, Metric
 
 AnyResults = TypeVar("AnyResults", bound=ClassifierResults)
 _COSTLY_GB = 2
+# Costs that are nearer than this ratio move a boundary little.
+_UNEQUAL = 1.5
 
 
 class Classifier(Model[ClassSample], Generic[AnyResults]):
@@ -132,6 +134,7 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             fit, y = fit.at(thresholds), self._sample.y[held_out.rows]
             if thresholds.any():
                 rate = OF_CLASSIFIERS["balanced" if metric.balanced else "error"]
+                rate = rate.weighted(metric.class_weight)
                 scores = least_margins(held_out.margins - thresholds[:, None])
                 error = rate.error(y, scores, held_out.weights * costs[y])
                 tuning += f"; moving the threshold then made the {rate.label} {error:.4g}"
@@ -153,10 +156,14 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
         if metric == "log_loss" and (rule := rule or "probable") != "probable":
             raise ValueError(f"metric='log_loss' needs rule='probable', not {rule!r}.")
         spec = self._spec(losses[0], kernels[0], rule=rule, **shared)
-        measure = replace(measure, class_weight=spec.loss.class_weight)
+        # Asked for twice, the classes are still balanced once.
+        if not (measure.balanced and isinstance(shared["class_weight"], str)):
+            measure = measure.weighted(spec.loss.class_weight)
+        if measure.balanced:
+            self._warn_of_imbalance(measure, spec)
         assigned = self._folds(folds, seed, strata=self._sample.y)
         self._require_spread(assigned, in_every_fold=metric == "auc")
-        losses = [replace(loss, class_weight=measure.class_weight) for loss in losses]
+        losses = [replace(loss, class_weight=spec.loss.class_weight) for loss in losses]
         grid = [[replace(spec, kernel=kernel, loss=loss) for loss in losses] for kernel in kernels]
         whole = self._sample if spec.selects else None
         candidates = cross_validate(self._sample, grid, measure, assigned, n_jobs, whole)
@@ -169,6 +176,24 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
                 "No candidate converged in every fold. Use scale=True or another grid."
             )
         return ClassifierCV(self, candidates, partial(self._refit, measure, assigned))
+
+    def _warn_of_imbalance(self, balanced: Metric, spec: ClassifierSpec) -> None:
+        """Say if other options keep the balanced metric from counting the classes equally."""
+        costs = balanced.costs(self._sample)
+        if (ratio := costs.max() / costs.min()) < _UNEQUAL:
+            return
+        if balanced.class_weight:
+            dearest, cheapest = self.classes[costs.argmax()], self.classes[costs.argmin()]
+            warn(
+                "metric='balanced' counts the classes equally, and class_weight multiplies that: "
+                f"a row of {dearest!r} counts as {ratio:,.1f} of {cheapest!r}. If the weights are "
+                "only to undo the classes' sizes, use metric='error'."
+            )
+        elif spec.rule == "probable" and spec.class_weight is None:
+            warn(
+                "rule='probable' predicts the likeliest class, which neglects a small one even "
+                "under metric='balanced'. Give class_weight='balanced' as well."
+            )
 
     def _require_spread(self, folds: Folds, *, in_every_fold: bool) -> None:
         for label, rows in zip(self.classes, self._sample.members, strict=True):
