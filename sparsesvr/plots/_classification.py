@@ -66,7 +66,8 @@ def planes(
     With two predictors the axes are those predictors, and a kernel fit shows its curved boundary.
     With any other number the axes are the values of the two planes: a projection in which each
     row is still on its true side of the boundary. Wherever the planes are flat, a cone fit also
-    shows the ellipse that its ``eta`` keeps on each class's own side.
+    shows the ellipse that its ``eta`` keeps on each class's own side. A threshold beyond -1 or 1,
+    such as class weights can give, or ``rule="nearest"``, may put the boundary across it.
 
     Parameters
     ----------
@@ -105,7 +106,8 @@ def planes(
         if (lead := lead.reshape(_GRID_SIDE, -1)).max() > 0:
             ax.contourf(xs, ys, lead, [0, np.inf], colors=f"C{k}", alpha=0.08)
             _zero_level(ax, xs, ys, lead, GUIDE["color"], "-")
-    entries.append((Line2D([], [], color=GUIDE["color"]), "Boundary"))
+    moved = ", moved by a threshold" * bool(view.predictor.thresholds.any())
+    entries.append((Line2D([], [], color=GUIDE["color"]), f"Boundary{moved}"))
     if view.boundary and view.flat:
         for k, heights in zip(view.shown, view.heights(grid), strict=True):
             _zero_level(ax, xs, ys, heights.reshape(_GRID_SIDE, -1), f"C{k}", "--")

@@ -52,6 +52,12 @@ def test_ellipses_lie_at_the_mahalanobis_distance_that_eta_asks():
         np.testing.assert_allclose(distances, square)
 
 
+@pytest.mark.parametrize(("threshold", "name"), [(0, ""), (3, ", moved by a threshold")])
+def test_a_boundary_that_may_cross_an_ellipse_is_named_as_moved(threshold, name):
+    legend = plots.planes(two_classes([2, 3]).fit(threshold=threshold)).get_legend()
+    assert f"Boundary{name}" in [text.get_text() for text in legend.get_texts()]
+
+
 def test_projected_ellipses_keep_the_models_margin():
     first, second = (
         p.get_xy() @ [1, -1] for p in plots.planes(two_classes([0, 1, 2]).fit()).patches

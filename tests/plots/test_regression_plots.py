@@ -54,6 +54,13 @@ def test_cross_validation_marks_both_rules_on_one_curve(model, options):
         assert mark.tolist() in curve.tolist()
 
 
+def test_one_gross_response_does_not_flatten_the_held_out_error():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    cv = ss.SparseSVR(np.append(9999, X[1:] @ [2, 1, 0.5]), X[:, :2]).cross_validate(n_grid=6)
+    (low, high), errors = plots.cross_validation(cv).get_ylim(), cv.table["error"]
+    assert low < errors.min() < errors.max() < high < low + 2 * np.ptp(errors)
+
+
 def test_least_squares_is_drawn_against_lam_and_without_a_tube(data):
     model = ss.SparseOLS.from_formula("strength ~ .", data)
     assert plots.path(model.fit_path(n_grid=4)).get_xlabel() == "lam"
