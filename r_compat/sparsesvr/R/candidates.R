@@ -107,12 +107,19 @@ plotted_rows <- function(candidates) {
   which(ridge == ridge[candidates$chosen[1]])
 }
 
+# The line type of each rule whose choice is among the plotted rows.
+marked_rules <- function(candidates) {
+  stats::setNames(2:3, names(candidates$chosen))[candidates$chosen %in% plotted_rows(candidates)]
+}
+
 plot_candidates <- function(candidates, values, defaults, ...) {
   table <- candidates$table[plotted_rows(candidates), ]
   name <- parameter_name(candidates)
-  axis <- list(log = "x", xlab = paste(name, "(variables selected along the top)"))
+  label <- toString(c(name, sprintf("at c = %g", table[["c"]][1])))
+  axis <- list(log = "x", xlab = paste(label, "(variables selected along the top)"))
   plot_with(table[[name]], values, c(axis, defaults), ...)
-  graphics::abline(v = candidates$table[candidates$chosen, name], lty = 2:3)
+  dashes <- marked_rules(candidates)
+  graphics::abline(v = candidates$table[candidates$chosen[names(dashes)], name], lty = dashes)
   graphics::axis(3, at = table[[name]], labels = table$n_selected, tick = FALSE)
   table[[name]]
 }
@@ -123,7 +130,11 @@ plot.cv.sparsesvr <- function(x, ...) {
   low <- table$error - table$se
   high <- table$error + table$se
   label <- paste("Mean", cv$loss, "error")
-  defaults <- list(ylim = range(low, high), pch = 20, col = 2, ylab = label)
+  # One gross response lengthens every bar alike. They then run off, not to flatten the curve.
+  span <- diff(range(table$error))
+  dwarfed <- span > 0 && span < max(table$se) / 5
+  limits <- if (dwarfed) grDevices::extendrange(table$error, f = 0.25) else range(low, high)
+  defaults <- list(ylim = limits, pch = 20, col = 2, ylab = label)
   along <- plot_candidates(cv, table$error, defaults, ...)
   graphics::segments(along, low, y1 = high, col = "grey50")
   graphics::legend("topright", names(cv$chosen), lty = 2:3, bg = "white")
@@ -141,10 +152,11 @@ plot.path.sparsesvr <- function(x, ...) {
   colours <- ifelse(seq_along(entered) <= 7, seq_along(entered), "grey75")
   for (k in rev(seq_along(entered))) graphics::lines(along, slopes[entered[k], ], col = colours[k])
   named <- seq_len(min(7, length(entered)))
+  dashes <- marked_rules(path)
   graphics::legend(
     if (parameter_name(path) == "cost") "topleft" else "topright",
-    c(rownames(slopes)[entered[named]], names(path$chosen)),
-    col = c(named, 1, 1), lty = c(rep(1, length(named)), 2:3), bty = "n", cex = 0.8
+    c(rownames(slopes)[entered[named]], names(dashes)),
+    col = c(named, 1, 1), lty = c(rep(1, length(named)), dashes), bty = "n", cex = 0.8
   )
   invisible(x)
 }

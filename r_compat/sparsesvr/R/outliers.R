@@ -55,12 +55,14 @@ plot.sparsesvr <- function(x, which = "residuals", ...) {
 
 plot_residuals <- function(fit, ...) {
   tube <- fit$tube %||% 0
+  left_out <- row_weights(fit) == 0
   defaults <- list(
-    xlab = "Fitted value", ylab = "Residual", ylim = range(fit$residuals, -tube, tube),
+    xlab = "Fitted value", ylab = "Residual", ylim = range(fit$residuals[!left_out], -tube, tube),
     main = paste0(fit$method, if (tube > 0) " and its tube"),
     pch = ifelse(seq_along(fit$residuals) %in% fit$index, 20, 1)
   )
-  plot_with(fit$fitted.values, fit$residuals, defaults, ...)
+  # The other rows are blanked, so that a user's colour for each row still finds its own.
+  plot_with(replace(fit$fitted.values, left_out, NA), fit$residuals, defaults, ...)
   graphics::abline(h = c(-1, 0, 1) * tube, lty = c(2, 1, 2), col = 2)
 }
 
@@ -90,11 +92,32 @@ plot_outliers <- function(fit, ...) {
 # The residuals, with the names of the worst rows whose `badness` is above 1.
 plot_odd_rows <- function(along, table, badness, defaults, ..., top = 5) {
   defaults$ylab <- "Residual, in robust standard deviations"
-  plot_with(along, table$residual, defaults, ...)
+  at <- plot_compressed(list(x = along, y = table$residual), defaults, ...)
   worst <- order(-badness)[seq_len(min(top, sum(badness > 1)))]
   if (length(worst)) {
-    side <- ifelse(along[worst] > mean(range(along)), 2, 4)
-    table <- table[worst, ]
-    graphics::text(along[worst], table$residual, rownames(table), pos = side, cex = 0.7)
+    side <- ifelse(at$x[worst] > mean(range(at$x)), 2, 4)
+    graphics::text(at$x[worst], at$y[worst], rownames(table)[worst], pos = side, cex = 0.7)
   }
+}
+
+# An axis with a gross row is logarithmic beyond 10, unless the user has taken charge of it.
+plot_compressed <- function(points, defaults, ...) {
+  compress <- function(x) sign(x) * pmin(abs(x), 10 + 5 * log10(pmax(abs(x), 10) / 10))
+  largest <- vapply(points, function(x) max(abs(x)), 0)
+  given <- ...names()
+  is_set <- function(axis) any(c(paste0(axis, c("lim", "axt")), "log", "axes") %in% given)
+  gross <- Filter(Negate(is_set), names(points)[largest > 30])
+  for (axis in gross) {
+    points[[axis]] <- compress(points[[axis]])
+    own <- paste0(axis, c("lim", "axt", "lab"))
+    limits <- range(points[[axis]], compress(defaults[[own[1]]] %||% 0))
+    defaults[own] <- list(limits, "n", paste0(defaults[[own[3]]], "; log beyond 10"))
+  }
+  plot_with(points$x, points$y, defaults, ...)
+  for (axis in gross) {
+    ticks <- c(5, if (largest[[axis]] < 300) c(20, 50, 200), 10^seq_len(log10(largest[[axis]])))
+    ticks <- c(-ticks, 0, ticks)
+    graphics::axis(match(axis, names(points)), compress(ticks), sprintf("%g", ticks))
+  }
+  points
 }

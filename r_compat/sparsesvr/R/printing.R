@@ -39,10 +39,17 @@ plot_with <- function(x, y, defaults, ...) {
   do.call(graphics::plot, c(list(x, y), defaults, list(...)), quote = TRUE)
 }
 
-legend_above <- function(labels, ...) {
-  graphics::legend("bottom",
-    legend = labels, ..., horiz = TRUE, inset = 1, xpd = TRUE, bty = "n", text.width = NA
-  )
+# In up to three rows, and then as small as it must be to fit the plot's width.
+legend_above <- function(labels, ..., cex = 1) {
+  draw <- function(columns, cex, plot) {
+    graphics::legend("bottom",
+      legend = labels, ..., ncol = columns, cex = cex, plot = plot,
+      inset = 1, xpd = TRUE, bty = "n", text.width = NA
+    )
+  }
+  widths <- function(columns) draw(columns, cex, FALSE)$rect$w / diff(graphics::par("usr")[1:2])
+  columns <- ceiling(length(labels) / min(3, ceiling(abs(widths(length(labels))))))
+  draw(columns, cex / max(1, abs(widths(columns))), TRUE)
 }
 
 # The largest of some named probabilities, each beside its name.
@@ -51,7 +58,8 @@ plot_shares <- function(shares, label, top, ...) {
   at <- seq_along(shares)
   margins <- graphics::par("mai")
   widest <- max(graphics::strwidth(names(shares), "inches"))
-  margins[2] <- min(widest + 0.4, graphics::par("fin")[1] / 2)
+  room <- min(widest, graphics::par("fin")[1] / 2)
+  margins[2] <- room + 0.4
   old <- graphics::par(mai = margins)
   on.exit(graphics::par(old))
   defaults <- list(
@@ -59,6 +67,6 @@ plot_shares <- function(shares, label, top, ...) {
   )
   plot_with(shares, at, defaults, ...)
   graphics::segments(0, at, shares)
-  graphics::axis(2, at, names(shares), las = 1, gap.axis = -1)
+  graphics::axis(2, at, names(shares), las = 1, gap.axis = -1, cex.axis = room / widest)
   graphics::abline(v = 0.5, lty = 2)
 }

@@ -14,8 +14,10 @@ plot.nhsvm <- function(x, pair = NULL, ..., formula = NULL, slice = list()) {
 }
 
 plot_regions <- function(fit, formula, slice, ...) {
-  x <- stats::model.matrix(fit)[, -1]
-  axes <- if (is.null(formula)) telling_columns(fit, x) else named_columns(fit, formula)
+  counted <- row_weights(fit) > 0
+  x <- stats::model.matrix(fit)[counted, -1]
+  actual <- match(fit$y[counted], fit$classes)
+  axes <- if (is.null(formula)) telling_columns(fit, x, actual) else named_columns(fit, formula)
   if (sum(names(slice) %in% fit$names[-axes]) < length(slice)) {
     refuse("slice must be named by columns of model.matrix(fit) other than the two that are drawn.")
   }
@@ -23,36 +25,73 @@ plot_regions <- function(fit, formula, slice, ...) {
     ends <- grDevices::extendrange(x[, j], f = 0.04) + c(-1, 1) * all(x[, j] == x[1, j])
     seq(ends[1], ends[2], length.out = 120)
   })
-  # The other columns follow their regression on the two, so that the plane passes among the rows.
-  slopes <- qr.coef(qr(cbind(1, x[, axes])), x)
-  slopes[is.na(slopes)] <- 0
-  slopes[, axes] <- rbind(0, diag(2))
-  for (name in names(slice)) slopes[, name] <- c(slice[[name]], 0, 0)
-  winners <- by_blocks(cbind(1, as.matrix(expand.grid(ticks))), "level", function(grid) {
-    values <- decision_values(fit, grid %*% slopes[, fit$needed, drop = FALSE])
-    match(as.character(classify(fit, values)), fit$classes)
-  })
+  class_at <- sliced_classifier(fit, x, axes, slice)
+  winners <- class_at(as.matrix(expand.grid(ticks)))
+  fitted <- match(as.character(fit$fitted.values[counted]), fit$classes)
+  agreement <- mean((class_at(x[, axes]) == fitted) %in% TRUE)
 
   colours <- grDevices::hcl.colors(length(fit$classes), "Dark 3")
   shapes <- (seq_along(colours) - 1) %% 25 + 1
   defaults <- list(
-    type = "n", xlab = fit$names[axes[1]], ylab = fit$names[axes[2]], xaxs = "i", yaxs = "i"
+    type = "n", xlab = fit$names[axes[1]], ylab = fit$names[axes[2]], xaxs = "i", yaxs = "i",
+    sub = if (agreement < 0.9) {
+      sprintf("A slice: %.0f%% of the rows lie outside their fitted class", 100 * (1 - agreement))
+    }
   )
   plot_with(range(ticks[[1]]), range(ticks[[2]]), defaults, ...)
   pale <- vapply(colours, function(full) grDevices::colorRampPalette(c("white", full))(6)[2], "")
   graphics::image(ticks[[1]], ticks[[2]], matrix(winners, length(ticks[[1]])),
     col = pale, breaks = 0:length(colours) + 0.5, add = TRUE
   )
-  actual <- match(fit$y, fit$classes)
   graphics::points(x[, axes], col = colours[actual], pch = shapes[actual])
   graphics::box()
   legend_above(fit$classes, col = colours, pch = shapes)
 }
 
+# A function that gives the position of the class at each point in the plane of the two axes.
+sliced_classifier <- function(fit, x, axes, slice) {
+  # The other columns follow their regression on the two, so that the plane passes among the rows.
+  slopes <- qr.coef(qr(cbind(1, x[, axes])), x)
+  slopes[is.na(slopes)] <- 0
+  slopes[, axes] <- rbind(0, diag(2))
+  for (name in names(slice)) slopes[, name] <- c(slice[[name]], 0, 0)
+  limits <- apply(x[, axes], 2, range)
+  colnames(limits) <- gsub("`", "", colnames(limits))
+  computed <- fit$needed & computed_from(fit, colnames(limits)) & !fit$names %in% names(slice)
+  computed[axes] <- FALSE
+  function(points) {
+    by_blocks(points, "class", function(block) {
+      rows <- cbind(1, block) %*% slopes
+      if (any(computed)) rows[, computed] <- columns_at(fit, block, limits, computed)
+      values <- decision_values(fit, rows[, fit$needed, drop = FALSE])
+      match(as.character(classify(fit, values)), fit$classes)
+    })
+  }
+}
+
+# Which columns need no variables but these, as I(u^2) and u:v need only u and v.
+computed_from <- function(fit, variables) {
+  if (is.null(fit$terms)) {
+    return(FALSE)
+  }
+  follows <- vapply(formula_variables(fit$terms), function(code) {
+    all(intersect(all.vars(code), fit$columns) %in% variables)
+  }, NA)
+  follows[names(fit$entangled)] <- FALSE
+  vapply(term_plan(fit)$uses, function(used) all(follows[used]), NA)[fit$assign]
+}
+
+# Beyond the `limits` of the rows a term, such as log(u), may have no value, so that stays blank.
+columns_at <- function(fit, points, limits, wanted) {
+  points[t(t(points) < limits[1, ] | t(points) > limits[2, ])] <- NA
+  newdata <- stats::setNames(data.frame(points, row.names = NULL), colnames(limits))
+  suppressWarnings(new_rows(fit, newdata, wanted, "missing")$x)
+}
+
 # The two columns along which the classes' means differ most, those that the fit uses first.
-telling_columns <- function(fit, x) {
+telling_columns <- function(fit, x, classes) {
   x <- scale(x)
-  between <- colSums(rowsum(x, fit$y)^2 / c(rowsum(rep(1, nrow(x)), fit$y)))
+  between <- colSums(rowsum(x, classes)^2 / c(rowsum(rep(1, nrow(x)), classes)))
   is_dummy <- apply(x, 2, function(column) length(unique(column)) <= 2)
   order(!fit$needed, is_dummy, -between)[1:2]
 }
@@ -69,8 +108,9 @@ plot_decisions <- function(fit, pair, ...) {
   if (!isTRUE(pair %in% c(names(fit$duels), seq_along(fit$duels)))) {
     refuse("pair must be the position or name of one of %s.", describe_names(names(fit$duels)))
   }
-  values <- fit$decision.values[, pair, drop = FALSE]
-  groups <- split(values, fit$y)[fit$classes[fit$duels[[pair]]$classes]]
+  counted <- row_weights(fit) > 0
+  values <- fit$decision.values[counted, pair, drop = FALSE]
+  groups <- split(values, fit$y[counted])[fit$classes[fit$duels[[pair]]$classes]]
   defaults <- list(
     xlab = paste("Decision value,", colnames(values)), ylab = "Actual class",
     xlim = range(groups, 0), ylim = c(0.5, 2.5), yaxt = "n", type = "n"

@@ -71,6 +71,7 @@ print.summary.sparsesvr <- function(x, digits = max(3, getOption("digits") - 3),
   print(x$coefficients, digits = digits)
   cat("\n")
   print_coding_note(fit)
+  print_scaling_note(fit)
   print_note("No p-values are given: they are invalid after selection. See average.sparsesvr().")
   invisible(x)
 }

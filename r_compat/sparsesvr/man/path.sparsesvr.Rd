@@ -11,7 +11,7 @@
 \description{
 Fits along a grid of costs, from the empty model to the full one or one of half as many variables
 as rows. The response is scaled as in \code{\link{cv.sparsesvr}}. \code{plot} draws the
-standardised coefficients.
+standardised coefficients; of several values of \code{c}, at the one that EBIC picks.
 }
 \usage{
 path.sparsesvr(formula, data = NULL, ..., x, y, method = "svr", scale = TRUE,

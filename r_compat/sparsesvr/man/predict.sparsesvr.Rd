@@ -50,8 +50,9 @@ caller lacks such a vector or function, it comes from the fit.
 \item{scaled}{Give the coefficients on the standardised scale, as \pkg{e1071} does.}
 \item{digits}{Significant digits to print.}
 \item{which}{\code{"residuals"} draws them against the fitted values, with the tube and the support
-  vectors filled. \code{"qq"} draws them against normal quantiles, and \code{"outliers"} against
-  the distances of \code{\link{outliers}}; both name the worst rows, \code{top = 5} of them.}
+  vectors filled, for the rows that have weight and were not set aside. \code{"qq"} draws them against normal quantiles, and \code{"outliers"} against
+  the distances of \code{\link{outliers}}; both name the worst rows, \code{top = 5} of them.
+  There a gross row makes an axis logarithmic beyond 10, unless its limits are given.}
 \item{\dots}{For \code{plot}, graphical parameters.}
 }
 \value{

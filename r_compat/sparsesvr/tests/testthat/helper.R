@@ -35,6 +35,16 @@ expect_draws <- function(code) {
   testthat::expect_gt(length(grDevices::recordPlot()[[1]]), 5)
 }
 
+# The arguments of each call that the code makes to one of R's drawing routines, such as "abline".
+drawn <- function(code, routine) {
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  grDevices::dev.control("enable")
+  testthat::expect_silent(code)
+  calls <- lapply(grDevices::recordPlot()[[1]], function(entry) as.list(entry[[2]]))
+  lapply(Filter(function(call) identical(call[[1]]$name, paste0("C_", routine)), calls), `[`, -1)
+}
+
 cars <- transform(mtcars, cyl = factor(cyl, c(8, 4, 6)), gear = ordered(gear), am = am == 1)
 
 # M of the book: e1071's intercept and slopes for y ~ dose.mg + age.

@@ -106,3 +106,9 @@ test_that("the fit prints, summarises and plots", {
   expect_equal(summary(fit)$r.squared, 1 - sum(residuals(fit)^2) / (31 * var(mtcars$mpg)))
   expect_draws(plot(fit, xlab = quote(hat(y))))
 })
+
+test_that("the summary warns against ranking a factor's standardised slope among the others", {
+  said <- function(formula) toString(capture.output(summary(plain(formula, cars))))
+  expect_match(said(mpg ~ wt + cyl), "A factor's own columns are not scaled")
+  expect_no_match(said(mpg ~ wt + hp:cyl), "not scaled")
+})
