@@ -86,9 +86,16 @@ def cross_validate(
     error, se = mean_and_standard_error(errors, fold_weights)
     counted = {"n_selected": sizes[0].astype(int)} if whole else {}
     scores = pd.DataFrame(counted | {"error": error, "se": se})
-    statuses = statuses.astype(np.intp)
     return CrossValidated(
-        sample, grid, scores, metric, folds, errors, statuses, fold_weights, unscored
+        sample,
+        grid,
+        scores,
+        metric,
+        folds,
+        errors,
+        statuses.astype(np.intp),
+        fold_weights,
+        unscored,
     )
 
 

@@ -25,6 +25,8 @@ STEERING = ("group_factors", "variables")
 
 _TO_SELECT = Effort(n_chains=4, block=40, n_rounds=14, error=0.02, decide=True, overtime=66)
 _MOST_NAMED = 30
+# So many standard deviations hold nearly all the noise, and the ridge takes up any room beyond.
+_WIDE_TUBE = 4
 
 
 def average(sample: Sample, spec: AverageSpec, n_jobs: object) -> AverageFit:
@@ -62,6 +64,10 @@ def select(
         penalty="none",
         variables=[names[j] for j in np.flatnonzero(chosen[1:]).tolist()],
     )
+    if chosen[1:].any():
+        _warn_of_wide_tube(
+            refit.loss.tube / per_unit * data.units.y_unit, noise * data.units.y_unit
+        )
     table = {"variable": list(names), "inclusion": found.inclusion[1:], "selected": chosen[1:]}
     return refit, _account(fit, chosen, names), pd.DataFrame(table)
 
@@ -93,6 +99,15 @@ def _warn_of_dispute(found: Posterior, names: Sequence[str]) -> None:
             f"average(n_draws={found.advised_draws}) weighs them with longer chains. If "
             "they are a factor's levels, weigh it whole with group_factors.",
             ConvergenceWarning,
+        )
+
+
+def _warn_of_wide_tube(tube: float, noise: float) -> None:
+    if tube > _WIDE_TUBE * noise:
+        warn(
+            f"epsilon makes a tube of half-width {tube:.3g}, where the noise is about {noise:.3g}, "
+            "so the slopes shrink until they fill it. Leave epsilon out, or give it in the "
+            "response's own units with response_scale=1."
         )
 
 

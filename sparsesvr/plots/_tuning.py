@@ -6,14 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Vector
 from sparsesvr._models.candidates import CrossValidation, candidates_of
 from sparsesvr.plots import _canvas
 from sparsesvr.plots._canvas import GREY, GUIDE, Entry, shortened
 
 _NOT_PARAMETERS = {"n_selected", "error", "se", "converged", "status"}
 _RULES = {"min": ("o", "C3"), "1se": ("s", "C2")}
-_LONGEST_BAR = 5
+_LONGEST_BAR = 10
 
 
 def cross_validation(
@@ -64,7 +63,11 @@ def cross_validation(
     if picks[1] not in curve.index:
         own = ax.plot(table[along][picks[1]], limits[picks[1]], "_", markersize=18, **GUIDE)[0]
         entries.append((own, "The same for 1se, which is off the curve"))
-    _leave_room_for(ax, np.r_[scored["error"], limits[curve.index]], curve["se"].max())
+    # One gross response lengthens every bar alike, which would flatten the curve.
+    shown = np.r_[scored["error"], limits[curve.index]]
+    if 0 < (span := np.ptp(shown)) < curve["se"].max() / _LONGEST_BAR:
+        ax.set_ylim(shown.min() - span / 4, shown.max() + span / 4)
+        entries[0] = (bars.lines[0], f"Error ± one SE of about {curve['se'].mean():.2g}, cut off")
     varied = [name for name in counts.index if counts[name] > 1 or name == along]
     for (rule, (marker, colour)), row in zip(_RULES.items(), picks, strict=True):
         ring: dict[str, Any] = {"markersize": 11, "markeredgewidth": 2, "fillstyle": "none"}
@@ -73,9 +76,3 @@ def cross_validation(
         entries.append((mark, f"{rule}: {setting}"))
     _canvas.legend(ax, entries)
     return ax
-
-
-def _leave_room_for(ax: Axes, errors: Vector, se: float) -> None:
-    """One gross response lengthens every bar alike. They then run off, not to flatten the curve."""
-    if 0 < (span := np.ptp(errors)) < se / _LONGEST_BAR:
-        ax.set_ylim(errors.min() - span / 4, errors.max() + span / 4)

@@ -122,7 +122,9 @@ def test_the_summary_names_the_weights_in_its_errors():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"class_weight": {True: 4}}, "a row of True counts as 16.0 of False"),
+        ({"class_weight": {True: 4}}, "a row of True counts as 16 of False"),
+        ({"class_weight": {True: 0.25}}, "a row of False counts as 1 of True"),
+        ({"class_weight": [2, 2], "rule": "probable"}, "Give class_weight='balanced' as well"),
         ({"rule": "probable"}, "Give class_weight='balanced' as well"),
     ],
 )
@@ -236,3 +238,23 @@ def test_thresholds_and_etas_in_a_series_are_matched_by_label():
         assert model.fit(threshold=given.set_axis(list("abc"))).threshold.iloc[0] == 0.9
     etas = pd.Series([0.4, 0.3, 0.2], model.classes[::-1])
     assert model.select(eta=etas, theta=1).eta == (0.2, 0.3, 0.4)
+
+
+def test_the_nearest_rule_warns_where_a_weight_drives_it_from_the_favoured_class():
+    y, X = rare(0, 400, 1.3, share=0.5)
+    assert ss.NHSVM(y, X).fit(class_weight={True: 2}, rule="nearest").predict()[y].mean() > 0.9
+    with pytest.warns(UserWarning, match="rule='nearest' works against class_weight"):
+        fit = ss.NHSVM(y, X).fit(class_weight={True: 10}, rule="nearest")
+    assert fit.predict()[y].mean() < 0.7
+
+
+@pytest.mark.parametrize(("verb", "options"), [("select", {}), ("fit", {"class_weight": [1, 2]})])
+def test_a_threshold_that_takes_the_favoured_classes_guarantee_warns(verb, options):
+    formula, eta = (
+        "diagnosis ~ worst_radius + worst_concave_points",
+        {"benign": 0.2, "malignant": 0.7},
+    )
+    model = ss.ConeNHSVM.from_formula(formula, ss.datasets.load("wdbc"))
+    with pytest.warns(UserWarning, match="eta=0.7 no longer holds for 'malignant'"):
+        assert getattr(model, verb)(eta=eta, **options).worst_case_accuracy["malignant"] < 0.7
+    assert model.select(eta=eta, threshold=0).worst_case_accuracy["malignant"] >= 0.7

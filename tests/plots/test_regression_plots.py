@@ -57,7 +57,9 @@ def test_cross_validation_marks_both_rules_on_one_curve(model, options):
 def test_one_gross_response_does_not_flatten_the_held_out_error():
     X = np.random.default_rng(0).normal(size=(60, 3))
     cv = ss.SparseSVR(np.append(9999, X[1:] @ [2, 1, 0.5]), X[:, :2]).cross_validate(n_grid=6)
-    (low, high), errors = plots.cross_validation(cv).get_ylim(), cv.table["error"]
+    ax = plots.cross_validation(cv)
+    (low, high), errors = ax.get_ylim(), cv.table["error"]
+    assert ax.get_legend().get_texts()[0].get_text().endswith("cut off")
     assert low < errors.min() < errors.max() < high < low + 2 * np.ptp(errors)
 
 

@@ -289,3 +289,22 @@ def test_resampling_the_cells_of_a_frequency_table_warns(family, verb):
     cells["count"] = 40 // (1 + abs(cells["y"] - cells["a"])) ** 2
     with pytest.warns(UserWarning, match="frequency table.*repeat each row"):
         getattr(family.from_formula("y ~ a + b", cells, weights="count"), verb)(3)
+
+
+def test_resampling_from_given_slopes_warns_of_the_leak(draw):
+    model = ss.SparseSVR(draw.y, draw.X)
+    options = {"start": model.fit(penalty="none").params, "cost": 1}
+    for resample in (model.cross_validate, model.stability):
+        with pytest.warns(UserWarning, match="the rows left out leak in"):
+            resample(2, **options)
+
+
+def test_select_says_when_the_users_tube_shrinks_the_slopes():
+    X = np.random.default_rng(0).normal(size=(200, 4))
+    model = ss.SparseSVR(100 * X[:, :3] @ [1, 1, 0.3], X[:, :2], scale=False)
+    assert model.select(epsilon=2, response_scale=1).params[1:].min() > 90
+    with pytest.warns(UserWarning, match="so the slopes shrink"):
+        assert model.select(epsilon=2).params[1:].max() < 50
+    with pytest.warns(UserWarning, match="the tube|a tube") as raised:
+        model.select(epsilon=5)
+    assert "Every row lies inside the tube" in str(raised[-1].message)

@@ -20,6 +20,7 @@ from sparsesvr._fitting.classification.losses import ChanceConstraints
 from sparsesvr._fitting.classification.pairs import max_eta
 from sparsesvr._fitting.classification.spec import ClassifierFit, ClassifierSpec
 from sparsesvr._models.candidates import ClassifierCV
+from sparsesvr._models.classification.diagnostics import warn_of_lost_guarantee
 from sparsesvr._models.classification.model import Classifier
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
@@ -251,6 +252,13 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
             seed=seed,
             n_jobs=n_jobs,
         )
+
+    def _report(
+        self, fit: ClassifierFit, tuning: str | None = None, table: pd.DataFrame | None = None
+    ) -> ConeNHSVMResults:
+        results = super()._report(fit, tuning, table)
+        warn_of_lost_guarantee(fit, results.eta)
+        return results
 
     def _within_overlap(self, spec: ClassifierSpec, patient: bool) -> ConeNHSVMResults:
         """Fit at the default eta or, if the classes overlap too much for that, at a lower one."""

@@ -21,6 +21,7 @@ from sparsesvr._fitting.sample import ClassSample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import ClassifierCV
 from sparsesvr._models.cautions import warn_of_gross_cells
+from sparsesvr._models.classification import diagnostics
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._models.model import Model
 from sparsesvr._predictor.decisions import least_margins
@@ -32,8 +33,6 @@ from sparsesvr._tuning.metrics import OF_CLASSIFIERS, Metric
 
 AnyResults = TypeVar("AnyResults", bound=ClassifierResults)
 _COSTLY_GB = 2
-# Costs that are nearer than this ratio move a boundary little.
-_UNEQUAL = 1.5
 
 
 class Classifier(Model[ClassSample], Generic[AnyResults]):
@@ -121,6 +120,7 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             warn(f"The fit did not converge: {state}. {loss.remedy}", ConvergenceWarning)
         if spec.selects and not fit.predictor.needed.any():
             warn("No variable was selected. Lower c1, or raise c2.", EmptyModelWarning)
+        diagnostics.warn_of_nearest_rule(fit)
         return self._results(self, fit, tuning, table)
 
     def _refit(
@@ -160,7 +160,7 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
         if not (measure.balanced and isinstance(shared["class_weight"], str)):
             measure = measure.weighted(spec.loss.class_weight)
         if measure.balanced:
-            self._warn_of_imbalance(measure, spec)
+            diagnostics.warn_of_imbalance(self._sample, measure, spec)
         assigned = self._folds(folds, seed, strata=self._sample.y)
         self._require_spread(assigned, in_every_fold=metric == "auc")
         losses = [replace(loss, class_weight=spec.loss.class_weight) for loss in losses]
@@ -176,24 +176,6 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
                 "No candidate converged in every fold. Use scale=True or another grid."
             )
         return ClassifierCV(self, candidates, partial(self._refit, measure, assigned))
-
-    def _warn_of_imbalance(self, balanced: Metric, spec: ClassifierSpec) -> None:
-        """Say if other options keep the balanced metric from counting the classes equally."""
-        costs = balanced.costs(self._sample)
-        if (ratio := costs.max() / costs.min()) < _UNEQUAL:
-            return
-        if balanced.class_weight:
-            dearest, cheapest = self.classes[costs.argmax()], self.classes[costs.argmin()]
-            warn(
-                "metric='balanced' counts the classes equally, and class_weight multiplies that: "
-                f"a row of {dearest!r} counts as {ratio:,.1f} of {cheapest!r}. If the weights are "
-                "only to undo the classes' sizes, use metric='error'."
-            )
-        elif spec.rule == "probable" and spec.class_weight is None:
-            warn(
-                "rule='probable' predicts the likeliest class, which neglects a small one even "
-                "under metric='balanced'. Give class_weight='balanced' as well."
-            )
 
     def _require_spread(self, folds: Folds, *, in_every_fold: bool) -> None:
         for label, rows in zip(self.classes, self._sample.members, strict=True):

@@ -69,6 +69,15 @@ def warn_of_units(sample: Sample, spec: RegressionSpec) -> None:
         warn(why)
 
 
+def warn_of_shared_start(spec: RegressionSpec) -> None:
+    """Slopes to start from set the first penalties, and so tell each resample what to select."""
+    if not isinstance(spec.start, str) and "start" not in spec.unused:
+        warn(
+            "Every resample starts from the slopes in start. If those were fitted to these rows, "
+            "the rows left out leak in, and noise looks like signal. Leave start out."
+        )
+
+
 def warn_of_unconverged(converged: ArrayLike) -> None:
     """Warn once if some of the many fits that tuning makes did not converge."""
     if failed := np.size(converged) - np.count_nonzero(converged):
@@ -157,12 +166,14 @@ def _piled_up(sample: Sample) -> str | None:
 def _why_empty(fit: RegressionFit, tuned: bool) -> str:
     if fit.units.columns.constant.all():
         return "Every predictor is constant."
-    if tuned:
-        piled_up = fit.spec.loss.robust and _piled_up(fit.sample)
-        return piled_up or "The evidence for each is too weak; average() gives their probabilities."
     loss, used = fit.spec.loss, fit.sample.weights > 0
     if np.ptp(fit.sample.y[used]) <= 2 * fit.tube:
-        return "Every row lies inside the tube: lower epsilon, or use scale=True."
+        return (
+            f"Every row lies inside the tube: lower epsilon{', or use scale=True' * (not tuned)}."
+        )
+    if tuned:
+        piled_up = loss.robust and _piled_up(fit.sample)
+        return piled_up or "The evidence for each is too weak; average() gives their probabilities."
     if robust_spread(fit.sample.y[used], fit.sample.weights[used]) < fit.tube:
         return (
             "Most rows lie inside the tube, as when outliers inflate the response's standard "

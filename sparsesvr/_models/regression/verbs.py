@@ -23,6 +23,7 @@ from sparsesvr._models.regression.average import AverageResults
 from sparsesvr._models.regression.diagnostics import (
     warn_of_doubts,
     warn_of_faults,
+    warn_of_shared_start,
     warn_of_unconverged,
     warn_of_units,
 )
@@ -124,7 +125,8 @@ class SparseModel(Model[Sample]):
             Workers for the chains or that cross-validation, as for :meth:`cross_validate`.
         **options
             Keywords of ``fit``: ``group_factors``, ``variables`` and ``leverage`` steer the
-            choice, and others, such as ``backend``, go to the refit.
+            choice, and others, such as ``backend``, go to the refit. Unless ``response_scale``
+            is given, ``epsilon`` is in median absolute deviations of the response.
 
         Returns
         -------
@@ -285,6 +287,7 @@ class SparseModel(Model[Sample]):
         grid = self._grid(n_grid, _CV_POINTS, **options)
         whole = self._checked_sample(grid[0][0])
         cautions.warn_of_swamping_response(whole)
+        warn_of_shared_start(grid[0][0])
         screen = resist if grid[0][0].leverage == "resist" else None
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs, whole, screen)
         warn_of_unconverged(candidates.statuses == Status.OK)
@@ -329,6 +332,7 @@ class SparseModel(Model[Sample]):
         sample = self._checked_sample(spec, as_evidence=search)
         if not search:
             warn_of_units(sample, spec)
+            warn_of_shared_start(spec)
         warn_of_frequency_table(sample)
         subsets = draw_subsets(sample.weights, n_resamples, fraction, seed)
         shares, converged = frequencies(sample, spec, search, subsets, n_jobs)

@@ -1,0 +1,62 @@
+"""Warnings about a classifier's options that undo each other."""
+
+import numpy as np
+
+from sparsesvr._exceptions import warn
+from sparsesvr._fitting.classification.spec import ClassifierFit, ClassifierSpec
+from sparsesvr._fitting.sample import ClassSample
+from sparsesvr._tuning.metrics import Metric
+
+# Costs that are nearer than this ratio move a boundary little.
+_UNEQUAL = 1.5
+_MUCH_WORSE = 0.15
+
+
+def warn_of_imbalance(sample: ClassSample, balanced: Metric, spec: ClassifierSpec) -> None:
+    """Say if other options keep the balanced metric from counting the classes equally."""
+    costs, classes = balanced.costs(sample), sample.classes.tolist()
+    given = np.array(spec.loss.class_weight or [1.0])
+    if given.max() < _UNEQUAL * given.min():
+        if spec.rule == "probable" and costs.max() >= _UNEQUAL * costs.min():
+            warn(
+                "rule='probable' predicts the likeliest class, which neglects a small one even "
+                "under metric='balanced'. Give class_weight='balanced' as well."
+            )
+    elif balanced.class_weight:
+        heavy, light = given.argmax(), given.argmin()
+        warn(
+            "metric='balanced' counts the classes equally, and class_weight multiplies that: a row "
+            f"of {classes[heavy]!r} counts as {costs[heavy] / costs[light]:.3g} of "
+            f"{classes[light]!r}. If the weights only undo the classes' sizes, use metric='error'."
+        )
+
+
+def warn_of_nearest_rule(fit: ClassifierFit) -> None:
+    """A heavy class's plane flattens, which puts it far from every row, its own included."""
+    sample, costs = fit.sample, fit.spec.class_weight
+    if fit.spec.rule != "nearest" or costs is None or fit.predictor.thresholds.any():
+        return
+    for boundary in fit.predictor.boundaries:
+        rows = np.hstack([sample.members[k] for k in boundary.classes])
+        X, y = sample.design.X[rows], sample.y[rows]
+        wrong = [(boundary.decide(X, r) > 0) != (y == y[0]) for r in ("nearest", "sign")]
+        nearest, sign = np.average(wrong, axis=1, weights=sample.weights[rows] * costs[y])
+        if nearest > sign + _MUCH_WORSE:
+            first, second = (sample.classes.tolist()[k] for k in boundary.classes)
+            warn(
+                f"rule='nearest' works against class_weight: between {first!r} and {second!r} its "
+                f"weighted training error is {nearest:.2f}. With rule='sign' it is {sign:.2f}."
+            )
+
+
+def warn_of_lost_guarantee(fit: ClassifierFit, eta: tuple[float, ...]) -> None:
+    """A class with a larger eta than another was meant to have it, which a threshold can undo."""
+    if fit.spec.rule == "nearest":
+        return
+    for boundary, threshold in zip(fit.predictor.boundaries, fit.predictor.thresholds, strict=True):
+        k, rival = boundary.classes[:: 1 if threshold > 0 else -1]
+        if abs(threshold) > 1 and eta[k] > eta[rival] and fit.worst_case_accuracy[k] < eta[k]:
+            warn(
+                f"eta={eta[k]:g} no longer holds for {fit.sample.classes.tolist()[k]!r}, as the "
+                f"threshold moved to {threshold:.3g}. Give threshold=0 to keep it."
+            )
