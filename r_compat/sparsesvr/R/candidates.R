@@ -130,11 +130,13 @@ plot.cv.sparsesvr <- function(x, ...) {
   low <- table$error - table$se
   high <- table$error + table$se
   label <- paste("Mean", cv$loss, "error")
-  # One gross response lengthens every bar alike. They then run off, not to flatten the curve.
+  defaults <- list(ylim = range(low, high), pch = 20, col = 2, ylab = label)
+  # One gross response lengthens every bar alike, which would flatten the curve.
   span <- diff(range(table$error))
-  dwarfed <- span > 0 && span < max(table$se) / 5
-  limits <- if (dwarfed) grDevices::extendrange(table$error, f = 0.25) else range(low, high)
-  defaults <- list(ylim = limits, pch = 20, col = 2, ylab = label)
+  if (span > 0 && span < max(table$se) / 10 && !"ylim" %in% ...names()) {
+    defaults$ylim <- grDevices::extendrange(table$error, f = 0.25)
+    defaults$sub <- sprintf("The bars are cut off: one SE is about %.2g", mean(table$se))
+  }
   along <- plot_candidates(cv, table$error, defaults, ...)
   graphics::segments(along, low, y1 = high, col = "grey50")
   graphics::legend("topright", names(cv$chosen), lty = 2:3, bg = "white")

@@ -71,8 +71,10 @@ plot_quantiles <- function(fit, ...) {
   ranked <- order(table$residual)
   weights <- if (is.null(fit$weights)) rep(1, nrow(table)) else fit$weights[fit$weights > 0][ranked]
   quantiles <- stats::qnorm((cumsum(weights) - weights / 2) / sum(weights))[order(ranked)]
-  plot_odd_rows(quantiles, table, abs(table$residual) / 2.5, list(xlab = "Normal quantile"), ...)
-  graphics::abline(stats::approx(quantiles, table$residual, 0)$y, 1, lty = 2)
+  badness <- abs(table$residual) / 2.5
+  place <- plot_odd_rows(quantiles, table, badness, list(xlab = "Normal quantile"), ...)
+  line <- quantiles[ranked] + stats::approx(quantiles, table$residual, 0)$y
+  graphics::lines(quantiles[ranked], place$y(line), lty = 2)
 }
 
 plot_outliers <- function(fit, ...) {
@@ -92,32 +94,38 @@ plot_outliers <- function(fit, ...) {
 # The residuals, with the names of the worst rows whose `badness` is above 1.
 plot_odd_rows <- function(along, table, badness, defaults, ..., top = 5) {
   defaults$ylab <- "Residual, in robust standard deviations"
-  at <- plot_compressed(list(x = along, y = table$residual), defaults, ...)
+  place <- plot_compressed(list(x = along, y = table$residual), defaults, ...)
   worst <- order(-badness)[seq_len(min(top, sum(badness > 1)))]
   if (length(worst)) {
-    side <- ifelse(at$x[worst] > mean(range(at$x)), 2, 4)
-    graphics::text(at$x[worst], at$y[worst], rownames(table)[worst], pos = side, cex = 0.7)
+    x <- place$x(along)
+    side <- ifelse(x[worst] > mean(range(x)), 2, 4)
+    table <- table[worst, ]
+    graphics::text(x[worst], place$y(table$residual), rownames(table), pos = side, cex = 0.7)
   }
+  place
 }
 
 # An axis with a gross row is logarithmic beyond 10, unless the user has taken charge of it.
+# For each axis, the result has the function that places a value along it.
 plot_compressed <- function(points, defaults, ...) {
   compress <- function(x) sign(x) * pmin(abs(x), 10 + 5 * log10(pmax(abs(x), 10) / 10))
   largest <- vapply(points, function(x) max(abs(x)), 0)
-  given <- ...names()
-  is_set <- function(axis) any(c(paste0(axis, c("lim", "axt")), "log", "axes") %in% given)
+  given <- list(...)
+  is_set <- function(axis) any(c(paste0(axis, c("lim", "axt")), "log", "axes") %in% names(given))
   gross <- Filter(Negate(is_set), names(points)[largest > 30])
+  place <- replace(list(x = identity, y = identity), gross, list(compress))
   for (axis in gross) {
-    points[[axis]] <- compress(points[[axis]])
     own <- paste0(axis, c("lim", "axt", "lab"))
-    limits <- range(points[[axis]], compress(defaults[[own[1]]] %||% 0))
+    limits <- compress(range(points[[axis]], defaults[[own[1]]]))
     defaults[own] <- list(limits, "n", paste0(defaults[[own[3]]], "; log beyond 10"))
   }
-  plot_with(points$x, points$y, defaults, ...)
+  plot_with(place$x(points$x), place$y(points$y), defaults, ...)
+  style <- given[grep("[.]axis$|^(las|tck|tcl|mgp|family)$", names(given))]
   for (axis in gross) {
     ticks <- c(5, if (largest[[axis]] < 300) c(20, 50, 200), 10^seq_len(log10(largest[[axis]])))
     ticks <- c(-ticks, 0, ticks)
-    graphics::axis(match(axis, names(points)), compress(ticks), sprintf("%g", ticks))
+    where <- list(match(axis, names(points)), compress(ticks), sprintf("%g", ticks))
+    do.call(graphics::axis, c(where, style))
   }
-  points
+  place
 }

@@ -58,8 +58,8 @@ plot_shares <- function(shares, label, top, ...) {
   at <- seq_along(shares)
   margins <- graphics::par("mai")
   widest <- max(graphics::strwidth(names(shares), "inches"))
-  room <- min(widest, graphics::par("fin")[1] / 2)
-  margins[2] <- room + 0.4
+  margins[2] <- min(widest + 0.4, graphics::par("fin")[1] / 2)
+  size <- max(0.3, (margins[2] - 0.4) / widest)
   old <- graphics::par(mai = margins)
   on.exit(graphics::par(old))
   defaults <- list(
@@ -67,6 +67,6 @@ plot_shares <- function(shares, label, top, ...) {
   )
   plot_with(shares, at, defaults, ...)
   graphics::segments(0, at, shares)
-  graphics::axis(2, at, names(shares), las = 1, gap.axis = -1, cex.axis = room / widest)
+  graphics::axis(2, at, names(shares), las = 1, gap.axis = -1, cex.axis = size)
   graphics::abline(v = 0.5, lty = 2)
 }

@@ -25,10 +25,8 @@ plot_regions <- function(fit, formula, slice, ...) {
     ends <- grDevices::extendrange(x[, j], f = 0.04) + c(-1, 1) * all(x[, j] == x[1, j])
     seq(ends[1], ends[2], length.out = 120)
   })
-  class_at <- sliced_classifier(fit, x, axes, slice)
-  winners <- class_at(as.matrix(expand.grid(ticks)))
-  fitted <- match(as.character(fit$fitted.values[counted]), fit$classes)
-  agreement <- mean((class_at(x[, axes]) == fitted) %in% TRUE)
+  painted <- sliced_classes(fit, x, axes, slice, as.matrix(expand.grid(ticks)))
+  agreement <- mean(painted$rows == match(as.character(fit$fitted.values[counted]), fit$classes))
 
   colours <- grDevices::hcl.colors(length(fit$classes), "Dark 3")
   shapes <- (seq_along(colours) - 1) %% 25 + 1
@@ -40,7 +38,7 @@ plot_regions <- function(fit, formula, slice, ...) {
   )
   plot_with(range(ticks[[1]]), range(ticks[[2]]), defaults, ...)
   pale <- vapply(colours, function(full) grDevices::colorRampPalette(c("white", full))(6)[2], "")
-  graphics::image(ticks[[1]], ticks[[2]], matrix(winners, length(ticks[[1]])),
+  graphics::image(ticks[[1]], ticks[[2]], matrix(painted$grid, length(ticks[[1]])),
     col = pale, breaks = 0:length(colours) + 0.5, add = TRUE
   )
   graphics::points(x[, axes], col = colours[actual], pch = shapes[actual])
@@ -48,25 +46,27 @@ plot_regions <- function(fit, formula, slice, ...) {
   legend_above(fit$classes, col = colours, pch = shapes)
 }
 
-# A function that gives the position of the class at each point in the plane of the two axes.
-sliced_classifier <- function(fit, x, axes, slice) {
+# The position of the class in the plane of the two axes: at a `grid`, and where the `rows` are.
+sliced_classes <- function(fit, x, axes, slice, grid) {
   # The other columns follow their regression on the two, so that the plane passes among the rows.
   slopes <- qr.coef(qr(cbind(1, x[, axes])), x)
   slopes[is.na(slopes)] <- 0
   slopes[, axes] <- rbind(0, diag(2))
   for (name in names(slice)) slopes[, name] <- c(slice[[name]], 0, 0)
-  limits <- apply(x[, axes], 2, range)
-  colnames(limits) <- gsub("`", "", colnames(limits))
-  computed <- fit$needed & computed_from(fit, colnames(limits)) & !fit$names %in% names(slice)
+  drawn <- x[, axes]
+  colnames(drawn) <- gsub("`", "", colnames(drawn))
+  computed <- fit$needed & computed_from(fit, colnames(drawn)) & !fit$names %in% names(slice)
   computed[axes] <- FALSE
-  function(points) {
-    by_blocks(points, "class", function(block) {
-      rows <- cbind(1, block) %*% slopes
-      if (any(computed)) rows[, computed] <- columns_at(fit, block, limits, computed)
-      values <- decision_values(fit, rows[, fit$needed, drop = FALSE])
-      match(as.character(classify(fit, values)), fit$classes)
-    })
+  at_grid <- if (any(computed)) columns_at(fit, grid, drawn, computed)
+  computed <- computed & !is.null(at_grid)
+  classes <- function(block) {
+    rows <- cbind(1, block[, 1:2, drop = FALSE]) %*% slopes
+    rows[, computed] <- block[, -(1:2)]
+    values <- decision_values(fit, rows[, fit$needed, drop = FALSE])
+    match(as.character(classify(fit, values)), fit$classes)
   }
+  known <- list(grid = cbind(grid, at_grid), rows = cbind(drawn, x[, computed]))
+  lapply(known, by_blocks, "class", classes)
 }
 
 # Which columns need no variables but these, as I(u^2) and u:v need only u and v.
@@ -81,11 +81,19 @@ computed_from <- function(fit, variables) {
   vapply(term_plan(fit)$uses, function(used) all(follows[used]), NA)[fit$assign]
 }
 
-# Beyond the `limits` of the rows a term, such as log(u), may have no value, so that stays blank.
-columns_at <- function(fit, points, limits, wanted) {
-  points[t(t(points) < limits[1, ] | t(points) > limits[2, ])] <- NA
-  newdata <- stats::setNames(data.frame(points, row.names = NULL), colnames(limits))
-  suppressWarnings(new_rows(fit, newdata, wanted, "missing")$x)
+# NA beyond the `drawn` rows, where a term such as log(u) may have no value. NULL if the terms have
+# none between the rows either, as factor(u) has not.
+columns_at <- function(fit, grid, drawn, wanted) {
+  limits <- apply(drawn, 2, range)
+  inside <- which(colSums(t(grid) < limits[1, ] | t(grid) > limits[2, ]) == 0)
+  newdata <- stats::setNames(as.data.frame(grid[inside, , drop = FALSE]), colnames(drawn))
+  built <- tryCatch(
+    suppressWarnings(new_rows(fit, newdata, wanted, "missing")$x),
+    error = function(error) NULL
+  )
+  if (length(built) && mean(is.na(rowSums(built))) < 0.5) {
+    built[match(seq_len(nrow(grid)), inside), , drop = FALSE]
+  }
 }
 
 # The two columns along which the classes' means differ most, those that the fit uses first.

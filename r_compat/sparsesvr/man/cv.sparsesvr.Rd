@@ -12,6 +12,7 @@
 Held-out error along a grid of costs, with the scaling redone inside each fold. The response is
 scaled by its median absolute deviation, so that outliers distort neither the grid nor the tube:
 to repeat a fit with \code{\link{sparsesvr}}, pass \code{response_scale = "mad"} with the cost.
+\code{plot} draws the error with bars of one standard error, which it cuts off if they dwarf the curve.
 }
 \usage{
 cv.sparsesvr(formula, data = NULL, ..., x, y, method = "svr", folds = 10,

@@ -61,7 +61,7 @@ nhsvm(formula, data = NULL, ..., x, y, method = "cone", tune = FALSE,
   \code{"decision"} gives one for each pair of classes, which is positive for the first of the two.
   For \code{coef}, \code{"planes"}, or \code{"boundary"} for the equation of each decision value.}
 \item{slice}{Values, by name, for the columns that are not drawn. A term of the two drawn
-  variables alone, such as their product, is computed from them. The rest follow their regression on
+  variables alone, such as their product, is computed from them if it can be. The rest follow their regression on
   the two, so that the regions pass among the rows. A subtitle says if over a tenth of the rows are
   then outside the region of their fitted class. Rows of weight 0 are left out.}
 \item{pair}{The position or name of a pair of classes, to draw its decision values and not the

@@ -23,6 +23,7 @@ test_that("one gross response does not flatten the held-out error", {
   cv <- cv.sparsesvr(y ~ u + v, gross, n_grid = 6, seed = 1)
   limits <- drawn(plot(cv), "plot_window")[[1]][[2]]
   expect_lt(diff(limits), 2 * diff(range(cv$table$error)))
+  expect_match(drawn(plot(cv), "title")[[1]][[2]], "cut off")
 })
 
 test_that("one gross row does not hide the other outliers", {
@@ -34,6 +35,13 @@ test_that("one gross row does not hide the other outliers", {
     expect_equal(heights[-(1:2)], residuals[-(1:2)])
     expect_equal(dots(plot(fit, which, ylim = c(0, 3e4)))[[1]]$y, residuals)
   }
+})
+
+test_that("a compressed axis keeps the reference line among the rows, and the user's style", {
+  fit <- sparsesvr(y ~ u + v, gross, penalty = "none")
+  layers <- lapply(drawn(plot(fit, "qq"), "plotXY"), function(call) stats::median(call[[1]]$y))
+  expect_equal(layers[[2]], layers[[1]], tolerance = 1e-3)
+  expect_identical(rev(drawn(plot(fit, "qq", las = 1), "axis"))[[1]]$las, 1)
 })
 
 test_that("rows of weight 0 are not drawn", {
@@ -58,12 +66,19 @@ test_that("the regions are what predict() gives, if the terms need only the two 
   }
 })
 
-test_that("a slice that parts from the fit says so, and a term may lack values at its edge", {
+test_that("a slice that parts from the fit says so", {
   fit <- nhsvm(w > 0 ~ u + v + w, plane, probability = FALSE)
   expect_match(drawn(plot(fit, formula = v ~ u), "title")[[1]][[2]], "% of the rows lie outside")
-  counts <- data.frame(u = 1:26, v = plane$v[1:26], high = 1:26 + plane$w[1:26] > 9)
-  fit <- nhsvm(high ~ u + v + log(u), counts, probability = FALSE)
-  expect_gt(mean(!is.na(drawn(plot(fit, formula = v ~ u), "image")[[1]][[3]])), 0.8)
+})
+
+test_that("the regions are drawn where a term has no value beyond the rows, or between them", {
+  counts <- data.frame(u = 1:26, v = 1:2, high = 1:26 + plane$w[1:26] > 9)
+  whole <- function(u) if (all(u %in% 1:26)) u^2 else stop("Not a count.")
+  hinge <- Vectorize(function(u) if (u > 5) u else 0)
+  for (term in c("log(u)", "hinge(u)", "whole(u)", "u:factor(v)")) {
+    fit <- nhsvm(stats::reformulate(c("u", "v", term), "high"), counts, probability = FALSE)
+    expect_gt(mean(!is.na(drawn(plot(fit, formula = v ~ u), "image")[[1]][[3]])), 0.8)
+  }
 })
 
 test_that("long names and many classes stay on the page", {

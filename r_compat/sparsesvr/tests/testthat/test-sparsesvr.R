@@ -108,7 +108,8 @@ test_that("the fit prints, summarises and plots", {
 })
 
 test_that("the summary warns against ranking a factor's standardised slope among the others", {
-  said <- function(formula) toString(capture.output(summary(plain(formula, cars))))
+  said <- function(formula, ...) toString(capture.output(summary(plain(formula, cars, ...))))
   expect_match(said(mpg ~ wt + cyl), "A factor's own columns are not scaled")
   expect_no_match(said(mpg ~ wt + hp:cyl), "not scaled")
+  expect_no_match(said(mpg ~ wt + cyl, scale = FALSE), "not scaled")
 })
