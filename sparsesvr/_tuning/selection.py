@@ -65,9 +65,8 @@ def select(
         variables=[names[j] for j in np.flatnonzero(chosen[1:]).tolist()],
     )
     if chosen[1:].any():
-        _warn_of_wide_tube(
-            refit.loss.tube / per_unit * data.units.y_unit, noise * data.units.y_unit
-        )
+        mad = data.units.y_unit
+        _warn_of_wide_tube(refit.loss.tube / per_unit * mad, noise * mad)
     table = {"variable": list(names), "inclusion": found.inclusion[1:], "selected": chosen[1:]}
     return refit, _account(fit, chosen, names), pd.DataFrame(table)
 

@@ -168,9 +168,8 @@ def _why_empty(fit: RegressionFit, tuned: bool) -> str:
         return "Every predictor is constant."
     loss, used = fit.spec.loss, fit.sample.weights > 0
     if np.ptp(fit.sample.y[used]) <= 2 * fit.tube:
-        return (
-            f"Every row lies inside the tube: lower epsilon{', or use scale=True' * (not tuned)}."
-        )
+        remedy = "lower epsilon" if tuned else "lower epsilon, or use scale=True"
+        return f"Every row lies inside the tube: {remedy}."
     if tuned:
         piled_up = loss.robust and _piled_up(fit.sample)
         return piled_up or "The evidence for each is too weak; average() gives their probabilities."

@@ -45,6 +45,12 @@ drawn <- function(code, routine) {
   lapply(Filter(function(call) identical(call[[1]]$name, paste0("C_", routine)), calls), `[`, -1)
 }
 
+# Each set of points that is drawn.
+dots <- function(code) {
+  calls <- Filter(function(call) call[[2]] == "p", drawn(code, "plotXY"))
+  lapply(calls, function(call) stats::na.omit(data.frame(call[[1]][c("x", "y")])))
+}
+
 cars <- transform(mtcars, cyl = factor(cyl, c(8, 4, 6)), gear = ordered(gear), am = am == 1)
 
 # M of the book: e1071's intercept and slopes for y ~ dose.mg + age.

@@ -2,12 +2,6 @@ set.seed(1)
 plane <- data.frame(u = runif(200, -2, 2), v = runif(200, -2, 2), w = rnorm(200))
 gross <- transform(plane, y = 2 * u + v + w / 2 + c(9999, 5, rep(0, 198)))
 
-# Each set of points that is drawn.
-dots <- function(code) {
-  calls <- Filter(function(call) call[[2]] == "p", drawn(code, "plotXY"))
-  lapply(calls, function(call) stats::na.omit(data.frame(call[[1]][c("x", "y")])))
-}
-
 test_that("a path marks only the choices that are on the curves it draws", {
   set.seed(12)
   x <- matrix(rnorm(60 * 20), 60)
