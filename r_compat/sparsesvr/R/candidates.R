@@ -139,7 +139,8 @@ plot.cv.sparsesvr <- function(x, ...) {
   }
   along <- plot_candidates(cv, table$error, defaults, ...)
   graphics::segments(along, low, y1 = high, col = "grey50")
-  graphics::legend("topright", names(cv$chosen), lty = 2:3, bg = "white")
+  dashes <- marked_rules(cv)
+  graphics::legend("topright", names(dashes), lty = dashes, bg = "white")
   invisible(x)
 }
 

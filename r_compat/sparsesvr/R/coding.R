@@ -76,6 +76,12 @@ term_plan <- function(coding) {
   list(labels = labels, terms = terms, uses = uses, in_full = in_full, offsets = offsets)
 }
 
+# e1071 standardises all but the main effects of factors.
+scalable_terms <- function(coding, plan) {
+  is_factor <- coding$variables %in% names(coding$xlevels)
+  vapply(plan$uses, function(used) length(used) > 1 || !is_factor[used], NA)
+}
+
 # For each interaction of factors, the combinations of their levels' positions that have weight.
 filled_cells <- function(plan, is_factor, values, weights) {
   crossed <- stats::setNames(lapply(plan$uses, function(used) used[is_factor[used]]), plan$terms)

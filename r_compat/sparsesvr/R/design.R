@@ -105,8 +105,6 @@ code_frame <- function(frame, coding, swept, contrasts) {
   assign <- attr(x, "assign")
   is_factor <- coding$variables %in% factors
   coding$cells <- filled_cells(plan, is_factor, values, weights %||% 1)
-  # e1071 standardises all but the main effects of factors.
-  scalable <- vapply(plan$uses, function(used) length(used) > 1 || !is_factor[used], NA)
   list(
     x = x,
     y = response(frame),
@@ -114,7 +112,7 @@ code_frame <- function(frame, coding, swept, contrasts) {
     offset = total_offset(values[plan$offsets], rownames(frame)),
     weights = weights,
     labels = plan$terms[assign],
-    scalable = scalable[assign],
+    scalable = scalable_terms(coding, plan)[assign],
     # The part that a fit keeps.
     coding = c(coding, list(
       names = colnames(x), assign = assign, weights = weights,

@@ -85,10 +85,9 @@ print_coding_note <- function(fit) {
 }
 
 print_scaling_note <- function(fit) {
-  is_factor <- fit$variables %in% names(fit$xlevels)
-  own <- vapply(term_plan(fit)$uses, function(used) length(used) == 1 && is_factor[used], NA)
+  unscaled <- fit$names[!scalable_terms(fit, term_plan(fit))[fit$assign]]
   is_scaled <- !isTRUE(all.equal(coef(fit)[-1], coef(fit, scaled = TRUE)[-1]))
-  if (is_scaled && any(fit$names[own[fit$assign]] %in% fit$selected)) {
+  if (is_scaled && any(unscaled %in% fit$selected)) {
     print_note(
       "A factor's own columns are not scaled, so their Standardised does not compare with a",
       "numeric variable's."

@@ -54,7 +54,9 @@ def warn_of_lost_guarantee(fit: ClassifierFit, eta: tuple[float, ...]) -> None:
     if fit.spec.rule == "nearest":
         return
     for boundary, threshold in zip(fit.predictor.boundaries, fit.predictor.thresholds, strict=True):
-        k, rival = boundary.classes[:: 1 if threshold > 0 else -1]
+        # A positive threshold asks more of the first class, and a negative one of the second.
+        first, second = boundary.classes
+        k, rival = (first, second) if threshold > 0 else (second, first)
         if abs(threshold) > 1 and eta[k] > eta[rival] and fit.worst_case_accuracy[k] < eta[k]:
             warn(
                 f"eta={eta[k]:g} no longer holds for {fit.sample.classes.tolist()[k]!r}, as the "

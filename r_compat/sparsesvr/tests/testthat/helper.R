@@ -27,21 +27,19 @@ expect_refusal <- function(code, pattern) {
   testthat::expect_error(code, pattern, class = "sparsesvr_error")
 }
 
-expect_draws <- function(code) {
+display_list <- function(code) {
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
   grDevices::dev.control("enable")
   testthat::expect_silent(code)
-  testthat::expect_gt(length(grDevices::recordPlot()[[1]]), 5)
+  grDevices::recordPlot()[[1]]
 }
+
+expect_draws <- function(code) testthat::expect_gt(length(display_list(code)), 5)
 
 # The arguments of each call that the code makes to one of R's drawing routines, such as "abline".
 drawn <- function(code, routine) {
-  grDevices::pdf(NULL)
-  on.exit(grDevices::dev.off())
-  grDevices::dev.control("enable")
-  testthat::expect_silent(code)
-  calls <- lapply(grDevices::recordPlot()[[1]], function(entry) as.list(entry[[2]]))
+  calls <- lapply(display_list(code), function(entry) as.list(entry[[2]]))
   lapply(Filter(function(call) identical(call[[1]]$name, paste0("C_", routine)), calls), `[`, -1)
 }
 
