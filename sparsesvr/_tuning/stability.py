@@ -7,8 +7,10 @@ import numpy as np
 from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Vector
 from sparsesvr._fitting.regression.spec import RegressionSpec
+from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.averaging import posterior
+from sparsesvr._solvers.averaging.screening import plain_fit
 from sparsesvr._tuning import parallel
 from sparsesvr._tuning.selection import averaging
 
@@ -37,6 +39,14 @@ def frequencies(
     runs = parallel.run(partial(_selected, sample, spec, search), subsets, n_jobs, "Resamples")
     selected, converged = zip(*runs, strict=True)
     return np.mean(selected, axis=0), np.array(converged)
+
+
+def residuals(sample: Sample, columns: Mask, *, robust: bool) -> Vector:
+    """Those of a rough, unpenalised fit to some columns; 0 in a row that has no weight."""
+    data, resid = Standardised.of(sample, "mad"), np.zeros(len(sample.y))
+    X = data.X[:, np.append(True, columns)]
+    resid[sample.weights > 0] = data.y - X @ plain_fit(X, data.y, data.weights, robust=robust)
+    return resid * data.units.y_unit
 
 
 def _selected(sample: Sample, spec: RegressionSpec, search: bool, rows: Mask) -> tuple[Mask, bool]:

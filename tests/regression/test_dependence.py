@@ -87,6 +87,20 @@ def test_every_way_to_choose_a_fit_warns_once(choose):
     assert len(caught) == 1
 
 
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
+def test_unrelated_random_walks_look_stable_and_draw_the_warning(family):
+    walks = np.random.default_rng(0).normal(size=(150, 11)).cumsum(axis=0)
+    model = family(walks[:, 0], walks[:, 1:], weights=np.arange(150) % 7 > 0)
+    with pytest.warns(UserWarning, match=NEIGHBOURS):
+        assert model.stability(10).max() == 1
+
+
+@pytest.mark.parametrize("independent", ["of_columns", "of_errors"])
+def test_stability_is_silent_about_dependence_on_one_side_alone(independent):
+    y, X = series(2, **{independent: 0})
+    assert ss.SparseSVR(y, X * 1e-3, scale=False).stability(10).iloc[:2].min() == 1
+
+
 @pytest.mark.parametrize("slope", [-2, 2])
 def test_a_trend_does_not_pass_for_a_sorted_response(slope):
     y, X = series(0)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
@@ -34,7 +35,7 @@ from sparsesvr._tuning.cross_validation import cross_validate
 from sparsesvr._tuning.folds import warn_of_frequency_table
 from sparsesvr._tuning.leverage import resist
 from sparsesvr._tuning.path import fit_path
-from sparsesvr._tuning.stability import draw_subsets, frequencies
+from sparsesvr._tuning.stability import draw_subsets, frequencies, residuals
 
 _PATH_POINTS, _CV_POINTS = 40, 25
 _OF_REFIT = ("response_scale", "leverage")
@@ -337,7 +338,11 @@ class SparseModel(Model[Sample]):
         subsets = draw_subsets(sample.weights, n_resamples, fraction, seed)
         shares, converged = frequencies(sample, spec, search, subsets, n_jobs)
         warn_of_unconverged(converged)
-        return pd.Series(shares, list(self._sample.design.features.names), name="frequency")
+        table = pd.Series(shares, list(sample.design.features.names), name="frequency")
+        if 0 < np.count_nonzero(stable := shares > 0.5) < sample.nobs - 1:
+            resid = pd.Series(residuals(sample, stable, robust=spec.loss.robust))
+            evidence.warn_of_dependent_rows(sample, resid, list(table.index[stable]))
+        return table
 
     def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> Sample:
         free = design.features.find("unpenalized", self._unpenalized)
