@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple, Self
 
@@ -239,6 +240,11 @@ class Features:
     def has_factors(self) -> bool:
         """Whether any term has a factor in it."""
         return any(isinstance(part, Factor) for term in self.coded or () for part in term)
+
+    @cached_property
+    def only_single_numbers(self) -> bool:
+        """Whether each term is one column, and none a factor's. This holds of R's coding too."""
+        return bool(self.scalable.all()) and len(set(self.terms)) == len(self.terms)
 
     @property
     def coded_terms(self) -> Sequence[CodedTerm]:

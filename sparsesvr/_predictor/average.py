@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from sparsesvr._arrays import Mask, Matrix, Vector, blocks
@@ -53,6 +54,16 @@ class AveragePredictor(LinearPredictor):
     def needed(self) -> Mask:
         """Every column that was offered, so that the seed does not decide what new data need."""
         return self.factor != 0
+
+    @property
+    def choices(self) -> list[str]:
+        """Each column's name or, if every term's columns are in or out together, its term's."""
+        optional = self.needed & ~self.always
+        names, terms = pd.Series(list(self.features.names)), pd.Series(list(self.features.terms))
+        by_term = pd.Series(self.inclusion)[optional].groupby(terms)
+        if by_term.nunique().gt(1).any():
+            return names.tolist()
+        return names.mask(optional & terms.map(by_term.size()).gt(1), terms).tolist()
 
     def draws(self, columns: slice) -> Matrix:
         """The draws of some slopes, in the data's units."""

@@ -50,12 +50,17 @@ def fit_path(sample: Sample, grid: Sequence[Sequence[RegressionSpec]], n_jobs: o
     tasks = [specs[first : first + _IN_A_TASK] for first in range(0, len(specs), _IN_A_TASK)]
     runs = parallel.run(partial(_score, data, spread, likelihood), tasks, n_jobs, "Path")
     coefs, dfs, deviances, converged = map(np.array, zip(*chain(*runs), strict=True))
+    selected, offered = coefs[:, 1:] != 0, sample.offered(specs[0].variables)
     deviances += 2 * likelihood.n * np.log(spread * data.units.y_unit)
     bic = deviances + dfs * np.log(likelihood.n)
-    # The extended BIC also charges each variable for being the best of those on offer.
-    ebic = bic + 2 * dfs * np.log(sample.offered(specs[0].variables).sum() or 1)
-    sizes = np.count_nonzero(coefs[:, 1:], axis=1)
-    scores = {"n_selected": sizes, "deviance": deviances, "bic": bic, "ebic": ebic}
+    # The extended BIC also charges each variable, or whole term, for being the best on offer.
+    n_found, n_offered = dfs, int(offered.sum())
+    if specs[0].group_factors:
+        terms = sample.terms
+        n_found = np.array([len(set(terms[columns])) for columns in selected])
+        n_offered = len(set(terms[offered]))
+    ebic = bic + 2 * n_found * np.log(n_offered or 1)
+    scores = {"n_selected": selected.sum(axis=1), "deviance": deviances, "bic": bic, "ebic": ebic}
     return Path(sample, grid, pd.DataFrame(scores | {"converged": converged}), coefs, data.units)
 
 
@@ -74,6 +79,6 @@ def _score(
 
 def _degrees_of_freedom(data: Standardised, selected: tuple[int, ...]) -> int:
     """A factor with a column for every level has one slope fewer than it has columns."""
-    if not data.sample.design.features.has_factors:
+    if data.sample.design.features.only_single_numbers:
         return len(selected)
     return rank(data.X[:, [0, *selected]]) - 1

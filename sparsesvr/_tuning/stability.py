@@ -38,7 +38,13 @@ def frequencies(
     """The share of the subsets of rows that select each variable, and which fits converged."""
     runs = parallel.run(partial(_selected, sample, spec, search), subsets, n_jobs, "Resamples")
     selected, converged = zip(*runs, strict=True)
-    return np.mean(selected, axis=0), np.array(converged)
+    kept = np.array(selected)
+    if spec.group_factors:
+        # A level goes with its factor, even where a subset has no row of it.
+        optional = sample.offered(spec.variables) & sample.penalised
+        terms = sample.terms[optional]
+        kept[:, optional] = [np.isin(terms, terms[columns]) for columns in kept[:, optional]]
+    return kept.mean(axis=0), np.array(converged)
 
 
 def residuals(sample: Sample, columns: Mask, *, robust: bool) -> Vector:

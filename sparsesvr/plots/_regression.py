@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from sparsesvr import _checks
-from sparsesvr._models.regression.average import FittedAverage
+from sparsesvr._models.regression.average import FittedAverage, inclusion_by_choice
 from sparsesvr._models.regression.path import RegressionPath
 from sparsesvr._models.regression.results import RegressionResults, TubeResults
 from sparsesvr._models.results import fit_of
@@ -141,6 +141,8 @@ def stability(frequencies: pd.Series, ax: Axes | None = None, *, top: int = 20) 
 def inclusion(average: FittedAverage, ax: Axes | None = None, *, top: int = 20) -> Axes:
     """Draw the probability that each variable belongs, the most probable first.
 
+    Under ``group_factors`` a term has one bar.
+
     Parameters
     ----------
     average : AverageResults or FittedAverage
@@ -155,7 +157,7 @@ def inclusion(average: FittedAverage, ax: Axes | None = None, *, top: int = 20) 
     matplotlib.axes.Axes
     """
     _canvas.require("average", average, FittedAverage, "average()")
-    ax = _bars(average.inclusion, "Inclusion probability", ax, top)
+    ax = _bars(inclusion_by_choice(average), "Inclusion probability", ax, top)
     ax.axvline(0.5, linestyle=":", **GUIDE)
     return ax
 

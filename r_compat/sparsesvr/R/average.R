@@ -12,12 +12,25 @@ average.sparsesvr <- function(formula, data = NULL, ..., x, y, method = "svr",
   new_regression(fit, design, "average.sparsesvr")
 }
 
+# Each column's name or, if every term's columns are in or out together, its term's.
+choices <- function(fit) {
+  optional <- which(fit$needed & !fit$always)
+  terms <- fit$assign[optional]
+  shared <- fit$inclusion[optional] == fit$inclusion[optional][match(terms, terms)]
+  joined <- optional[terms %in% terms[duplicated(terms)]]
+  if (!length(joined) || !all(shared)) {
+    return(fit$names)
+  }
+  replace(fit$names, joined, term_plan(fit)$terms[fit$assign[joined]])
+}
+
 discoveries <- function(object, fdr = 0.1) {
   if (!inherits(object, "average.sparsesvr")) refuse("object must come from average.sparsesvr().")
   fit <- open_fit(object)
   ranked <- intersect(order(-fit$inclusion), which(fit$needed & !fit$always))
   inclusion <- fit$inclusion[ranked]
-  allowed <- cumsum(1 - inclusion) <= check_share(fdr, "fdr") * seq_along(ranked)
+  counted <- !duplicated(choices(fit)[ranked])
+  allowed <- cumsum(counted * (1 - inclusion)) <= check_share(fdr, "fdr") * cumsum(counted)
   # The list may not end among columns that come and go together.
   parts <- c(diff(fit$assign[ranked]) != 0 | diff(inclusion) != 0, TRUE)
   fit$names[ranked[seq_len(max(0, which(allowed & parts)))]]
@@ -163,6 +176,8 @@ plot.average.sparsesvr <- function(x, which = "inclusion", ..., top = 20) {
   if (check_choice(which, "which", c("inclusion", diagnostic_plots)) != "inclusion") {
     return(plot.sparsesvr(x, which, ...))
   }
-  plot_shares(open_fit(x)$inclusion, "Probability of inclusion", top, ...)
+  fit <- open_fit(x)
+  shares <- stats::setNames(fit$inclusion, choices(fit))
+  plot_shares(shares[!duplicated(names(shares))], "Probability of inclusion", top, ...)
   invisible(x)
 }

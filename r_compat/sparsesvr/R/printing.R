@@ -54,6 +54,7 @@ legend_above <- function(labels, ..., cex = 1) {
 
 # The largest of some named probabilities, each beside its name.
 plot_shares <- function(shares, label, top, ...) {
+  if (length(shares) > top) label <- sprintf("%s (top %g of %d)", label, top, length(shares))
   shares <- rev(utils::head(shares[order(-shares)], top))
   at <- seq_along(shares)
   margins <- graphics::par("mai")

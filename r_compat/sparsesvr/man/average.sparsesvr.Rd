@@ -38,7 +38,9 @@ discoveries(object, fdr = 0.1)
 \item{seed}{Fixes the draws; by default \code{\link{set.seed}} does. A given seed makes the same
   draws as in Python.}
 \item{object}{An average.}
-\item{fdr}{The most that the expected share of false variables among the discoveries may be.}
+\item{fdr}{The most that the expected share of false variables among the discoveries may be.
+  If each term's columns share one probability, as under \code{group_factors}, a term counts once,
+  and is one line of the plot.}
 \item{parm}{The names or positions of coefficients; by default all.}
 \item{level}{The probability inside an interval.}
 \item{interval}{\code{"confidence"} for the regression line, or \code{"prediction"} for a new

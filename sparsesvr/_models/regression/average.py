@@ -56,8 +56,9 @@ class FittedAverage(FittedRegression):
         Parameters
         ----------
         fdr : float, default 0.1
-            The most that the expected share of false variables in the list may be. Each column
-            counts, so a sure factor of many levels leaves room for more false ones.
+            The most that the expected share of false variables in the list may be. If each
+            term's columns share one probability, as under ``group_factors``, a term counts once.
+            Otherwise each column counts, so many sure levels leave room for more false variables.
 
         Returns
         -------
@@ -69,7 +70,8 @@ class FittedAverage(FittedRegression):
         ranked = np.argsort(-predictor.inclusion, kind="stable")
         ranked = ranked[(predictor.needed & ~predictor.always)[ranked]]
         inclusion, terms = predictor.inclusion[ranked], np.array(predictor.features.terms)[ranked]
-        allowed = np.cumsum(1 - inclusion) <= fdr * np.arange(1, len(ranked) + 1)
+        counted = ~pd.Index(predictor.choices)[ranked].duplicated()
+        allowed = np.cumsum(counted * (1 - inclusion)) <= fdr * np.cumsum(counted)
         # The list may not end among columns that come and go together.
         allowed[:-1] &= (terms[:-1] != terms[1:]) | (inclusion[:-1] != inclusion[1:])
         count = np.flatnonzero(allowed).max(initial=-1) + 1
@@ -183,6 +185,11 @@ class AverageResults(NumericResults[AverageFit], FittedAverage):
         return summarise_average(
             self._fit, repr(self.model), table, self.discoveries(), self.clusters, self.resid
         )
+
+
+def inclusion_by_choice(average: FittedAverage) -> pd.Series:
+    """The probabilities, with one for a term whose columns are in or out together."""
+    return average.inclusion.groupby(np.array(average._predictor.choices), sort=False).max()
 
 
 def _share(name: str, value: object) -> float:

@@ -78,3 +78,16 @@ test_that("a curve in a year and its square is lm's, and the summary says how it
   expect_identical(fit$held, c("year", "I(year^2)"))
   expect_output(print(summary(fit)), "were also weighed")
 })
+
+test_that("a grouped factor counts once among the discoveries, and is one line of the plot", {
+  set.seed(1)
+  rows <- data.frame(a = rnorm(300), b = rnorm(300), site = factor(sample(30, 300, TRUE)))
+  rows$y <- 2 * rnorm(30)[rows$site] + rows$a + rnorm(300)
+  fit <- average.sparsesvr(y ~ ., rows, seed = 0, group_factors = TRUE)
+  # With two sure terms, a list that has b has a third of b's doubt.
+  doubt <- 1 - fit$inclusion[["b"]]
+  expect_setequal(discoveries(fit, doubt / 2.9), names(fit$inclusion))
+  expect_setequal(discoveries(fit, doubt / 3.1), setdiff(names(fit$inclusion), "b"))
+  expect_equal(sort(dots(plot(fit))[[1]]$x), sort(unname(fit$inclusion[1:3])))
+  expect_match(unlist(drawn(plot(fit, top = 2), "title")), "top 2 of 3", all = FALSE)
+})

@@ -26,3 +26,11 @@ test_that("least squares with almost no penalty is lm", {
   expect_output(print(summary(fit)), "lam = 1e-09")
   expect_draws(plot(path.sparsesvr(mpg ~ ., mtcars, method = "ols", n_grid = 4)))
 })
+
+test_that("the criteria count a factor's slopes as lm does", {
+  for (formula in c(len ~ supp + dose, len ~ supp:factor(dose))) {
+    path <- path.sparsesvr(formula, ToothGrowth, method = "ols", lam = 1e-6)
+    slopes <- (path$table$bic - path$table$deviance) / log(60)
+    expect_equal(slopes, lm(formula, ToothGrowth)$rank - 1)
+  }
+})
