@@ -57,7 +57,7 @@ def legend(ax: Axes, entries: Sequence[Entry], *, beside: bool = False) -> None:
 def shortened(name: object, among: Iterable[object] = ()) -> str:
     """A user's name, without its middle if it would crowd out the plot.
 
-    If another name would then read the same, it is the part where they differ that stays.
+    If another name would then read the same, it is the parts where they differ that stay.
     """
     text, half = str(name), _LONGEST_NAME // 2
     if len(text) <= _LONGEST_NAME:
@@ -65,9 +65,12 @@ def shortened(name: object, among: Iterable[object] = ()) -> str:
     short = f"{text[:half]}…{text[1 - half :]}"
     if len(alike := [other for other in set(map(str, among)) if shortened(other) == short]) < 2:
         return short
-    shared = next(i for i, letters in enumerate(zip_longest(*alike)) if len(set(letters)) > 1)
-    rest = text[shared - half // 4 :]
-    return f"{text[: half // 2]}…{rest[: half + half // 4]}…"
+    short, end = text[: half // 2], half // 2
+    while len(alike := [other for other in alike if other[:end] == text[:end]]) > 1:
+        shared = next(i for i, letters in enumerate(zip_longest(*alike)) if len(set(letters)) > 1)
+        start = max(shared - half // 4, end)
+        short += "…" * (start > end) + text[start : (end := shared + half // 2)]
+    return short + "…" * (end < len(text))
 
 
 def scatter(ax: Axes, points: Matrix, total: int, colour: str, marker: str = "o") -> Artist:

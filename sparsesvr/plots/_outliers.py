@@ -101,11 +101,12 @@ def _label_worst(ax: Axes, points: Matrix, labels: pd.Index, badness: Vector, to
     ax.margins(0.08)
     ax.autoscale_view()
     places = ax.transAxes.inverted().transform(ax.transData.transform(points))
-    groups: dict[int, list[str]] = {}
+    groups: dict[int, list[int]] = {}
     for row in np.argsort(-badness, kind="stable")[: min(top, int(np.sum(badness > 0)))]:
         near = (k for k in groups if np.all(np.abs(places[k] - places[row]) < [0.15, 0.04]))
-        groups.setdefault(next(near, row), []).append(shortened(labels[[row]].item()))
-    for row, names in groups.items():
+        groups.setdefault(next(near, row), []).append(row)
+    for row, rows in groups.items():
+        names = [shortened(labels[[k]].item()) for k in sorted(rows, key=points[:, 0].item)]
         side, align = (-6, "right") if places[row, 0] > 0.5 else (6, "left")
         where: dict[str, Any] = {"textcoords": "offset points", "ha": align, "va": "bottom"}
         ax.annotate(", ".join(names), points[row], (side, 3), fontsize="small", **where, **LITERAL)

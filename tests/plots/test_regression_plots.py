@@ -118,3 +118,16 @@ def test_long_names_that_differ_only_in_the_middle_are_told_apart(data):
         labels = [text.get_text() for text in texts]
         assert max(map(len, labels)) <= 40
         assert all(name in " ".join(labels) for name in ("cement", "slag", "water"))
+
+
+def test_long_names_that_differ_in_two_places_are_told_apart():
+    cells = [(arm, kind) for arm in ("low", "high", "placebo") for kind in ("ductal", "lobular")]
+    names = [
+        f"treatment_arm_at_randomisation{a}:histological_subtype{k}:dose_in_milligrams"
+        for a, k in cells
+    ]
+    ticks = plots.stability(pd.Series(0.5, names)).get_yticklabels()
+    for (arm, kind), tick in zip(cells, ticks, strict=True):
+        assert arm in tick.get_text()
+        assert kind in tick.get_text()
+        assert len(tick.get_text()) <= 45
