@@ -26,7 +26,7 @@ STEERING = ("group_factors", "variables")
 _TO_SELECT = Effort(n_chains=4, block=40, n_rounds=14, error=0.02, decide=True, overtime=66)
 _MOST_NAMED = 30
 # So many standard deviations hold nearly all the noise, and the ridge takes up any room beyond.
-_WIDE_TUBE = 4
+_WIDE_TUBE = 2.5
 
 
 def average(sample: Sample, spec: AverageSpec, n_jobs: object) -> AverageFit:
@@ -66,7 +66,9 @@ def select(
     )
     if chosen[1:].any():
         mad = data.units.y_unit
-        _warn_of_wide_tube(refit.loss.tube / per_unit * mad, noise * mad)
+        # The pilot passes through some rows, so among few it sees too little noise.
+        spread = max(noise * mad, float(np.median(found.sigma)) * fit.units.y_unit)
+        _warn_of_wide_tube(refit.loss.tube / per_unit * mad, spread)
     table = {"variable": list(names), "inclusion": found.inclusion[1:], "selected": chosen[1:]}
     return refit, _account(fit, chosen, names), pd.DataFrame(table)
 
@@ -104,9 +106,9 @@ def _warn_of_dispute(found: Posterior, names: Sequence[str]) -> None:
 def _warn_of_wide_tube(tube: float, noise: float) -> None:
     if tube > _WIDE_TUBE * noise:
         warn(
-            f"epsilon makes a tube of half-width {tube:.3g}, where the noise is about {noise:.3g}, "
-            "so the slopes shrink until they fill it. Leave epsilon out, or give it in the "
-            "response's own units with response_scale=1."
+            f"epsilon makes a tube of half-width {tube:.3g} in the response's units, where the "
+            f"noise is about {noise:.3g}. Few rows then steer the fit, and the slopes can shrink "
+            "until they fill the tube. Lower epsilon, or leave it out."
         )
 
 

@@ -258,3 +258,25 @@ def test_a_threshold_that_takes_the_favoured_classes_guarantee_warns(verb, optio
     with pytest.warns(UserWarning, match="eta=0.7 no longer holds for 'malignant'"):
         assert getattr(model, verb)(eta=eta, **options).worst_case_accuracy["malignant"] < 0.7
     assert model.select(eta=eta, threshold=0).worst_case_accuracy["malignant"] >= 0.7
+
+
+def test_the_advice_on_a_lost_guarantee_can_be_followed():
+    model = ss.ConeNHSVM.from_formula("diagnosis ~ worst_radius", ss.datasets.load("wdbc"))
+    eta = {"benign": 0.1, "malignant": 0.6}
+    with pytest.warns(UserWarning, match="Give rule='sign' and threshold=0"):
+        model.fit(eta=eta, rule="probable")
+    assert model.fit(eta=eta, rule="sign", threshold=0).worst_case_accuracy["malignant"] >= 0.6
+
+
+def test_a_guarantee_that_is_lost_to_an_equally_favoured_class_warns():
+    model = ss.ConeNHSVM.from_formula("species ~ .", ss.datasets.load("iris"))
+    with pytest.warns(UserWarning, match="eta=0.7 no longer holds for 'versicolor'"):
+        fit = model.fit(eta=[0.3, 0.7, 0.7], threshold=[0, 0, 10])
+    assert fit.worst_case_accuracy["versicolor"] < 0.7
+
+
+def test_one_pairs_threshold_does_not_hide_the_nearest_rules_fault_in_another():
+    y, X = rare(0, 400, 1.3, share=0.5)
+    y, X = np.r_[np.where(y, "c", "b"), ["a"] * 50], np.vstack([X, X[:50] - 10])
+    with pytest.warns(UserWarning, match="against class_weight: between 'b' and 'c'"):
+        ss.NHSVM(y, X).fit(class_weight={"c": 10}, rule="nearest", threshold=[0.001, 0, 0])

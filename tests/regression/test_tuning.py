@@ -303,8 +303,17 @@ def test_select_says_when_the_users_tube_shrinks_the_slopes():
     X = np.random.default_rng(0).normal(size=(200, 4))
     model = ss.SparseSVR(100 * X[:, :3] @ [1, 1, 0.3], X[:, :2], scale=False)
     assert model.select(epsilon=2, response_scale=1).params[1:].min() > 90
-    with pytest.warns(UserWarning, match="so the slopes shrink"):
+    with pytest.warns(UserWarning, match="the slopes can shrink"):
         assert model.select(epsilon=2).params[1:].max() < 50
     with pytest.warns(UserWarning, match="the tube|a tube") as raised:
         model.select(epsilon=5)
     assert "Every row lies inside the tube" in str(raised[-1].message)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_tube_is_wide_at_three_times_the_noise_and_not_at_once(seed):
+    X = np.random.default_rng(seed).normal(size=(300, 4))
+    model = ss.SparseSVR(X[:, 0] + X[:, 3], X[:, :3])
+    assert model.select(epsilon=1, response_scale=1).params["x1"] == pytest.approx(1, abs=0.25)
+    with pytest.warns(UserWarning, match="half-width 3 in the response's units"):
+        model.select(epsilon=3, response_scale=1)

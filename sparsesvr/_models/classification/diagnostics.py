@@ -1,5 +1,7 @@
 """Warnings about a classifier's options that undo each other."""
 
+from itertools import compress
+
 import numpy as np
 
 from sparsesvr._exceptions import warn
@@ -25,18 +27,19 @@ def warn_of_imbalance(sample: ClassSample, balanced: Metric, spec: ClassifierSpe
     elif balanced.class_weight:
         heavy, light = given.argmax(), given.argmin()
         warn(
-            "metric='balanced' counts the classes equally, and class_weight multiplies that: a row "
-            f"of {classes[heavy]!r} counts as {costs[heavy] / costs[light]:.3g} of "
-            f"{classes[light]!r}. If the weights only undo the classes' sizes, use metric='error'."
+            "metric='balanced' counts the classes equally, and class_weight multiplies that: in "
+            f"the score, a row of {classes[heavy]!r} counts as {costs[heavy] / costs[light]:.3g} "
+            f"of {classes[light]!r}. If the weights only undo the classes' sizes, use "
+            "metric='error'."
         )
 
 
 def warn_of_nearest_rule(fit: ClassifierFit) -> None:
     """A heavy class's plane flattens, which puts it far from every row, its own included."""
     sample, costs = fit.sample, fit.spec.class_weight
-    if fit.spec.rule != "nearest" or costs is None or fit.predictor.thresholds.any():
+    if fit.spec.rule != "nearest" or costs is None:
         return
-    for boundary in fit.predictor.boundaries:
+    for boundary in compress(fit.predictor.boundaries, fit.predictor.thresholds == 0):
         rows = np.hstack([sample.members[k] for k in boundary.classes])
         X, y = sample.design.X[rows], sample.y[rows]
         wrong = [(boundary.decide(X, r) > 0) != (y == y[0]) for r in ("nearest", "sign")]
@@ -53,12 +56,12 @@ def warn_of_lost_guarantee(fit: ClassifierFit, eta: tuple[float, ...]) -> None:
     """A class with a larger eta than another was meant to have it, which a threshold can undo."""
     if fit.spec.rule == "nearest":
         return
+    remedy = "threshold=0" if fit.spec.rule == "sign" else "rule='sign' and threshold=0"
     for boundary, threshold in zip(fit.predictor.boundaries, fit.predictor.thresholds, strict=True):
         # A positive threshold asks more of the first class, and a negative one of the second.
-        first, second = boundary.classes
-        k, rival = (first, second) if threshold > 0 else (second, first)
-        if abs(threshold) > 1 and eta[k] > eta[rival] and fit.worst_case_accuracy[k] < eta[k]:
+        k = boundary.classes[0 if threshold > 0 else 1]
+        if abs(threshold) > 1 and eta[k] > min(eta) and fit.worst_case_accuracy[k] < eta[k]:
             warn(
                 f"eta={eta[k]:g} no longer holds for {fit.sample.classes.tolist()[k]!r}, as the "
-                f"threshold moved to {threshold:.3g}. Give threshold=0 to keep it."
+                f"threshold moved to {threshold:.3g}. Give {remedy} to keep it."
             )
