@@ -1,5 +1,6 @@
 """How often each variable is selected in random subsets of the rows."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -49,8 +50,8 @@ def frequencies(
 
 def residuals(sample: Sample, columns: Mask, *, robust: bool) -> Vector:
     """Those of a rough, unpenalised fit to some columns; 0 in a row that has no weight."""
-    data, resid = Standardised.of(sample, "mad"), np.zeros(len(sample.y))
-    X = data.X[:, np.append(True, columns)]
+    data = Standardised.of(replace(sample, scaled=np.ones_like(sample.scaled)), "mad")
+    X, resid = data.X[:, np.append(True, columns)], np.zeros(len(sample.y))
     resid[sample.weights > 0] = data.y - X @ plain_fit(X, data.y, data.weights, robust=robust)
     return resid * data.units.y_unit
 

@@ -62,14 +62,15 @@ def shortened(name: object, among: Iterable[object] = ()) -> str:
     text, half = str(name), _LONGEST_NAME // 2
     if len(text) <= _LONGEST_NAME:
         return text
-    short = f"{text[:half]}…{text[1 - half :]}"
-    if len(alike := [other for other in set(map(str, among)) if shortened(other) == short]) < 2:
+    short, names = f"{text[:half]}…{text[1 - half :]}", set(map(str, among))
+    if sum(shortened(other) == short for other in names) < 2:
         return short
     short, end = text[: half // 2], half // 2
-    while len(alike := [other for other in alike if other[:end] == text[:end]]) > 1:
+    while len(alike := [other for other in names if other[:end] == text[:end]]) > 1:
         shared = next(i for i, letters in enumerate(zip_longest(*alike)) if len(set(letters)) > 1)
         start = max(shared - half // 4, end)
-        short += "…" * (start > end) + text[start : (end := shared + half // 2)]
+        short += "…" * (start > end) + text[start : shared + half // 2]
+        end = shared + half // 2
     return short + "…" * (end < len(text))
 
 

@@ -141,7 +141,7 @@ def stability(frequencies: pd.Series, ax: Axes | None = None, *, top: int = 20) 
 def inclusion(average: FittedAverage, ax: Axes | None = None, *, top: int = 20) -> Axes:
     """Draw the probability that each variable belongs, the most probable first.
 
-    Under ``group_factors`` a term has one bar.
+    Columns that ``discoveries`` counts once, as under ``group_factors``, share a bar.
 
     Parameters
     ----------

@@ -120,12 +120,10 @@ def test_long_names_that_differ_only_in_the_middle_are_told_apart(data):
         assert all(name in " ".join(labels) for name in ("cement", "slag", "water"))
 
 
-def test_long_names_that_differ_in_two_places_are_told_apart():
+@pytest.mark.parametrize("tail", ["", ":dose", ":dose_in_milligrams"])
+def test_long_names_that_differ_in_two_places_are_told_apart(tail):
     cells = [(arm, kind) for arm in ("low", "high", "placebo") for kind in ("ductal", "lobular")]
-    names = [
-        f"treatment_arm_at_randomisation{a}:histological_subtype{k}:dose_in_milligrams"
-        for a, k in cells
-    ]
+    names = [f"treatment_arm_at_randomisation{a}:histological_subtype{k}{tail}" for a, k in cells]
     ticks = plots.stability(pd.Series(0.5, names)).get_yticklabels()
     for (arm, kind), tick in zip(cells, ticks, strict=True):
         assert arm in tick.get_text()

@@ -98,7 +98,7 @@ def test_unrelated_random_walks_look_stable_and_draw_the_warning(family):
 @pytest.mark.parametrize("independent", ["of_columns", "of_errors"])
 def test_stability_is_silent_about_dependence_on_one_side_alone(independent):
     y, X = series(2, **{independent: 0})
-    assert ss.SparseSVR(y, X * 1e-3, scale=False).stability(10).iloc[:2].min() == 1
+    assert ss.SparseSVR(y, X * 1e-170, scale=False).stability(10).iloc[:2].min() == 1
 
 
 @pytest.mark.parametrize("slope", [-2, 2])
