@@ -67,8 +67,7 @@ def select(
     if chosen[1:].any():
         mad = data.units.y_unit
         # The pilot passes through some rows, so among few it sees too little noise.
-        spread = max(noise * mad, float(np.median(found.sigma)) * fit.units.y_unit)
-        _warn_of_wide_tube(refit.loss.tube / per_unit * mad, spread)
+        _warn_of_wide_tube(refit.loss.tube / per_unit * mad, max(noise * mad, fit.noise_scale))
     table = {"variable": list(names), "inclusion": found.inclusion[1:], "selected": chosen[1:]}
     return refit, _account(fit, chosen, names), pd.DataFrame(table)
 

@@ -140,6 +140,11 @@ class AverageFit:
         return self.posterior.converged
 
     @property
+    def noise_scale(self) -> float:
+        """The median draw of the errors' scale, in the response's units."""
+        return float(np.median(self.posterior.sigma)) * self.units.y_unit
+
+    @property
     def redundant(self) -> Mask:
         """The columns that were offered but left out, since others hold all that they do."""
         return self.sample.offered(self.spec.variables) & ~self._sampled

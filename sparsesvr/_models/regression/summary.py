@@ -59,7 +59,6 @@ def summarise_average(
     found, names, inclusion = fit.posterior, coefficients.index, fit.posterior.inclusion
     changed = fit.spec.options.items() - AverageSpec(robust=True).options.items()
     n_selected = np.count_nonzero(inclusion[1:] > 0.5)
-    scale = np.median(found.sigma) * fit.units.y_unit
     facts = {
         "Call": f"{model}.average({', '.join(f'{n}={typed(v)}' for n, v in sorted(changed))})",
         "Method": "spike-and-slab prior; the package's own, not the papers'",
@@ -73,7 +72,7 @@ def summarise_average(
         "Duplicate columns": listed(
             [" = ".join(names[same]) for same in found.problem.duplicates()]
         ),
-        "Noise": f"{found.errors}, scale {scale:.4g}",
+        "Noise": f"{found.errors}, scale {fit.noise_scale:.4g}",
         "Training error": describe_errors(fit.sample, resid),
         "Converged": f"{'yes' if fit.converged else 'NO'}: {found.n_chains} x {found.n_draws:,} "
         f"draws, standard error of inclusion up to {found.error.max():.3f}, R-hat {found.rhat:.2f}",
