@@ -83,8 +83,12 @@ def _ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
     # No column's gradient of the loss can be larger, so near here every coefficient collapses.
     steepest = (data.weights @ np.abs(data.X))[optional].max(initial=1.0)
     value = 1 / steepest if denser > 1 else steepest
-    if spec.penalty == "none" or spec.q == 2 or not optional.any():
-        return value / denser**4, value * denser**16
+    # Beyond the lasso's q = 1 the penalty only shrinks, so the size says nothing of the range.
+    if spec.penalty == "none" or spec.q > 1 or not optional.any():
+        # A ridge shrinks a column, as an unscaled one, until it is far below its sum of squares.
+        squares = (data.weights @ np.square(data.X))[optional].min(initial=steepest)
+        smallest = max(squares / steepest, np.finfo(float).eps)
+        return value / denser**4, value * denser ** max(16, 6 - np.log2(smallest))
     along, full = Continuation(), _most_optional(data, spec.allowed(data))
 
     @cache
@@ -104,6 +108,9 @@ def _ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
         if np.count_nonzero(coef[1:]) > saturation(sample):
             return True
         before = trial(value / denser**2)[0]
+        # A fit that is shrunk to almost nothing moves little too, but it grows with every step.
+        if np.linalg.norm(coef[optional]) > 2 * np.linalg.norm(before[optional]):
+            return False
         noise = robust_spread(data.y - data.X @ coef, data.weights)
         return bool(data.weights @ np.square(data.X @ (coef - before)) <= (_SETTLED * noise) ** 2)
 

@@ -56,6 +56,29 @@ def test_where_every_variable_matters_the_grid_goes_on_until_none_is_shrunk(fami
         assert_allclose(fit.params[1:], 1, atol=0.075)
 
 
+@either_family
+@pytest.mark.parametrize(
+    "options", [{"q": 1, "max_iter": 20_000}, {"q": 1.5}, {"penalty": "aal0", "c": 1e-4}]
+)
+def test_the_grid_does_not_end_where_a_full_model_is_still_shrunk_to_nothing(family, options):
+    """The slopes' standard error is about 0.05."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(20, 2))
+    model = family(X.sum(axis=1) + 0.2 * rng.normal(size=20), X)
+    for fit in model.fit_path(**options).select(), model.cross_validate(5, **options).select("min"):
+        assert_allclose(fit.params[1:], 1, atol=0.2)
+
+
+@either_family
+@pytest.mark.parametrize("units", [[1e4, 1e-2], [1e-4, 1e-4]])
+def test_a_ridges_grid_frees_a_column_in_small_units(family, units):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(150, 2))
+    model = family(X.sum(axis=1) + 0.3 * rng.normal(size=150), X * units, scale=False)
+    fit = model.cross_validate(5, penalty="none").select("min")
+    assert_allclose(fit.params[1:] * units, 1, atol=0.1)
+
+
 def test_the_criteria_do_not_depend_on_a_factors_coding(draw):
     data = draw.X[["x1"]].assign(g=np.resize(list("ab"), 60), h=np.resize(list("pqr"), 60))
     data["y"] = draw.y + 3 * (data["g"] == "a") + np.resize([-3, -4, 7], 60)
