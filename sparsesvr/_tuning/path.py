@@ -71,7 +71,7 @@ def _score(
     # Neighbours on a path mostly select the same columns.
     degrees_of_freedom = cache(partial(_degrees_of_freedom, data))
     for fit in (spec.fit_to(data, along) for spec in series):
-        df = degrees_of_freedom(tuple(1 + np.flatnonzero(fit.coef[1:])))
+        df = degrees_of_freedom(tuple(1 + np.flatnonzero(fit.loop.kept[1:])))
         noise = likelihood.fit(fit.resid / spread, df)
         scores.append((fit.coef, df, noise.deviance, fit.converged))
     return scores

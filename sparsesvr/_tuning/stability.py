@@ -61,4 +61,4 @@ def _selected(sample: Sample, spec: RegressionSpec, search: bool, rows: Mask) ->
         average = averaging(spec).fit(sample.without(~rows), effort=_TO_RESAMPLE)
         return average.found.chosen[1:], True
     fit = spec.fit(sample.without(~rows))
-    return fit.predictor.needed, fit.converged
+    return fit.loop.kept[1:], fit.converged

@@ -56,3 +56,30 @@ def test_a_level_that_a_subset_lacks_shares_its_factors_frequency(table, options
     rare = table.assign(site=table["site"].mask(table.index < 2, "rare"))
     shares = ss.SparseOLS.from_formula("y ~ .", rare).stability(8, group_factors=True, **options)
     assert shares.filter(like="site").unique().tolist() == [1]
+
+
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
+def test_a_terms_other_columns_can_go_while_an_unpenalised_one_stays(family):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(200, 2)), columns=["x", "z"])
+    data["y"] = data["x"] + data["z"] + 0.5 * rng.normal(size=200)
+    model = family.from_formula("y ~ x + poly(z, 3)", data, unpenalized="poly(z, 3)1")
+    for tuned in model.fit_path(group_factors=True), model.cross_validate(5, group_factors=True):
+        assert tuned.table["n_selected"].iloc[[0, -1]].tolist() == [1, 4]
+        assert tuned.select().selected == ["x", "poly(z, 3)1"]
+
+
+def test_a_kept_level_that_happens_to_be_zero_is_still_charged_for():
+    n_zeros = 0
+    for rng in map(np.random.default_rng, range(6)):
+        data = pd.DataFrame({"x": rng.normal(size=60), "f": np.resize(list("abcde"), 60)})
+        data["y"] = 2 * data["x"] + 3 * (data["f"] == "b") + 0.5 * rng.normal(size=60)
+        model = ss.SparseSVR.from_formula("y ~ x + f", data, contrasts="treatment")
+        path = model.fit_path(n_grid=12, group_factors=True)
+        levels = path.params.filter(like="f").ne(0).sum(axis=1)
+        n_slopes = path.params["x"].ne(0) + 4 * (levels > 0)
+        np.testing.assert_allclose(
+            path.table["bic"] - path.table["deviance"], n_slopes * np.log(60)
+        )
+        n_zeros += levels.between(1, 3).sum()
+    assert n_zeros > 0

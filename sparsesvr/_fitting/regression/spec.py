@@ -114,7 +114,7 @@ class RegressionSpec(Tunable):
         """Run the adaptive ridge on data that are already standardised."""
         base, strength = {"al0": (0, 1), "aal0": (1, self.c), "none": (1, 0)}[self.penalty]
         solver, allowed = self.loss.solver(data, native), self.allowed(data)
-        groups = _groups(data.sample.terms, allowed) if self.group_factors else None
+        groups = _groups(data, allowed) if self.group_factors else None
         loop = reweight(
             data.X,
             self.loss.inner_fit(data, solver),
@@ -204,9 +204,14 @@ class RegressionFit:
         return np.flatnonzero(self.sample.weights)[determine]
 
 
-def _groups(terms: Indices, allowed: Mask) -> Indices:
-    """Each column's group. One that is held at 0, as an empty level's is, would dilute its term."""
-    return pd.factorize(np.where(allowed, np.append(0, 1 + terms), -1))[0]
+def _groups(data: Standardised, allowed: Mask) -> Indices:
+    """Each column's group: its term, if it is optional, or else itself alone.
+
+    One that is held at 0, as an empty level's is, would dilute its term, and an unpenalised one
+    would keep the rest from collapsing.
+    """
+    terms, alone = np.append(0, data.sample.terms), -1 - np.arange(len(allowed))
+    return pd.factorize(np.where(allowed & data.penalised, terms, alone))[0]
 
 
 def _without_rounding(coef: Vector, data: Standardised) -> Vector:
