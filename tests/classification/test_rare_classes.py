@@ -280,3 +280,22 @@ def test_one_pairs_threshold_does_not_hide_the_nearest_rules_fault_in_another():
     y, X = np.r_[np.where(y, "c", "b"), ["a"] * 50], np.vstack([X, X[:50] - 10])
     with pytest.warns(UserWarning, match="against class_weight: between 'b' and 'c'"):
         ss.NHSVM(y, X).fit(class_weight={"c": 10}, rule="nearest", threshold=[0.001, 0, 0])
+
+
+def test_a_small_threshold_does_not_hide_the_nearest_rules_fault():
+    model = ss.NHSVM(*rare(0, 400, 1.3, share=0.5))
+    with pytest.warns(UserWarning, match="With rule='sign' and no threshold it is"):
+        model.fit(class_weight={True: 10}, rule="nearest", threshold=0.001)
+
+
+def test_a_lost_guarantee_is_that_of_the_pair_whose_threshold_took_it():
+    """Among four classes the bound for the whole vote is below eta with no threshold at all."""
+    y = np.repeat([0, 1, 2, 3], 100)
+    model = ss.ConeNHSVM(y, np.random.default_rng(0).normal(size=(400, 4)) + 2.5 * np.eye(4)[y])
+    eta = [0.3, 0.5, 0.3, 0.3]
+    assert model.fit(eta=eta, threshold=0).worst_case_accuracy[1] < 0.5
+    with pytest.warns(UserWarning, match="no longer holds") as caught:
+        model.fit(eta=eta, threshold=10)
+    assert [str(w.message).split(",")[0] for w in caught] == [
+        f"eta=0.5 no longer holds for 1 against {rival}" for rival in (2, 3)
+    ]

@@ -145,19 +145,24 @@ class ClassifierFit:
         return sum(solution.objective for solution in self.solutions)
 
     @cached_property
-    def worst_case_accuracy(self) -> Vector:
-        """One less the one-sided Chebyshev bounds on each class's chances of losing a pair."""
+    def risks(self) -> Matrix:
+        """For each pair and class, the one-sided Chebyshev bound on the chance of losing."""
         sample, predictor = self.sample, self.predictor
-        risk = np.zeros(len(sample.classes))
+        risks = np.zeros((len(predictor.boundaries), len(sample.classes)))
         # The nearest rule's threshold is a distance, which says nothing of the sign rule's.
         thresholds = predictor.thresholds * (predictor.rule != "nearest")
-        for boundary, threshold in zip(predictor.boundaries, thresholds, strict=True):
+        for risk, boundary, threshold in zip(risks, predictor.boundaries, thresholds, strict=True):
             for k, sign in zip(boundary.classes, (1, -1), strict=True):
                 rows = sample.members[k]
                 margins = sign * (boundary.decide(sample.design.X[rows], "sign") - threshold)
                 mean, square = np.average([margins, margins**2], 1, sample.weights[rows])
-                risk[k] += 1 - mean**2 / square if mean > 0 else 1
-        return np.clip(1 - risk, 0, 1)
+                risk[k] = 1 - mean**2 / square if mean > 0 else 1
+        return risks
+
+    @property
+    def worst_case_accuracy(self) -> Vector:
+        """One less the bounds on each class's chances of losing a pair."""
+        return np.clip(1 - self.risks.sum(axis=0), 0, 1)
 
     def at(self, thresholds: Vector) -> Self:
         """The fit with the same planes and these thresholds."""

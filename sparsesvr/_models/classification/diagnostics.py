@@ -1,7 +1,5 @@
 """Warnings about a classifier's options that undo each other."""
 
-from itertools import compress
-
 import numpy as np
 
 from sparsesvr._exceptions import warn
@@ -39,16 +37,20 @@ def warn_of_nearest_rule(fit: ClassifierFit) -> None:
     sample, costs = fit.sample, fit.spec.class_weight
     if fit.spec.rule != "nearest" or costs is None:
         return
-    for boundary in compress(fit.predictor.boundaries, fit.predictor.thresholds == 0):
+    for boundary, threshold in zip(fit.predictor.boundaries, fit.predictor.thresholds, strict=True):
         rows = np.hstack([sample.members[k] for k in boundary.classes])
         X, y = sample.design.X[rows], sample.y[rows]
-        wrong = [(boundary.decide(X, r) > 0) != (y == y[0]) for r in ("nearest", "sign")]
-        nearest, sign = np.average(wrong, axis=1, weights=sample.weights[rows] * costs[y])
-        if nearest > sign + _MUCH_WORSE:
+        margins = boundary.decide(X, "nearest")
+        chosen = np.array([margins > threshold, margins > 0, boundary.decide(X, "sign") > 0])
+        weights = sample.weights[rows] * costs[y]
+        nearest, unmoved, sign = np.average(chosen != (y == y[0]), axis=1, weights=weights)
+        # A threshold may mend the rule's fault, or be itself to blame.
+        if min(nearest, unmoved) > sign + _MUCH_WORSE:
             first, second = (sample.classes.tolist()[k] for k in boundary.classes)
             warn(
                 f"rule='nearest' works against class_weight: between {first!r} and {second!r} its "
-                f"weighted training error is {nearest:.2f}. With rule='sign' it is {sign:.2f}."
+                f"weighted training error is {nearest:.2f}. With rule='sign'"
+                f"{' and no threshold' * bool(threshold)} it is {sign:.2f}."
             )
 
 
@@ -57,11 +59,12 @@ def warn_of_lost_guarantee(fit: ClassifierFit, eta: tuple[float, ...]) -> None:
     if fit.spec.rule == "nearest":
         return
     remedy = "threshold=0" if fit.spec.rule == "sign" else "rule='sign' and threshold=0"
-    for boundary, threshold in zip(fit.predictor.boundaries, fit.predictor.thresholds, strict=True):
+    predictor, classes = fit.predictor, fit.sample.classes.tolist()
+    for pair, threshold in enumerate(predictor.thresholds):
         # A positive threshold asks more of the first class, and a negative one of the second.
-        k = boundary.classes[0 if threshold > 0 else 1]
-        if abs(threshold) > 1 and eta[k] > min(eta) and fit.worst_case_accuracy[k] < eta[k]:
+        k, rival = predictor.boundaries[pair].classes[:: 1 if threshold > 0 else -1]
+        if abs(threshold) > 1 and eta[k] > min(eta) and 1 - fit.risks[pair, k] < eta[k]:
             warn(
-                f"eta={eta[k]:g} no longer holds for {fit.sample.classes.tolist()[k]!r}, as the "
-                f"threshold moved to {threshold:.3g}. Give {remedy} to keep it."
+                f"eta={eta[k]:g} no longer holds for {classes[k]!r} against {classes[rival]!r}, as "
+                f"the threshold moved to {threshold:.3g}. Give {remedy} to keep it."
             )
