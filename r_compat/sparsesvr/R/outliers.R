@@ -11,18 +11,23 @@ outliers <- function(object) {
 }
 
 # Python's rule, for factors that Python sees only as columns.
-warn_of_thin_baselines <- function(design) {
+warn_of_thin_baselines <- function(design, weight_type) {
   coding <- design$coding
+  total <- sum(design$weights %||% nrow(design$x))
+  if (length(design$weights) && identical(weight_type, "relative")) {
+    total <- 1 / sum((design$weights / total)^2)
+  }
   plan <- term_plan(coding)
   alone <- unlist(plan$uses[lengths(plan$uses) == 1 & !lengths(plan$in_full)])
   by_treatment <- Filter(function(x) identical(x, "contr.treatment"), coding$contrasts)
   for (name in intersect(coding$variables[alone], names(by_treatment))) {
-    counts <- coding$shares[[name]] * sum(design$weights %||% nrow(design$x))
+    counts <- coding$shares[[name]] * total
     thin <- min(5 - 1e-9, mean(counts[counts > 0]) / 4)
     if (sum(counts[-1] > 0) > 1 && counts[1] < thin) {
       warn(
-        "The baseline level '%s' of '%s' has only %.3g of the rows, %s %s",
-        coding$xlevels[[name]][1], name, counts[1],
+        "The baseline level '%s' of '%s' %s %.3g row%s, %s %s",
+        coding$xlevels[[name]][1], name, if (is.null(design$weights)) "has" else "counts as",
+        counts[1], if (round(counts[1], 2) == 1) "" else "s",
         "too few to measure the factor's effects against.",
         "Put a common level first, with relevel(), or merge the rare ones.",
         class = "LeverageWarning"

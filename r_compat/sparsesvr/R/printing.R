@@ -2,8 +2,11 @@
 
 describe_rows <- function(fit) {
   rows <- sprintf("%d used, %d dropped for missing values", nobs(fit), length(fit$na.action))
+  weights <- fit$weights
+  if (any(weights == 0)) rows <- sprintf("%s, %d of weight 0", rows, sum(weights == 0))
+  if (any(weights != 1)) rows <- sprintf("%s; the given weights sum to %.6g", rows, sum(weights))
   aside <- paste(length(fit$set_aside), "set aside as far out:", describe_names(fit$set_aside))
-  toString(c(rows, if (length(fit$set_aside)) aside))
+  paste(c(rows, if (length(fit$set_aside)) aside), collapse = "; ")
 }
 
 describe_convergence <- function(fit) {

@@ -7,7 +7,7 @@ sparsesvr <- function(formula, data = NULL, ..., x, y, method = "svr", tune = FA
 
 run_sparse <- function(method, verb, design, options) {
   reply <- run_model(check_choice(method, "method", c("svr", "ols")), verb, design, options)
-  warn_of_thin_baselines(design)
+  warn_of_thin_baselines(design, options[["weight_type"]])
   # e1071's default is 1 / the number of columns, whereas the exponent is 1 or more in practice.
   if (isTRUE(options[["gamma"]] < 1)) {
     warn(

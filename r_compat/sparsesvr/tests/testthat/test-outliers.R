@@ -40,6 +40,25 @@ test_that("a baseline level with one row, or none, is warned of", {
     sparsesvr(
       eruptions ~ waiting + group, data, weights = 1 * (group != "a"), contrasts = "treatment"
     ),
-    "has only 0 of the rows"
+    "counts as 0 rows"
   )
+})
+
+test_that("the size of relative weights neither makes nor hides a thin baseline", {
+  fit <- function(n_baseline, size) {
+    data <- transform(faithful, group = rep_len(c("b", "c"), 272), w = size)
+    data$group[seq_len(n_baseline)] <- "a"
+    sparsesvr(
+      eruptions ~ waiting + group, data,
+      weights = w, weight_type = "relative", contrasts = "treatment"
+    )
+  }
+  expect_warning(fit(2, 1000), "counts as 2 rows")
+  expect_no_warning(fit(8, 1 / 272))
+})
+
+test_that("a summary accounts for the rows of weight 0", {
+  fit <- sparsesvr(eruptions ~ waiting, faithful, weights = rep(c(0, 2), c(72, 200)))
+  text <- gsub(" +", " ", paste(utils::capture.output(summary(fit)), collapse = " "))
+  expect_match(text, "200 used, .* 72 of weight 0; the given weights sum to 400")
 })
