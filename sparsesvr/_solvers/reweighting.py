@@ -72,8 +72,6 @@ class Reweighted:
     ----------
     coef : ndarray of shape (p,)
         The final coefficients, exactly 0 where they collapsed.
-    kept : ndarray of bool
-        The columns that did not collapse. On a flat stretch of the loss, some may be 0 as well.
     last : LinearSolution
         The last inner fit, whose coefficients are for only some of the columns.
     iterates : ndarray of shape (n_iter, p)
@@ -89,7 +87,6 @@ class Reweighted:
     """
 
     coef: Vector
-    kept: Mask
     last: LinearSolution
     iterates: Matrix
     losses: list[float]
@@ -162,9 +159,7 @@ def reweight(
             settled = not revived
 
     assert solution is not None
-    return Reweighted(
-        coef, active, solution, np.array(iterates), losses, gaps, settled, certified, penalty
-    )
+    return Reweighted(coef, solution, np.array(iterates), losses, gaps, settled, certified, penalty)
 
 
 @compiled

@@ -71,7 +71,9 @@ def _score(
     # Neighbours on a path mostly select the same columns.
     degrees_of_freedom = cache(partial(_degrees_of_freedom, data))
     for fit in (spec.fit_to(data, along) for spec in series):
-        df = degrees_of_freedom(tuple(1 + np.flatnonzero(fit.loop.kept[1:])))
+        # Where the loss is flat, a level of a kept factor can have a slope of exactly 0.
+        kept = fit.spec.with_their_terms(data.sample, fit.coef[1:] != 0)
+        df = degrees_of_freedom(tuple(1 + np.flatnonzero(kept)))
         noise = likelihood.fit(fit.resid / spread, df)
         scores.append((fit.coef, df, noise.deviance, fit.converged))
     return scores

@@ -39,13 +39,9 @@ def frequencies(
     """The share of the subsets of rows that select each variable, and which fits converged."""
     runs = parallel.run(partial(_selected, sample, spec, search), subsets, n_jobs, "Resamples")
     selected, converged = zip(*runs, strict=True)
-    kept = np.array(selected)
-    if spec.group_factors:
-        # A level goes with its factor, even where a subset has no row of it.
-        optional = sample.offered(spec.variables) & sample.penalised
-        terms = sample.terms[optional]
-        kept[:, optional] = [np.isin(terms, terms[columns]) for columns in kept[:, optional]]
-    return kept.mean(axis=0), np.array(converged)
+    # A level goes with its factor, even where a subset has no row of it.
+    kept = [spec.with_their_terms(sample, columns) for columns in selected]
+    return np.mean(kept, axis=0), np.array(converged)
 
 
 def residuals(sample: Sample, columns: Mask, *, robust: bool) -> Vector:
@@ -61,4 +57,4 @@ def _selected(sample: Sample, spec: RegressionSpec, search: bool, rows: Mask) ->
         average = averaging(spec).fit(sample.without(~rows), effort=_TO_RESAMPLE)
         return average.found.chosen[1:], True
     fit = spec.fit(sample.without(~rows))
-    return fit.loop.kept[1:], fit.converged
+    return fit.predictor.needed, fit.converged

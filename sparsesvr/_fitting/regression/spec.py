@@ -143,6 +143,13 @@ class RegressionSpec(Tunable):
         """The columns that the fit may use."""
         return np.append(True, data.sample.offered(self.variables))
 
+    def with_their_terms(self, sample: Sample, selected: Mask) -> Mask:
+        """These columns and, under ``group_factors``, the others that come and go with them."""
+        if not self.group_factors:
+            return selected
+        optional, terms = sample.offered(self.variables) & sample.penalised, sample.terms
+        return selected | optional & np.isin(terms, terms[selected & optional])
+
     def starting_slopes(self, names: Sequence[str]) -> Vector:
         """The slopes in ``start``, by name from a Series or else by position."""
         given = self.start
