@@ -9,11 +9,13 @@ import numpy as np
 
 from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Vector
+from sparsesvr._design import Scaling
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.collinearity import rank
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
+from sparsesvr._solvers.least_squares import least_squares
 from sparsesvr._solvers.medians import robust_spread
 from sparsesvr._solvers.svr import Continuation
 
@@ -21,6 +23,8 @@ _MAX_STEPS = 12
 _FEW_PREDICTORS = 5
 # In standard errors. Each step is about a quarter of the last, so a third of this is still to come.
 _SETTLED = 1.5
+# No square, or sum of them, overflows below this.
+_SQUARABLE = 1e100
 
 
 def values(
@@ -42,20 +46,32 @@ def values(
 
 def kernels(
     kernel: str | KernelFunction,
-    n_columns: int,
+    sample: Sample,
     gamma: object,
     multiples: Sequence[float] = (),
     /,
     **options: object,
 ) -> list[Kernel]:
     """The kernels to try, the smoothest first; by default at ``multiples`` of e1071's gamma."""
+    n_columns = sample.design.X.shape[1]
     build = partial(Kernel.of, kernel, n_columns, **options)
     if (usual := build()).gamma is None:
         return [build(gamma=gamma)]
     # Only among few predictors has a narrow kernel neighbours.
     multiples = multiples or [1 / 8, 1 / 2, 2] + [8] * (n_columns <= _FEW_PREDICTORS)
-    default = [each / n_columns for each in (multiples if usual.function == "radial" else [1])]
+    default = [1 / n_columns]
+    if usual.function == "radial":
+        default = list(np.divide(multiples, n_columns) / _variance(sample))
     return [build(gamma=value) for value in sorted(values("gamma", gamma, default))]
+
+
+def _variance(sample: Sample) -> float:
+    """The power of 4 nearest to the columns' mean variance, which is 1 unless ``scale=False``."""
+    raw = sample.design.features.scalable & ~sample.scaled & ~sample.scaling.constant
+    if not raw.any():
+        return 1.0
+    factors = Scaling.of(sample.design.X, sample.weights, raw).factor[~sample.scaling.constant]
+    return 4.0 ** round(np.log2(np.mean(factors.clip(1 / _SQUARABLE, _SQUARABLE) ** -2)) / 2)
 
 
 def regressions(
@@ -83,23 +99,27 @@ def _ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
     # No column's gradient of the loss can be larger, so near here every coefficient collapses.
     steepest = (data.weights @ np.abs(data.X))[optional].max(initial=1.0)
     value = 1 / steepest if denser > 1 else steepest
-    # Beyond the lasso's q = 1 the penalty only shrinks, so the size says nothing of the range.
-    if spec.penalty == "none" or spec.q > 1 or not optional.any():
-        # A ridge shrinks a column, as an unscaled one, until it is far below its sum of squares.
-        squares = (data.weights @ np.square(data.X))[optional].min(initial=steepest)
-        smallest = max(squares / steepest, np.finfo(float).eps)
-        return value / denser**4, value * denser ** max(16, 6 - np.log2(smallest))
-    along, full = Continuation(), _most_optional(data, spec.allowed(data))
+    along, plain = Continuation(), cache(partial(_plain_loss, data, spec))
 
     @cache
-    def trial(value: float) -> tuple[Vector, bool]:
-        """The coefficients, and whether they fit exactly."""
+    def trial(value: float) -> tuple[Vector, bool, bool]:
+        """The coefficients, whether they fit exactly, and whether the solver coped."""
         fit = spec.at(value).fit_to(data, along)
-        return fit.coef, np.abs(fit.resid).max() <= spec.loss.tube + 1e-6
+        return fit.coef, np.abs(fit.resid).max() <= spec.loss.tube + 1e-6, fit.loop.certified
+
+    def freed(value: float) -> bool:
+        """Whether the fit is about as close as least squares, or as the solver can take it."""
+        coef, _, certified = trial(value)
+        loss = _loss_beyond_tube(data, spec, coef)
+        return not certified or bool(loss <= plain() * (1 + 1 / data.weights.sum()) + 1e-6)
+
+    if spec.penalty == "none" or spec.q == 2 or not optional.any():
+        return value / denser**4, _walk(value * denser**16, denser**2, _MAX_STEPS, freed)[-1]
+    full = _most_optional(data, spec.allowed(data))
 
     def size(value: float) -> int:
         """How many optional variables are selected; an exact fit counts as full."""
-        coef, exact = trial(value)
+        coef, exact, _ = trial(value)
         return full if coef[optional].any() and exact else int(np.count_nonzero(coef[optional]))
 
     def settled(value: float) -> bool:
@@ -112,7 +132,9 @@ def _ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
         if np.linalg.norm(coef[optional]) > 2 * np.linalg.norm(before[optional]):
             return False
         noise = robust_spread(data.y - data.X @ coef, data.weights)
-        return bool(data.weights @ np.square(data.X @ (coef - before)) <= (_SETTLED * noise) ** 2)
+        moved = data.weights @ np.square(data.X @ (coef - before))
+        # Collinear columns, or those in small units, enter only after a long plateau.
+        return bool(moved <= (_SETTLED * noise) ** 2) and freed(value)
 
     empty = _walk(value, denser**-2, _MAX_STEPS, until=lambda at: not size(at))[-1]
     entering = _walk(empty * denser, denser, 2 * _MAX_STEPS, until=size)[-1]
@@ -127,6 +149,19 @@ def _walk(value: float, step: float, most: int, until: Callable[[float], object]
     while len(passed) <= most and not until(passed[-1]):
         passed.append(passed[-1] * step)
     return passed
+
+
+def _plain_loss(data: Standardised, spec: RegressionSpec) -> float:
+    """That of least squares, which an unshrunk fit matches; infinite if it would be saturated."""
+    if (allowed := spec.allowed(data))[1:].sum() > saturation(data.sample):
+        return np.inf
+    coef = least_squares(data.X * allowed, data.y.clip(-_SQUARABLE, _SQUARABLE), data.weights)
+    return _loss_beyond_tube(data, spec, coef)
+
+
+def _loss_beyond_tube(data: Standardised, spec: RegressionSpec, coef: Vector) -> float:
+    beyond = np.maximum(np.abs(data.y - data.X @ coef) - spec.loss.tube, 0)
+    return float(np.average(beyond, weights=data.weights))
 
 
 def _most_optional(data: Standardised, allowed: Mask) -> int:

@@ -58,6 +58,19 @@ def test_select_finds_a_wave_that_the_defaults_blur(wave):
     assert fit.tuning in " ".join(str(fit.summary()).split())
 
 
+@pytest.mark.parametrize("unit", [1 / 64, 16])
+def test_the_default_gammas_follow_the_units_of_unscaled_columns(unit):
+    X = np.random.default_rng(0).normal(size=(100, 3))
+    y = np.sin(X[:, 0]) + X[:, 1]
+    for family, response in [(ss.KernelSVR, y), (ss.NHSVM, y > 0), (ss.ConeNHSVM, y > 0)]:
+        usual, other = (
+            family(response, X * k, scale=False).cross_validate(3, kernel="radial").table
+            for k in (1, unit)
+        )
+        assert_allclose(other["gamma"] * unit**2, usual["gamma"])
+        assert_allclose(other["error"], usual["error"], rtol=1e-4)
+
+
 def test_select_follows_a_series_of_many_cycles():
     time = np.linspace(0, 15, 200)
     cycles = np.sin(2 * np.pi * time)

@@ -79,6 +79,25 @@ def test_a_ridges_grid_frees_a_column_in_small_units(family, units):
     assert_allclose(fit.params[1:] * units, 1, atol=0.1)
 
 
+@either_family
+@pytest.mark.filterwarnings("ignore:.* fits did not converge")
+@pytest.mark.parametrize("options", [{"penalty": "none"}, {"q": 1}])
+def test_the_grid_goes_on_until_collinear_columns_can_enter(family, options):
+    rng = np.random.default_rng(0)
+    year, z = rng.uniform(1990, 2020, 200), rng.normal(size=200)
+    line = ((year - 2005) / 8) ** 2 + z
+    model = family(line + 0.3 * rng.normal(size=200), np.column_stack([year, year**2, z]))
+    assert np.std(model.fit_path(n_grid=10, **options).select().predict() - line) < 0.1
+
+
+def test_a_useless_column_in_small_units_does_not_stretch_a_ridges_grid(draw):
+    costs = [
+        ss.SparseSVR(draw.y, X, scale=False).fit_path(penalty="none", n_grid=2).table["cost"]
+        for X in (draw.X, draw.X.assign(x6=draw.X["x6"] * 1e-4))
+    ]
+    assert_allclose(*costs, rtol=0.2)
+
+
 def test_the_criteria_do_not_depend_on_a_factors_coding(draw):
     data = draw.X[["x1"]].assign(g=np.resize(list("ab"), 60), h=np.resize(list("pqr"), 60))
     data["y"] = draw.y + 3 * (data["g"] == "a") + np.resize([-3, -4, 7], 60)

@@ -229,7 +229,7 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
             The number of workers, as in joblib: -1 is every core. It does not change the result.
         """
         fixed = {"degree": degree, "coef0": coef0, "landmarks": landmarks}
-        kernels = grids.kernels(kernel, self._n_columns, gamma, seed=seed, **fixed)
+        kernels = grids.kernels(kernel, self._sample, gamma, seed=seed, **fixed)
         linear = kernels[0].is_linear
         ridges = [0.1, 1.0, 10.0, 100.0] if linear else [0.1, 3.0]
         if penalty == "al0":

@@ -114,7 +114,7 @@ class NHSVM(Classifier[NHSVMResults]):
             As for :meth:`ConeNHSVM.cross_validate`.
         """
         fixed = {"degree": degree, "coef0": coef0, "landmarks": landmarks}
-        kernels = grids.kernels(kernel, self._n_columns, gamma, seed=seed, **fixed)
+        kernels = grids.kernels(kernel, self._sample, gamma, seed=seed, **fixed)
         ridges = sorted(grids.values("c1", c1, _USUAL), reverse=True)
         costs = sorted(grids.values("c2", c2, _USUAL))
         return self._cross_validate(

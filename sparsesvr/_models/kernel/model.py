@@ -149,7 +149,8 @@ class KernelSVR(Model[Sample]):
             is the response, and they go on as far as its units need.
         gamma : float or list, optional
             The values to try; for the radial kernel 1/8, 1/2, 2 and 8 times e1071's default,
-            and up to 2,048 times along a single predictor with many values.
+            and up to 2,048 times along a single predictor with many values. Under ``scale=False``
+            they are divided by about the columns' mean variance.
         backend : str, default "native"
             What refits the chosen candidate. The folds are always solved natively.
         epsilon, kernel, degree, coef0, response_scale, tol, max_iter
@@ -163,7 +164,7 @@ class KernelSVR(Model[Sample]):
         """
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
         usual = _usual_gammas(self._sample)
-        kernels = grids.kernels(kernel, self._n_columns, gamma, usual, degree=degree, coef0=coef0)
+        kernels = grids.kernels(kernel, self._sample, gamma, usual, degree=degree, coef0=coef0)
         raw = cost is None and response_scale is None and not self._sample.scales_response
         usual_costs = _raw_costs(self._sample, kernels[0]) if raw else _COSTS
         costs = sorted(grids.values("cost", cost, usual_costs))
