@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Mask, Vector
+from sparsesvr._arrays import Mask, Vector, take_columns
 from sparsesvr._design import Scaling
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised
@@ -23,6 +23,8 @@ _MAX_STEPS = 12
 _FEW_PREDICTORS = 5
 # In standard errors. Each step is about a quarter of the last, so a third of this is still to come.
 _SETTLED = 1.5
+# In rows' worth of loss. A useless column saves about half a row's, and this is a t of 4.
+_BEYOND_CHANCE = 8
 # No square, or sum of them, overflows below this.
 _SQUARABLE = 1e100
 
@@ -61,7 +63,9 @@ def kernels(
     multiples = multiples or [1 / 8, 1 / 2, 2] + [8] * (n_columns <= _FEW_PREDICTORS)
     default = [1 / n_columns]
     if usual.function == "radial":
-        default = list(np.divide(multiples, n_columns) / _variance(sample))
+        # A few large cells can make the variance, and then the usual values suit the other rows.
+        units = {1, _variance(sample)}
+        default = [each / n_columns / unit for each in multiples for unit in units]
     return [build(gamma=value) for value in sorted(values("gamma", gamma, default))]
 
 
@@ -99,7 +103,7 @@ def _ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
     # No column's gradient of the loss can be larger, so near here every coefficient collapses.
     steepest = (data.weights @ np.abs(data.X))[optional].max(initial=1.0)
     value = 1 / steepest if denser > 1 else steepest
-    along, plain = Continuation(), cache(partial(_plain_loss, data, spec))
+    along = Continuation()
 
     @cache
     def trial(value: float) -> tuple[Vector, bool, bool]:
@@ -107,14 +111,21 @@ def _ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
         fit = spec.at(value).fit_to(data, along)
         return fit.coef, np.abs(fit.resid).max() <= spec.loss.tube + 1e-6, fit.loop.certified
 
-    def freed(value: float) -> bool:
-        """Whether the fit is about as close as least squares, or as the solver can take it."""
-        coef, _, certified = trial(value)
-        loss = _loss_beyond_tube(data, spec, coef)
-        return not certified or bool(loss <= plain() * (1 + 1 / data.weights.sum()) + 1e-6)
+    def freed(end: float) -> float:
+        """Collinear columns, or those in small units, can enter long after the fit seems done."""
+        n, floor = data.weights.sum(), _plain_loss(data, spec)
+
+        def is_near(value: float, rows: float = 1) -> bool:
+            coef, _, certified = trial(value)
+            loss = _loss_beyond_tube(data, spec, coef)
+            return not certified or bool(loss <= floor * (1 + rows / n) + 1e-6)
+
+        if floor == np.inf or is_near(end, _BEYOND_CHANCE + int(optional.sum())):
+            return end
+        return _walk(end, denser**2, _MAX_STEPS, until=is_near)[-1]
 
     if spec.penalty == "none" or spec.q == 2 or not optional.any():
-        return value / denser**4, _walk(value * denser**16, denser**2, _MAX_STEPS, freed)[-1]
+        return value / denser**4, freed(value * denser**16)
     full = _most_optional(data, spec.allowed(data))
 
     def size(value: float) -> int:
@@ -132,15 +143,14 @@ def _ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
         if np.linalg.norm(coef[optional]) > 2 * np.linalg.norm(before[optional]):
             return False
         noise = robust_spread(data.y - data.X @ coef, data.weights)
-        moved = data.weights @ np.square(data.X @ (coef - before))
-        # Collinear columns, or those in small units, enter only after a long plateau.
-        return bool(moved <= (_SETTLED * noise) ** 2) and freed(value)
+        return bool(data.weights @ np.square(data.X @ (coef - before)) <= (_SETTLED * noise) ** 2)
 
     empty = _walk(value, denser**-2, _MAX_STEPS, until=lambda at: not size(at))[-1]
     entering = _walk(empty * denser, denser, 2 * _MAX_STEPS, until=size)[-1]
     rising = _walk(entering, denser**2, _MAX_STEPS, until=lambda at: not 0 < size(at) < full)
     # A variable with no effect at all never enters. The last that does comes in much shrunk.
-    return entering / denser, _walk(max(rising, key=size), denser**2, _MAX_STEPS, settled)[-1]
+    last = _walk(max(rising, key=size), denser**2, _MAX_STEPS, settled)[-1]
+    return entering / denser, freed(last)
 
 
 def _walk(value: float, step: float, most: int, until: Callable[[float], object]) -> list[float]:
@@ -155,7 +165,8 @@ def _plain_loss(data: Standardised, spec: RegressionSpec) -> float:
     """That of least squares, which an unshrunk fit matches; infinite if it would be saturated."""
     if (allowed := spec.allowed(data))[1:].sum() > saturation(data.sample):
         return np.inf
-    coef = least_squares(data.X * allowed, data.y.clip(-_SQUARABLE, _SQUARABLE), data.weights)
+    coef, y = np.zeros(len(allowed)), data.y.clip(-_SQUARABLE, _SQUARABLE)
+    coef[allowed] = least_squares(take_columns(data.X, allowed), y, data.weights)
     return _loss_beyond_tube(data, spec, coef)
 
 

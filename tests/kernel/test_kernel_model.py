@@ -67,8 +67,9 @@ def test_the_default_gammas_follow_the_units_of_unscaled_columns(unit):
             family(response, X * k, scale=False).cross_validate(3, kernel="radial").table
             for k in (1, unit)
         )
-        assert_allclose(other["gamma"] * unit**2, usual["gamma"])
-        assert_allclose(other["error"], usual["error"], rtol=1e-4)
+        assert set(other["gamma"]) == {*usual["gamma"], *usual["gamma"] / unit**2}
+        added = other[~other["gamma"].isin(usual["gamma"])]
+        assert_allclose(added["error"], usual["error"], rtol=1e-4)
 
 
 def test_select_follows_a_series_of_many_cycles():

@@ -90,6 +90,14 @@ def test_the_grid_goes_on_until_collinear_columns_can_enter(family, options):
     assert np.std(model.fit_path(n_grid=10, **options).select().predict() - line) < 0.1
 
 
+@either_family
+def test_the_grid_does_not_chase_the_rounding_in_a_total(family):
+    for rng in map(np.random.default_rng, range(10)):
+        X = rng.normal(size=(100, 3))
+        y, X = X[:, 0] + rng.normal(size=100), np.column_stack([X, X.sum(axis=1)]).astype("float32")
+        assert family(y, X).fit_path(n_grid=2).params.abs().max(axis=None) < 10
+
+
 def test_a_useless_column_in_small_units_does_not_stretch_a_ridges_grid(draw):
     costs = [
         ss.SparseSVR(draw.y, X, scale=False).fit_path(penalty="none", n_grid=2).table["cost"]

@@ -150,7 +150,7 @@ class KernelSVR(Model[Sample]):
         gamma : float or list, optional
             The values to try; for the radial kernel 1/8, 1/2, 2 and 8 times e1071's default,
             and up to 2,048 times along a single predictor with many values. Under ``scale=False``
-            they are divided by about the columns' mean variance.
+            they are also tried divided by about the columns' mean variance.
         backend : str, default "native"
             What refits the chosen candidate. The folds are always solved natively.
         epsilon, kernel, degree, coef0, response_scale, tol, max_iter
