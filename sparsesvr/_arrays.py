@@ -11,6 +11,9 @@ Matrix: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 
+# A value so far out is gross in any fit, and clipped here neither its square nor a sum overflows.
+SQUARABLE = 1e100
+
 
 def layout(n_rows: int, n_columns: int) -> Literal["C", "F"]:
     """The order that stores a matrix along its longer side, which is where NumPy is quick."""

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 from scipy.special import betaln, expit
 
-from sparsesvr._arrays import Vector
+from sparsesvr._arrays import SQUARABLE, Vector
 from sparsesvr._solvers.medians import median
 
 # From the Cauchy distribution to one that no sample can tell from the normal.
@@ -23,8 +23,6 @@ _MOST_CONTAMINATION = 0.35
 _EXTRA_PARAMETER = 2.0
 # With fewer rows than this, a model can fit most of them exactly and call the others gross.
 _ROWS_A_SLOPE = 10
-# A residual so far out is gross in any fit, and its square must not overflow.
-_FARTHEST = 1e100
 _MAX_STEPS, _TOLERANCE = 100, 1e-2
 
 
@@ -81,7 +79,7 @@ class Likelihood:
 
     def fit(self, resid: Vector, n_slopes: int) -> Noise:
         """The most likely noise for the residuals of a fit."""
-        squares = np.square(resid.clip(-_FARTHEST, _FARTHEST)) + self.blur
+        squares = np.square(resid.clip(-SQUARABLE, SQUARABLE)) + self.blur
         student = self._student(squares, median(squares, self.weights))
         if student.df > 4 or n_slopes * _ROWS_A_SLOPE > self.n:
             return student

@@ -19,7 +19,7 @@ from sparsesvr._solvers.medians import robust_spread
 from sparsesvr._solvers.svr import Continuation
 from sparsesvr._tuning import parallel
 from sparsesvr._tuning.candidates import Candidates
-from sparsesvr._tuning.grids import saturation
+from sparsesvr._tuning.ends import saturation
 
 CRITERIA = ("bic", "ebic")
 # Fits in one task start from each other. The number is fixed, so that n_jobs changes no result.

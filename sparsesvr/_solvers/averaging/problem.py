@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import betaln, logsumexp, ndtri
 
-from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks
+from sparsesvr._arrays import SQUARABLE, Indices, Mask, Matrix, Vector, blocks
 from sparsesvr._solvers.averaging.errors import NORMAL, as_table, robust_errors
 from sparsesvr._solvers.averaging.screening import plain_fit
 from sparsesvr._solvers.collinearity import idle_directions
@@ -22,8 +22,6 @@ ALWAYS, NEVER = -1, -2
 # The table of correlations is square, so on wider data it covers the columns most related to y.
 _MOST_COMPARED = 1500
 _IDENTICAL = 1 - 1e-12
-# A response so far out has no weight, and its square must not overflow.
-_FARTHEST = 1e100
 # In median absolute deviations: no fit to the other rows passes through a response so far out.
 _FAR = 10
 # Of the test that some column foretells which rows are tied.
@@ -148,7 +146,7 @@ class Problem:
         columns = np.empty((len(source) + 1, len(rows)))
         for part in blocks(len(source), len(rows)):
             columns[:-1][part] = X[:, source[part]].T[:, rows] * signs[part, None]
-        columns[-1] = np.clip(y[rows] / spread, -_FARTHEST, _FARTHEST)
+        columns[-1] = np.clip(y[rows] / spread, -SQUARABLE, SQUARABLE)
         return cls(columns, counts.astype(float), prior, source, signs, len(groups), spread)
 
     @property

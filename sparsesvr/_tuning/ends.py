@@ -1,0 +1,129 @@
+"""Where a regression's default grid starts and ends, as found by trial fits."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from sparsesvr._arrays import SQUARABLE, Vector, take_columns
+from sparsesvr._fitting.regression.spec import RegressionSpec
+from sparsesvr._fitting.regression.standardised import Standardised
+from sparsesvr._fitting.sample import Sample
+from sparsesvr._solvers.collinearity import rank
+from sparsesvr._solvers.least_squares import least_squares
+from sparsesvr._solvers.medians import robust_spread
+from sparsesvr._solvers.svr import Continuation
+
+_MAX_STEPS = 12
+# In standard errors. Each step is about a quarter of the last, so a third of this is still to come.
+_SETTLED = 1.5
+# In rows' worth of loss. A useless column saves about half a row's, and this is a t of 4.
+_BEYOND_CHANCE = 8
+
+
+def saturation(sample: Sample) -> int:
+    """The most variables that a tuned model may have: half the number of rows."""
+    return max(1, int(min(sample.nobs - 1, sample.weights.sum() / 2)))
+
+
+def ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
+    """Where the model is last empty, and where it is saturated, or full and no longer shrunk."""
+    data, denser = Standardised.of(sample, spec.response_scale), spec.loss.denser
+    trials = _Trials(spec, data)
+    # No column's gradient of the loss can be larger, so near here every coefficient collapses.
+    steepest = (data.weights @ np.abs(data.X))[trials.optional].max(initial=1.0)
+    value = 1 / steepest if denser > 1 else steepest
+    if spec.penalty == "none" or spec.q == 2 or not trials.optional.any():
+        return value / denser**4, trials.extended(value * denser**16)
+    full = trials.most_optional()
+
+    def size(value: float) -> int:
+        """How many optional variables are selected; an exact fit counts as full."""
+        trial = trials.at(value)
+        count = int(np.count_nonzero(trial.coef[trials.optional]))
+        return full if count and trial.exact else count
+
+    empty = _walk(value, denser**-2, _MAX_STEPS, until=lambda at: not size(at))[-1]
+    entering = _walk(empty * denser, denser, 2 * _MAX_STEPS, until=size)[-1]
+    rising = _walk(entering, denser**2, _MAX_STEPS, until=lambda at: not 0 < size(at) < full)
+    # A variable with no effect at all never enters. The last that does comes in much shrunk.
+    last = _walk(max(rising, key=size), denser**2, _MAX_STEPS, until=trials.is_settled)[-1]
+    return entering / denser, trials.extended(last)
+
+
+class _Trial(NamedTuple):
+    coef: Vector
+    exact: bool
+    certified: bool
+
+
+class _Trials:
+    """A spec's fits at any cost or lam. Each is made once, and starts from the last."""
+
+    def __init__(self, spec: RegressionSpec, data: Standardised) -> None:
+        self._spec, self._data, self._along = spec, data, Continuation()
+        self._made: dict[float, _Trial] = {}
+        self._allowed = spec.allowed(data)
+        self.optional = self._allowed & data.penalised
+
+    def at(self, value: float) -> _Trial:
+        """The fit at one value."""
+        if value not in self._made:
+            fit = self._spec.at(value).fit_to(self._data, self._along)
+            exact = np.abs(fit.resid).max() <= self._spec.loss.tube + 1e-6
+            self._made[value] = _Trial(fit.coef, exact, fit.loop.certified)
+        return self._made[value]
+
+    def most_optional(self) -> int:
+        """How many penalised variables make a model full or saturated."""
+        data, allowed = self._data, self._allowed
+        most = saturation(data.sample)
+        if allowed.sum() <= len(data.y):
+            most = min(most, rank(data.X[:, allowed]) - 1)
+        return max(int(most - np.sum(allowed & ~data.penalised)) + 1, 1)
+
+    def is_settled(self, value: float) -> bool:
+        """Whether the model is saturated, or the step to it moved the fit by little."""
+        data, coef = self._data, self.at(value).coef
+        if np.count_nonzero(coef[1:]) > saturation(data.sample):
+            return True
+        before = self.at(value / self._spec.loss.denser**2).coef
+        # A fit that is shrunk to almost nothing moves little too, but it grows with every step.
+        if np.linalg.norm(coef[self.optional]) > 2 * np.linalg.norm(before[self.optional]):
+            return False
+        noise = robust_spread(data.y - data.X @ coef, data.weights)
+        return bool(data.weights @ np.square(data.X @ (coef - before)) <= (_SETTLED * noise) ** 2)
+
+    def extended(self, end: float) -> float:
+        """The end, or a later one if least squares, which an unshrunk fit matches, is far closer.
+
+        Collinear columns, or those in small units, can enter long after the fit seems done.
+        """
+        data, allowed = self._data, self._allowed
+        if allowed[1:].sum() > saturation(data.sample):
+            return end
+        plain, y = np.zeros(len(allowed)), data.y.clip(-SQUARABLE, SQUARABLE)
+        plain[allowed] = least_squares(take_columns(data.X, allowed), y, data.weights)
+        n, floor = data.weights.sum(), self._loss_beyond_tube(plain)
+
+        def is_near(value: float, rows: float = 1) -> bool:
+            trial = self.at(value)
+            loss = self._loss_beyond_tube(trial.coef)
+            return not trial.certified or bool(loss <= floor * (1 + rows / n) + 1e-6)
+
+        if is_near(end, _BEYOND_CHANCE + int(self.optional.sum())):
+            return end
+        return _walk(end, self._spec.loss.denser**2, _MAX_STEPS, until=is_near)[-1]
+
+    def _loss_beyond_tube(self, coef: Vector) -> float:
+        data = self._data
+        beyond = np.maximum(np.abs(data.y - data.X @ coef) - self._spec.loss.tube, 0)
+        return float(np.average(beyond, weights=data.weights))
+
+
+def _walk(value: float, step: float, most: int, until: Callable[[float], object]) -> list[float]:
+    """The values that are passed, each ``step`` times the last, in at ``most`` so many steps."""
+    passed = [value]
+    while len(passed) <= most and not until(passed[-1]):
+        passed.append(passed[-1] * step)
+    return passed
