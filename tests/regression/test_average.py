@@ -152,6 +152,17 @@ def test_a_varying_spread_counts_weights_as_rows_and_is_saved(tmp_path):
     assert high > 3 * low
 
 
+@pytest.mark.filterwarnings("ignore::sparsesvr.ConvergenceWarning")
+def test_a_clear_effect_in_a_short_list_is_covered_among_few_rows():
+    covered = []
+    for rng in np.random.default_rng(0).spawn(200):
+        x = rng.normal(size=12)
+        average = ss.SparseSVR(x + rng.normal(size=12), x).average(n_draws=125)
+        lower, upper = average.conf_int().iloc[1]
+        covered.append(lower < 1 < upper)
+    assert np.mean(covered) > 0.85
+
+
 def test_where_every_variable_matters_it_is_near_the_ridge_that_knows_their_size():
     errors = []
     for rng in map(np.random.default_rng, range(12)):

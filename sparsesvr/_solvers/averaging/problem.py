@@ -73,7 +73,8 @@ class Prior(NamedTuple):
             slab_df=2.0,
             wide_share=0.25,
             wide_variance=16.0,
-            typical_variance=0.05,
+            # Few columns can each explain much of the response.
+            typical_variance=max(0.05, 1 / max(bounds[-1] - bounds[0], 1)),
             noise_scale=0.5,
             robust=robust,
             errors=as_table(robust_errors(tied) if robust else (NORMAL,)),
