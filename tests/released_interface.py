@@ -33,9 +33,8 @@ def members(kind):
         {f.name: None for f in dataclasses.fields(kind)} if dataclasses.is_dataclass(kind) else {}
     )
     for name, member in inspect.getmembers(kind):
-        ours = inspect.isroutine(member) and str(getattr(member, "__module__", "")).startswith(
-            "spa"
-        )
+        is_method = inspect.isroutine(member) and callable(member)
+        ours = is_method and str(getattr(member, "__module__", "")).startswith("spa")
         if ours or isinstance(member, property):
             found[name] = parameters(member) if ours else None
     made_by_users = hasattr(kind, "fit") or issubclass(kind, Exception)
