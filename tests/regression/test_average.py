@@ -123,10 +123,35 @@ def test_counts_by_group_get_intervals_as_wide_as_poissons():
     assert_allclose(band["upper"] - band["lower"], 2 * 1.645 * np.sqrt(means), rtol=0.2)
 
 
-def test_copies_of_rounded_rows_seldom_pass_for_a_varying_spread():
+def test_so_do_counts_in_groups_that_share_no_value():
+    rng = np.random.default_rng(0)
+    means = rng.choice([5, 60], 1000)
+    band = ss.SparseSVR(rng.poisson(means), means).average(n_draws=500).predict_interval(means)
+    assert_allclose(band["upper"] - band["lower"], 2 * 1.645 * np.sqrt(means), rtol=0.2)
+
+
+def test_an_interval_warns_where_the_spread_would_have_outgrown_it():
+    rng = np.random.default_rng(0)
+    x, noise = rng.uniform(1, 10, 500), rng.normal(size=500)
+    far = [[-50], [11], [np.nan], [20], [50]]
+    average = ss.SparseSVR(x * (5 + noise), x).average(n_draws=250)
+    with pytest.warns(UserWarning, match="at 2 of the rows lies far beyond"):
+        average.predict_interval(far)
+    average.predict_interval(far, kind="mean")
+    ss.SparseSVR(5 * x + noise, x).average(n_draws=250).predict_interval(far)
+
+
+def test_one_outlier_among_few_rows_is_no_code_for_missing():
+    x = np.arange(6.0)
+    average = ss.SparseSVR(x + [0.1, -0.2, 0.05, 30, -0.1, 0.15], x).average()
+    assert average.params.iloc[1] == pytest.approx(1, abs=0.3)
+
+
+@pytest.mark.parametrize("slope", [2, 20])
+def test_copies_of_rounded_rows_seldom_pass_for_a_varying_spread(slope):
     def said_to_vary(rng):
         x, weights = rng.integers(5, size=200), rng.integers(1, 20, 200)
-        model = ss.SparseSVR(np.round(2 * x + 1.5 * rng.normal(size=200)), x, weights=weights)
+        model = ss.SparseSVR(np.round(slope * x + 1.5 * rng.normal(size=200)), x, weights=weights)
         return "spread varies" in str(model.average(n_draws=100).summary())
 
     assert sum(map(said_to_vary, np.random.default_rng(0).spawn(30))) < 3

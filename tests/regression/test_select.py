@@ -102,6 +102,19 @@ def test_a_chosen_variable_that_does_not_move_the_median_is_named():
         assert "x1" in ss.SparseOLS(y, X).select().selected
 
 
+def test_so_is_one_that_hardly_moves_it():
+    nearly = 0
+    for rng in map(np.random.default_rng, range(8)):
+        X = np.column_stack([rng.integers(10, size=400), rng.integers(2, size=400)])
+        y = np.round(X @ [1, 0.35] + 0.5 * rng.normal(size=400))
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            slope = ss.SparseSVR(y, X).select().params["x2"]
+        said = " ".join(str(warning.message) for warning in caught)
+        assert "SparseOLS" in said or slope > 0.35 / 5
+        nearly += slope > 0 and "'x2' was chosen, but" in said
+    assert nearly
+
+
 @pytest.mark.parametrize("verb", ["select", "average"])
 @pytest.mark.parametrize("jitter", [1e-9, 0.02])
 def test_responses_above_a_noisy_floor_are_not_discounted_in_silence(verb, jitter):

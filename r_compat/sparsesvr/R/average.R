@@ -81,6 +81,8 @@ predict.average.sparsesvr <- function(object, newdata, ..., newx, interval = "no
       "It leaves out how much they differ, so it can be far too narrow."
     )
   }
+  centres <- regression_values(fit, rows$x)
+  if (interval == "prediction") warn_of_outgrown(fit$spread, centres)
   draws <- fit$draws
   columns <- match(draws$column, which(fit$needed))
   ends <- by_blocks(rows$x, c("lwr", "upr"), size = 20, function(x) {
@@ -92,12 +94,27 @@ predict.average.sparsesvr <- function(object, newdata, ..., newx, interval = "no
     if (interval == "prediction") fits <- fits + spread_at(fit$spread, fits) * c(draws$noise)
     t(apply(fits, 2, stats::quantile, chances))
   })
-  cbind(fit = regression_values(fit, rows$x), ends) + rows$offset
+  cbind(fit = centres, ends) + rows$offset
 }
 
 # The errors' relative width at these fitted values.
 spread_at <- function(spread, fits) {
   if (length(spread$fits) < 2) 1 else stats::approx(spread$fits, spread$widths, fits, rule = 2)$y
+}
+
+# The width is held at an end's, even where its trend would have added half again.
+warn_of_outgrown <- function(spread, fits) {
+  if (length(spread$fits) < 2) {
+    return()
+  }
+  ends <- pmin(pmax(fits, min(spread$fits)), max(spread$fits))
+  trend <- (spread$widths[length(spread$widths)] - spread$widths[1]) / diff(range(spread$fits))
+  if (count <- sum((fits - ends) * trend > spread_at(spread, ends) / 2, na.rm = TRUE)) {
+    warn(
+      "The fit at %d of the rows lies far beyond those where the errors' spread was measured. %s",
+      count, "If it goes on growing, their intervals are far too narrow."
+    )
+  }
 }
 
 coef.average.sparsesvr <- function(object, ...) {

@@ -171,15 +171,18 @@ class AverageFit:
 def _independent_share(sample: Sample, counts: Vector) -> float:
     """How much of the weight is evidence of the spread, given the distinct rows' ``counts``.
 
-    Copies of a row say no more than the row does. But where responses and predictors both recur
-    among the distinct rows, as with counts by group, the common rows are a coincidence, and the
-    rarer ones show how often a row is copied.
+    Copies of a row say no more than the row does. But where predictors recur among the distinct
+    rows and responses are discrete, as with counts by group, the common rows are a coincidence,
+    and the rarer ones show how often a row is copied.
     """
     if counts.max() <= 1:
         return 1.0
-    few, n_responses = len(counts) / _RECURRING, len(np.unique(sample.y[sample.weights > 0]))
-    if _FEWEST_RESPONSES <= n_responses <= few and sample.row_hashes.nunique() <= few:
-        return float(min(1 / np.quantile(counts, 0.25), 1))
+    few, responses = len(counts) / _RECURRING, np.unique(sample.y[sample.weights > 0])
+    if len(responses) >= _FEWEST_RESPONSES and sample.row_hashes.nunique() <= few:
+        # Groups that lie apart share no response, but most are one step from the next.
+        steps = np.diff(responses)
+        if len(responses) <= few or np.median(steps) < 1.5 * steps.min():
+            return float(min(1 / np.quantile(counts, 0.25), 1))
     return float(min(counts.sum() / counts.dot(counts), 1))
 
 

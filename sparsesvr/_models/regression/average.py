@@ -127,6 +127,13 @@ class FittedAverage(FittedRegression):
                 "The interval for a row with an unseen level is for the mean of the levels. It "
                 "leaves out how much they differ, so it can be far too narrow."
             )
+        coef, spread = self._predictor.coef, self._predictor.spread
+        fits = coef[0] + rows.X @ coef[1:][self._predictor.needed]
+        if noisy and (count := spread.outgrown(fits).sum()):
+            warn(
+                f"The fit at {count:,} of the rows lies far beyond those where the errors' spread "
+                "was measured. If it goes on growing, their intervals are far too narrow."
+            )
         ends = self._predictor.prediction_quantiles(rows, chances, noisy=noisy)
         columns = pd.Index(["lower", "upper"])
         table = pd.DataFrame(as_table(rows, ends, columns), columns=columns)

@@ -8,17 +8,19 @@ from numpy.typing import ArrayLike
 from sparsesvr._arrays import Mask
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.regression.average import AverageFit
-from sparsesvr._fitting.regression.exact_fit import as_missing_code, warn_of_exact_fit
+from sparsesvr._fitting.regression.exact_fit import as_exact_fit, as_missing_code, warn_of_exact_fit
 from sparsesvr._fitting.regression.rounding import warn_of_rounding
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._models.raw_response import has_only_factors, warn_of_raw_response
 from sparsesvr._solvers.averaging.posterior import MOST_ERROR
-from sparsesvr._solvers.medians import median, robust_spread
+from sparsesvr._solvers.medians import median, quantiles, robust_spread
 
 # Even Cauchy errors put only 6% of the responses so many robust standard deviations out.
 _GROSS, _MANY_GROSS = 7, 0.15
 _MOST_INSIDE = 0.9
+# The share of residuals that is capped at each end, the z that is clear, and the slopes' ratio.
+_CAPPED, _CLEAR, _TIMES = 0.05, 3, 4
 
 
 def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
@@ -43,8 +45,8 @@ def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
         warn(why)
     elif tuned and (name := _lost_to_ties(fit)):
         warn(
-            f"{name!r} was chosen, but its slope is 0: SVR follows the median, which ties in the "
-            "response can hold still. SparseOLS and average() follow the mean.",
+            f"{name!r} was chosen, but its slope is 0 or nearly so: SVR follows the median, which "
+            "ties in the response can hold still. SparseOLS follows the mean.",
             UserWarning if fit.coef[1:].any() else EmptyModelWarning,
         )
     elif not fit.coef[1:].any():
@@ -128,14 +130,29 @@ def _lost_to_units(fit: RegressionFit) -> str | None:
 
 
 def _lost_to_ties(fit: RegressionFit) -> str | None:
-    """A variable to which a plain fit gives no slope, because the response takes few values."""
+    """A variable to which a plain fit gives little slope, because the response has few values."""
     sample, spec = fit.sample, fit.spec
     if spec.penalty != "none" or not spec.loss.robust:
         return None
-    lost = np.flatnonzero(_dropped(fit))
-    if not lost.size or 2 * len(np.unique(sample.y)) > len(sample.y):
+    if 2 * len(np.unique(sample.y)) > len(sample.y):
         return None
-    return sample.design.features.names[lost[0]]
+    if not (lost := _dropped(fit)).any() and not as_exact_fit(sample, fit.units, fit.coef):
+        lost = _moves_only_the_mean(fit)
+    return sample.design.features.names[int(lost.argmax())] if lost.any() else None
+
+
+def _moves_only_the_mean(fit: RegressionFit) -> Mask:
+    """The columns on which the capped residuals clearly have many times the fit's slope."""
+    sample, kept = fit.sample, fit.predictor.needed
+    weights = sample.weights[used := sample.weights > 0]
+    resid = fit.resid.clip(*quantiles(fit.resid, weights, np.array([_CAPPED, 1 - _CAPPED])))
+    X = sample.design.X[:, kept][used] - fit.units.columns.center[kept]
+    X *= fit.units.columns.factor[kept]
+    resid -= np.average(resid, weights=weights)
+    scores, found = np.abs((weights * resid) @ X), np.zeros_like(kept)
+    clear = scores > _CLEAR * np.sqrt((weights * resid**2) @ X**2)
+    found[kept] = clear & (scores > _TIMES * np.abs(fit.coef[1:][kept]) * (weights @ X**2))
+    return found
 
 
 def _lost_to_tube(fit: RegressionFit) -> bool:

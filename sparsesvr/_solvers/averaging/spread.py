@@ -29,6 +29,11 @@ class Spread(NamedTuple):
         """The width at any fitted values."""
         return np.interp(fits, self.fits, self.widths)
 
+    def outgrown(self, fits: Vector) -> Mask:
+        """Where the width is held at an end's, though its trend would have added half again."""
+        ends, rise = fits.clip(self.fits[0], self.fits[-1]), self.widths[-1] - self.widths[0]
+        return (fits - ends) * rise > self.at(ends) / 2 * np.ptp(self.fits)
+
     @property
     def ratio(self) -> float:
         """The greatest width over the least."""

@@ -28,6 +28,9 @@ test_that("prediction intervals follow a spread that grows with the fit, as in P
   expect_close(ours, as.matrix(theirs$predict_interval(rows)), 1e-8)
   expect_gt(cor(ours[, "upr"] - ours[, "lwr"], rows$x), 0.9)
   expect_output(print(summary(fit)), "spread varies")
+  far <- data.frame(x = c(-50, 11, NA, 30, 50), base = 0)
+  expect_warning(predict(fit, far, interval = "prediction"), "at 2 of the rows lies far beyond")
+  expect_no_warning(predict(fit, far, interval = "confidence"))
 })
 
 test_that("intervals have the form of lm's, and under normal errors nearly its values", {
