@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparsesvr._arrays import SQUARABLE, Vector, take_columns
+from sparsesvr._arrays import SQUARABLE, Matrix, Vector, take_columns
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample
+from sparsesvr._solvers.averaging.screening import plain_fit
 from sparsesvr._solvers.collinearity import rank
 from sparsesvr._solvers.least_squares import least_squares
 from sparsesvr._solvers.medians import robust_spread
@@ -19,6 +20,8 @@ _MAX_STEPS = 12
 _SETTLED = 1.5
 # In rows' worth of loss. A useless column saves about half a row's, and this is a t of 4.
 _BEYOND_CHANCE = 8
+# In robust standard deviations.
+_OUTLYING = 5
 
 
 def saturation(sample: Sample) -> int:
@@ -102,23 +105,31 @@ class _Trials:
         data, allowed = self._data, self._allowed
         if allowed[1:].sum() > saturation(data.sample):
             return end
-        plain, y = np.zeros(len(allowed)), data.y.clip(-SQUARABLE, SQUARABLE)
-        plain[allowed] = least_squares(take_columns(data.X, allowed), y, data.weights)
-        n, floor = data.weights.sum(), self._loss_beyond_tube(plain)
+        X, y = take_columns(data.X, allowed), data.y.clip(-SQUARABLE, SQUARABLE)
+        if self._spec.loss.robust:
+            y = self._capped(X, y)
+        n = data.weights.sum()
+        floor = self._loss_beyond_tube(y - X @ least_squares(X, y, data.weights))
 
         def is_near(value: float, rows: float = 1) -> bool:
             trial = self.at(value)
-            loss = self._loss_beyond_tube(trial.coef)
+            loss = self._loss_beyond_tube(y - data.X @ trial.coef)
             return not trial.certified or bool(loss <= floor * (1 + rows / n) + 1e-6)
 
         if is_near(end, _BEYOND_CHANCE + int(self.optional.sum())):
             return end
         return _walk(end, self._spec.loss.denser**2, _MAX_STEPS, until=is_near)[-1]
 
-    def _loss_beyond_tube(self, coef: Vector) -> float:
-        data = self._data
-        beyond = np.maximum(np.abs(data.y - data.X @ coef) - self._spec.loss.tube, 0)
-        return float(np.average(beyond, weights=data.weights))
+    def _capped(self, X: Matrix, y: Vector) -> Vector:
+        """The response with its outliers drawn in, which hardly moves a robust fit."""
+        weights, unit = self._data.weights, robust_spread(y, self._data.weights)
+        fitted = X @ (unit * plain_fit(X, y / unit, weights, robust=True))
+        cap = self._spec.loss.tube + _OUTLYING * robust_spread(y - fitted, weights)
+        return y.clip(fitted - cap, fitted + cap)
+
+    def _loss_beyond_tube(self, resid: Vector) -> float:
+        beyond = np.maximum(np.abs(resid) - self._spec.loss.tube, 0)
+        return float(np.average(beyond, weights=self._data.weights))
 
 
 def _walk(value: float, step: float, most: int, until: Callable[[float], object]) -> list[float]:

@@ -90,6 +90,17 @@ def test_the_grid_goes_on_until_collinear_columns_can_enter(family, options):
     assert np.std(model.fit_path(n_grid=10, **options).select().predict() - line) < 0.1
 
 
+@pytest.mark.filterwarnings("ignore:.* fits did not converge")
+def test_gross_responses_do_not_cut_that_grid_short():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 3))
+    line = 2 * X[:, 1] + X[:, 2]
+    X[:, 1] = X[:, 0] + 0.001 * X[:, 1]
+    y = line + rng.normal(size=200) + 200 * (np.arange(200) < 3)
+    fit = ss.SparseSVR(y, X).cross_validate(penalty="none", n_grid=10).select("min")
+    assert np.std(fit.predict() - line) < 0.3
+
+
 @either_family
 def test_the_grid_does_not_chase_the_rounding_in_a_total(family):
     for rng in map(np.random.default_rng, range(10)):
