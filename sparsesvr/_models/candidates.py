@@ -7,13 +7,16 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from sparsesvr._exceptions import InfeasibleError
+from sparsesvr._exceptions import InfeasibleError, warn
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.results import AnyResults
 from sparsesvr._tuning.candidates import Candidates
 from sparsesvr._tuning.cross_validation import RULES, CrossValidated
 
 AnyCandidates = TypeVar("AnyCandidates", bound=Candidates)
+
+# A step on a grid gains much if it takes this share off the error, and so many standard errors.
+_FAST, _CLEAR = 0.15, 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -167,3 +170,20 @@ class ClassifierCV(CrossValidation[AnyResults]):
 def candidates_of(cv: CrossValidation[Any]) -> CrossValidated:
     """The record behind the public names, for the package's plots and bridges."""
     return cv._candidates
+
+
+def warn_of_short_grid(cv: CrossValidation[Any], name: str) -> None:
+    """Warn if the error was still falling fast where the default values of a setting end."""
+    table, best = cv.table.dropna(subset="error"), cv.position("min")
+    end = table[name][best]
+    others = table[table[name] != end]
+    if others.empty or others[name].min() < end < others[name].max():
+        return
+    rival = int(others["error"].idxmin())
+    before, after = table["error"][[rival, best]]
+    if before - after > max(_FAST * before, _CLEAR * candidates_of(cv).paired_se(best)[rival]):
+        side = "larger" if end > others[name].max() else "smaller"
+        warn(
+            f"The default grid ends at {name}={end:.4g}, where the held-out error is still "
+            f"falling, by {1 - after / before:.0%}. Give a list with {side} values as {name}."
+        )

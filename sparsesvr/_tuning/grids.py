@@ -55,6 +55,9 @@ def kernels(
         # A few large cells can make the variance, and then the usual values suit the other rows.
         units = {1, _variance(sample)}
         default = [each / n_columns / unit for each in multiples for unit in units]
+    elif usual.coef0:
+        # Beside a constant, gamma says how much the higher powers count; else it only rescales.
+        default += [each / n_columns / _variance(sample) for each in (1 / 64, 1 / 8, 1)]
     return [build(gamma=value) for value in sorted(values("gamma", gamma, default))]
 
 

@@ -126,3 +126,21 @@ def test_rbf_is_another_name_for_the_radial_kernel():
     rbf, radial = (model.cross_validate(kernel=k, eta=0.2, theta=1) for k in ("rbf", "radial"))
     assert rbf.table.equals(radial.table)
     assert rbf.select().options["kernel"] == "radial"
+
+
+@pytest.mark.parametrize("kind", ["collinear", "small"])
+def test_the_soft_margin_grid_frees_a_direction_that_hardly_varies(kind):
+    rng = np.random.default_rng(0)
+    year = rng.uniform(2000, 2020, 1300)
+    X = np.column_stack([year, year**2] if kind == "collinear" else [(year - 2010) ** 2 / 1e6])
+    y = (year - 2010) ** 2 + 5 * rng.normal(size=1300) > 25
+    fit = ss.NHSVM(y[:300], X[:300], scale=kind == "collinear").select()
+    best = np.mean(((year - 2010) ** 2 > 25) != y)
+    assert np.mean(fit.predict(X[300:]) != y[300:]) < best + 0.03
+
+
+def test_a_ridge_that_is_still_too_strong_at_the_end_of_its_grid_warns():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    model = ss.NHSVM(X[:, 0] > 0.5, X / 3e5, scale=False)
+    with pytest.warns(UserWarning, match="ends at c1=1e-08, .* smaller values as c1"):
+        model.cross_validate()

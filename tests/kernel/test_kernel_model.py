@@ -58,6 +58,7 @@ def test_select_finds_a_wave_that_the_defaults_blur(wave):
     assert fit.tuning in " ".join(str(fit.summary()).split())
 
 
+@pytest.mark.filterwarnings("ignore:The default grid ends")
 @pytest.mark.parametrize("unit", [1 / 64, 16])
 def test_the_default_gammas_follow_the_units_of_unscaled_columns(unit):
     X = np.random.default_rng(0).normal(size=(100, 3))
@@ -70,6 +71,36 @@ def test_the_default_gammas_follow_the_units_of_unscaled_columns(unit):
         assert set(other["gamma"]) == {*usual["gamma"], *usual["gamma"] / unit**2}
         added = other[~other["gamma"].isin(usual["gamma"])]
         assert_allclose(added["error"], usual["error"], rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("p", "unit", "noise", "options", "most"),
+    [
+        (40, 1, 2, {"kernel": "linear"}, 1.3),
+        (3, 0.001, 0.3, {"kernel": "linear"}, 0.15),
+        (2, 1, 1, {"kernel": "polynomial", "coef0": 1, "degree": 5}, 0.4),
+        (2, 0.001, 0.3, {"kernel": "polynomial", "coef0": 1}, 0.15),
+    ],
+)
+def test_the_default_grid_suits_the_size_of_the_kernel(p, unit, noise, options, most):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1100, p))
+    line = X[:, 0] + X[:, 1]
+    y = line[:100] + noise * rng.normal(size=100)
+    fit = ss.KernelSVR(y, unit * X[:100], scale=unit == 1).select(**options)
+    assert np.std(fit.predict(unit * X[100:]) - line[100:]) < most
+
+
+def test_a_default_grid_that_ends_while_the_error_falls_fast_warns():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(100, 2))
+    y, X = X[:, 1] + 0.1 * rng.normal(size=100), X @ [[1, 1], [0, 0.01]]
+    model = ss.KernelSVR(y, X)
+    with pytest.warns(UserWarning, match="ends at cost=64, .* larger values as cost"):
+        short = model.cross_validate(kernel="linear").table
+    assert model.cross_validate(kernel="linear", cost=short["cost"]).table.equals(short)
+    longer = model.cross_validate(kernel="linear", cost=[64, 1e4]).table
+    assert longer["error"].min() < short["error"].min() / 2
 
 
 def test_select_follows_a_series_of_many_cycles():

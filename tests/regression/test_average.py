@@ -125,7 +125,7 @@ def test_counts_by_group_get_intervals_as_wide_as_poissons():
 
 def test_so_do_counts_in_groups_that_share_no_value():
     rng = np.random.default_rng(0)
-    means = rng.choice([5, 60], 1000)
+    means = rng.choice([4, 20, 60], 1000)
     band = ss.SparseSVR(rng.poisson(means), means).average(n_draws=500).predict_interval(means)
     assert_allclose(band["upper"] - band["lower"], 2 * 1.645 * np.sqrt(means), rtol=0.2)
 
@@ -142,9 +142,9 @@ def test_an_interval_warns_where_the_spread_would_have_outgrown_it():
 
 
 def test_one_outlier_among_few_rows_is_no_code_for_missing():
-    x = np.arange(6.0)
-    average = ss.SparseSVR(x + [0.1, -0.2, 0.05, 30, -0.1, 0.15], x).average()
-    assert average.params.iloc[1] == pytest.approx(1, abs=0.3)
+    x, y = [-0.39, 0.05, -0.17, -0.17, 0.06], [-0.02, -2.49, -0.15, -0.14, -0.01]
+    with pytest.warns(ss.EmptyModelWarning, match="the other 20% count as outliers"):
+        ss.SparseSVR(y, x).average()
 
 
 @pytest.mark.parametrize("slope", [2, 20])

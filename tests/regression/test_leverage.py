@@ -93,12 +93,13 @@ def test_a_gross_cell_is_named_if_its_row_counts_twice():
 
 @pytest.mark.parametrize("verb", ["fit", "select"])
 @pytest.mark.parametrize("family", [ss.KernelSVR, ss.ConeNHSVM, ss.NHSVM])
+@pytest.mark.filterwarnings("ignore:The default grid ends")
 def test_every_model_names_a_gross_cell_once(family, verb):
     response = "strength" if family is ss.KernelSVR else "I(strength > 35)"
     model = family.from_formula(f"{response} ~ cement + age", SLIPPED[:120])
     with pytest.warns(ss.LeverageWarning, match="54000 in row 0.*mark it as missing") as caught:
         getattr(model, verb)()
-    assert len(caught) == 1
+    assert sum("The default grid ends" not in str(each.message) for each in caught) == 1
 
 
 @pytest.mark.parametrize("n_rows", [10, 30, 300])

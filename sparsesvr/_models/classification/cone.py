@@ -19,7 +19,7 @@ from sparsesvr._fitting.classification.eta import (
 from sparsesvr._fitting.classification.losses import ChanceConstraints
 from sparsesvr._fitting.classification.pairs import max_eta
 from sparsesvr._fitting.classification.spec import ClassifierFit, ClassifierSpec
-from sparsesvr._models.candidates import ClassifierCV
+from sparsesvr._models.candidates import ClassifierCV, warn_of_short_grid
 from sparsesvr._models.classification.diagnostics import warn_of_lost_guarantee
 from sparsesvr._models.classification.model import Classifier
 from sparsesvr._models.classification.results import ClassifierResults
@@ -240,7 +240,7 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         usual = default_etas(self.max_eta(), linear) if eta is None else []
         eta = as_candidates(self.classes, eta)
         etas = sorted(grids.values("eta", eta, usual, partial(read_eta, self.classes)))
-        return self._cross_validate(
+        cv = self._cross_validate(
             kernels,
             [ChanceConstraints(theta=ridge, eta=demand) for ridge in thetas for demand in etas],
             rule=rule,
@@ -252,6 +252,9 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
             seed=seed,
             n_jobs=n_jobs,
         )
+        if theta is None:
+            warn_of_short_grid(cv, "theta")
+        return cv
 
     def _report(
         self, fit: ClassifierFit, tuning: str | None = None, table: pd.DataFrame | None = None

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import svdvals
 
 from sparsesvr._exceptions import EmptyModelWarning, warn
 from sparsesvr._fitting.classification.costs import ClassWeight
 from sparsesvr._fitting.classification.losses import Hinge
 from sparsesvr._fitting.classification.spec import ClassifierFit
-from sparsesvr._models.candidates import ClassifierCV
+from sparsesvr._fitting.sample import Sample
+from sparsesvr._models.candidates import ClassifierCV, warn_of_short_grid
 from sparsesvr._models.classification.model import Classifier
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
@@ -17,6 +19,9 @@ from sparsesvr._solvers.probabilities import FLAT
 from sparsesvr._tuning import grids
 
 _USUAL = (0.1, 1.0, 10.0, 100.0)
+_WEAKER = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8)
+# A direction with less than this share of the greatest variance is taken to have none.
+_COLLINEAR = 1e-20
 
 
 class NHSVMResults(ClassifierResults):
@@ -107,7 +112,8 @@ class NHSVM(Classifier[NHSVMResults]):
         Parameters
         ----------
         c1, c2 : list, optional
-            The values to try; by default 0.1, 1, 10 and 100 for each.
+            The values to try; by default 0.1, 1, 10 and 100 for each. With the linear kernel
+            and no penalty, ``c1`` goes on down as far as collinear or small columns need.
         kernel, gamma, degree, coef0, landmarks, rule, penalty, class_weight, threshold
             As for :meth:`ConeNHSVM.cross_validate`.
         metric, folds, seed, n_jobs
@@ -115,9 +121,11 @@ class NHSVM(Classifier[NHSVMResults]):
         """
         fixed = {"degree": degree, "coef0": coef0, "landmarks": landmarks}
         kernels = grids.kernels(kernel, self._sample, gamma, seed=seed, **fixed)
-        ridges = sorted(grids.values("c1", c1, _USUAL), reverse=True)
+        plain = c1 is None and kernels[0].is_linear and penalty == "none"
+        weaker = _weaker_ridges(self._sample) if plain else []
+        ridges = sorted(grids.values("c1", c1, [*_USUAL, *weaker]), reverse=True)
         costs = sorted(grids.values("c2", c2, _USUAL))
-        return self._cross_validate(
+        cv = self._cross_validate(
             kernels,
             [Hinge(c1=ridge, c2=cost) for ridge in ridges for cost in costs],
             rule=rule,
@@ -129,6 +137,9 @@ class NHSVM(Classifier[NHSVMResults]):
             seed=seed,
             n_jobs=n_jobs,
         )
+        if c1 is None:
+            warn_of_short_grid(cv, "c1")
+        return cv
 
     def _report(
         self, fit: ClassifierFit, tuning: str | None = None, table: pd.DataFrame | None = None
@@ -146,3 +157,11 @@ class NHSVM(Classifier[NHSVMResults]):
                     EmptyModelWarning,
                 )
         return super()._report(fit, tuning, table)
+
+
+def _weaker_ridges(sample: Sample) -> list[float]:
+    """Those that are needed to free the direction in which the columns vary least."""
+    X, weights = sample.scaling.apply(sample.design.X), sample.weights
+    squares = svdvals((X - np.average(X, axis=0, weights=weights)) * np.sqrt(weights)[:, None]) ** 2
+    least = squares[squares > _COLLINEAR * squares[0]].min(initial=np.inf)
+    return [ridge for ridge in _WEAKER if ridge > least / 10] if least < _WEAKER[0] else []

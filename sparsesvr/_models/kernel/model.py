@@ -13,7 +13,7 @@ from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.kernel_regression import KernelSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
-from sparsesvr._models.candidates import RegressionCV
+from sparsesvr._models.candidates import RegressionCV, warn_of_short_grid
 from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_swamping_response
 from sparsesvr._models.evidence import warn_of_miscounted_rows
 from sparsesvr._models.kernel.results import KernelSVRResults
@@ -27,7 +27,7 @@ from sparsesvr._tuning.cross_validation import cross_validate
 
 # Memory is bounded at any size, but time grows at least as the square of the rows.
 MAX_ROWS = 100_000
-_COSTS = [0.25, 1.0, 4.0, 16.0, 64.0]
+_COSTS, _MOST_ADDED = [0.25, 1.0, 4.0, 16.0, 64.0], 30
 # So many rows show how large a kernel's values are.
 _ROWS_SIZED = 100
 # Times e1071's. A regression often gains from a narrower kernel than a classifier does.
@@ -145,12 +145,13 @@ class KernelSVR(Model[Sample]):
         folds : int or array_like, default 5
             The number of random folds, or a fold id for each row.
         cost : float or list, optional
-            The values to try; by default 0.25, 1, 4, 16 and 64. If no column is scaled, neither
-            is the response, and they go on as far as its units need.
+            The values to try; by default 0.25, 1, 4, 16 and 64. They go on as far as the size of
+            the kernel needs and, if no column is scaled, the units of the response.
         gamma : float or list, optional
             The values to try; for the radial kernel 1/8, 1/2, 2 and 8 times e1071's default,
             and up to 2,048 times along a single predictor with many values. Under ``scale=False``
-            they are also tried divided by about the columns' mean variance.
+            they are also tried divided by about the columns' mean variance. A polynomial kernel
+            with ``coef0`` also tries 1, 1/8 and 1/64 times the default, so divided.
         backend : str, default "native"
             What refits the chosen candidate. The folds are always solved natively.
         epsilon, kernel, degree, coef0, response_scale, tol, max_iter
@@ -165,8 +166,9 @@ class KernelSVR(Model[Sample]):
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
         usual = _usual_gammas(self._sample)
         kernels = grids.kernels(kernel, self._sample, gamma, usual, degree=degree, coef0=coef0)
-        raw = cost is None and response_scale is None and not self._sample.scales_response
-        usual_costs = _raw_costs(self._sample, kernels[0]) if raw else _COSTS
+        usual_costs = (
+            _usual_costs(self._sample, kernels[-1], response_scale) if cost is None else ()
+        )
         costs = sorted(grids.values("cost", cost, usual_costs))
         spec = partial(
             KernelSpec,
@@ -183,7 +185,10 @@ class KernelSVR(Model[Sample]):
         warn_of_swamping_response(self._sample)
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
         warn_of_unconverged(candidates.statuses == Status.OK)
-        return RegressionCV(self, candidates, self._fit)
+        cv = RegressionCV(self, candidates, self._fit)
+        if cost is None:
+            warn_of_short_grid(cv, "cost")
+        return cv
 
     def select(self, **options: Any) -> KernelSVRResults:
         """The fit with the least error in :meth:`cross_validate`, whose options it takes."""
@@ -225,14 +230,21 @@ class KernelSVR(Model[Sample]):
         return KernelSVRResults(self, fit, *tuning)
 
 
-def _raw_costs(sample: Sample, kernel: Kernel) -> list[float]:
+def _usual_costs(sample: Sample, kernel: Kernel, response_scale: object) -> list[float]:
     """A row moves the fit by the cost times its weight times the kernel's variance, at most."""
-    used = np.flatnonzero(sample.weights)
-    X = sample.design.X[used[:: 1 + len(used) // _ROWS_SIZED]]
-    K, weight = kernel(X, X), sample.weights[used].min()
-    shortfall = spread_to_reach(sample) / max(weight, 1) / max(K.diagonal().mean() - K.mean(), 1)
-    n_more = round(np.log2(max(shortfall, 1)) / 2)
-    return [*_COSTS, *(_COSTS[-1] * 4.0**power for power in range(1, 1 + n_more))]
+    used, unit = np.flatnonzero(sample.weights), 1.0
+    if response_scale is None and not sample.scales_response:
+        unit = spread_to_reach(sample) / max(sample.weights[used].min(), 1)
+    if kernel.function == "radial":
+        unit = max(unit, 1)
+    else:
+        X = sample.scaling.apply(sample.design.X[used[:: 1 + len(used) // _ROWS_SIZED]])
+        K = kernel(X, X)
+        unit /= max(K.diagonal().mean() - K.mean(), 0) or 1
+    shift = round(np.log2(np.clip(unit, 4.0**-_MOST_ADDED, 4.0**_MOST_ADDED)) / 2)
+    return [
+        cost * 4.0**power for cost in _COSTS for power in range(min(shift, 0), max(shift, 0) + 1)
+    ]
 
 
 def _usual_gammas(sample: Sample) -> list[float]:
