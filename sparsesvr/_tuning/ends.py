@@ -123,6 +123,7 @@ class _Trials:
     def _capped(self, X: Matrix, y: Vector) -> Vector:
         """The response with its outliers drawn in, which hardly moves a robust fit."""
         weights, unit = self._data.weights, robust_spread(y, self._data.weights)
+        X = X / np.abs(X).max(axis=0)
         fitted = X @ (unit * plain_fit(X, y / unit, weights, robust=True))
         cap = self._spec.loss.tube + _OUTLYING * robust_spread(y - fitted, weights)
         return y.clip(fitted - cap, fitted + cap)

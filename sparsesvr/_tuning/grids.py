@@ -53,21 +53,23 @@ def kernels(
     default = [1 / n_columns]
     if usual.function == "radial":
         # A few large cells can make the variance, and then the usual values suit the other rows.
-        units = {1, _variance(sample)}
+        units = {1, _mean_square(sample, centred=True)}
         default = [each / n_columns / unit for each in multiples for unit in units]
-    elif usual.coef0:
+    elif usual.coef0 and usual.coef0 > 0:
         # Beside a constant, gamma says how much the higher powers count; else it only rescales.
-        default += [each / n_columns / _variance(sample) for each in (1 / 64, 1 / 8, 1)]
+        unit = _mean_square(sample, centred=False)
+        default += [each / n_columns / unit for each in (1 / 64, 1 / 8, 1)]
     return [build(gamma=value) for value in sorted(values("gamma", gamma, default))]
 
 
-def _variance(sample: Sample) -> float:
-    """The power of 4 nearest to the columns' mean variance, which is 1 unless ``scale=False``."""
-    raw = sample.design.features.scalable & ~sample.scaled & ~sample.scaling.constant
-    if not raw.any():
+def _mean_square(sample: Sample, *, centred: bool) -> float:
+    """The power of 4 nearest to the columns' mean square, which is 1 unless ``scale=False``."""
+    varies = ~sample.scaling.constant
+    if not (raw := sample.design.features.scalable & ~sample.scaled & varies).any():
         return 1.0
-    factors = Scaling.of(sample.design.X, sample.weights, raw).factor[~sample.scaling.constant]
-    return 4.0 ** round(np.log2(np.mean(factors.clip(1 / SQUARABLE, SQUARABLE) ** -2)) / 2)
+    scaling = Scaling.of(sample.design.X, sample.weights, raw)
+    sizes = np.hypot(1 / scaling.factor[varies], 0 if centred else scaling.center[varies])
+    return 4.0 ** round(np.log2(np.mean(sizes.clip(1 / SQUARABLE, SQUARABLE) ** 2)) / 2)
 
 
 def regressions(

@@ -91,6 +91,19 @@ def test_the_default_grid_suits_the_size_of_the_kernel(p, unit, noise, options, 
     assert np.std(fit.predict(unit * X[100:]) - line[100:]) < most
 
 
+def test_rows_that_alternate_do_not_pass_for_a_tiny_kernel():
+    arm = np.arange(150) % 2
+    model = ss.KernelSVR(arm + np.random.default_rng(0).normal(size=150), arm)
+    assert model.cross_validate(kernel="linear", max_iter=10_000).table["cost"].max() == 64
+
+
+def test_a_polynomials_gammas_follow_the_size_of_unscaled_columns_and_not_their_spread():
+    X = np.random.default_rng(0).normal(size=(40, 2))
+    model = ss.KernelSVR(X[:, 0], 1 + 0.01 * X, scale=False)
+    table = model.cross_validate(kernel="polynomial", coef0=1, cost=1).table
+    assert table["gamma"].tolist() == [1 / 128, 1 / 16, 1 / 2]
+
+
 def test_a_default_grid_that_ends_while_the_error_falls_fast_warns():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(100, 2))

@@ -109,10 +109,11 @@ def test_the_grid_does_not_chase_the_rounding_in_a_total(family):
         assert family(y, X).fit_path(n_grid=2).params.abs().max(axis=None) < 10
 
 
-def test_a_useless_column_in_small_units_does_not_stretch_a_ridges_grid(draw):
+@pytest.mark.parametrize("unit", [1e-4, 1e-163])
+def test_a_useless_column_in_small_units_does_not_stretch_a_ridges_grid(draw, unit):
     costs = [
         ss.SparseSVR(draw.y, X, scale=False).fit_path(penalty="none", n_grid=2).table["cost"]
-        for X in (draw.X, draw.X.assign(x6=draw.X["x6"] * 1e-4))
+        for X in (draw.X, draw.X.assign(x6=draw.X["x6"] * unit))
     ]
     assert_allclose(*costs, rtol=0.2)
 

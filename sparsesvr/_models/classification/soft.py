@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import svdvals
 
+from sparsesvr._arrays import SQUARABLE
 from sparsesvr._exceptions import EmptyModelWarning, warn
 from sparsesvr._fitting.classification.costs import ClassWeight
 from sparsesvr._fitting.classification.losses import Hinge
@@ -162,6 +163,7 @@ class NHSVM(Classifier[NHSVMResults]):
 def _weaker_ridges(sample: Sample) -> list[float]:
     """Those that are needed to free the direction in which the columns vary least."""
     X, weights = sample.scaling.apply(sample.design.X), sample.weights
-    squares = svdvals((X - np.average(X, axis=0, weights=weights)) * np.sqrt(weights)[:, None]) ** 2
+    X = (X - np.average(X, axis=0, weights=weights)) * np.sqrt(weights)[:, None]
+    squares = svdvals(X).clip(max=SQUARABLE) ** 2
     least = squares[squares > _COLLINEAR * squares[0]].min(initial=np.inf)
     return [ridge for ridge in _WEAKER if ridge > least / 10] if least < _WEAKER[0] else []

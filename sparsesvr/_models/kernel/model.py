@@ -28,8 +28,8 @@ from sparsesvr._tuning.cross_validation import cross_validate
 # Memory is bounded at any size, but time grows at least as the square of the rows.
 MAX_ROWS = 100_000
 _COSTS, _MOST_ADDED = [0.25, 1.0, 4.0, 16.0, 64.0], 30
-# So many rows show how large a kernel's values are.
-_ROWS_SIZED = 100
+# So many rows show how large a kernel's values are, unless its variance is this share of them.
+_ROWS_SIZED, _ALIKE = 100, 1e-6
 # Times e1071's. A regression often gains from a narrower kernel than a classifier does.
 _GAMMAS = (1 / 8, 1 / 2, 2, 8)
 # Along one predictor, such as time, a curve can turn many times. A narrower kernel is tried if it
@@ -151,7 +151,8 @@ class KernelSVR(Model[Sample]):
             The values to try; for the radial kernel 1/8, 1/2, 2 and 8 times e1071's default,
             and up to 2,048 times along a single predictor with many values. Under ``scale=False``
             they are also tried divided by about the columns' mean variance. A polynomial kernel
-            with ``coef0`` also tries 1, 1/8 and 1/64 times the default, so divided.
+            with ``coef0`` > 0 also tries 1, 1/8 and 1/64 times the default, there divided by their
+            mean square.
         backend : str, default "native"
             What refits the chosen candidate. The folds are always solved natively.
         epsilon, kernel, degree, coef0, response_scale, tol, max_iter
@@ -240,7 +241,8 @@ def _usual_costs(sample: Sample, kernel: Kernel, response_scale: object) -> list
     else:
         X = sample.scaling.apply(sample.design.X[used[:: 1 + len(used) // _ROWS_SIZED]])
         K = kernel(X, X)
-        unit /= max(K.diagonal().mean() - K.mean(), 0) or 1
+        variance = (size := K.diagonal().mean()) - K.mean()
+        unit /= variance if variance > _ALIKE * size else max(variance, 1)
     shift = round(np.log2(np.clip(unit, 4.0**-_MOST_ADDED, 4.0**_MOST_ADDED)) / 2)
     return [
         cost * 4.0**power for cost in _COSTS for power in range(min(shift, 0), max(shift, 0) + 1)
