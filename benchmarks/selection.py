@@ -145,7 +145,7 @@ def regimes():
         "noise is scaled by 0.8. The peers use 5-fold cross-validation. The target for `average()` "
         "is 1.05 times the better peer, but 0.01 more than it at SNR 4 and 0.7 times it under t(2) "
         "noise. The prior was tuned on other draws of all but the last two regimes, of the third "
-        "table's designs, and of tables with 10 to 300 rows and 5 to 50 columns. For speed, "
+        "table's designs, and of tables with 10 to 300 rows and 1 to 60 columns. For speed, "
         f"`average()` has `n_draws={N_DRAWS}` here and on the real data.",
         risks,
     )
