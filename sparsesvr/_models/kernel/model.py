@@ -27,7 +27,8 @@ from sparsesvr._tuning.cross_validation import cross_validate
 
 # Memory is bounded at any size, but time grows at least as the square of the rows.
 MAX_ROWS = 100_000
-_COSTS, _MOST_ADDED = [0.25, 1.0, 4.0, 16.0, 64.0], 30
+# The usual costs are these powers of 4, and at most so many are added at one end.
+_LOWEST, _HIGHEST, _MOST_ADDED = -1, 3, 30
 # So many rows show how large a kernel's values are, unless its variance is this share of them.
 _ROWS_SIZED, _ALIKE = 100, 1e-6
 # Times e1071's. A regression often gains from a narrower kernel than a classifier does.
@@ -244,9 +245,7 @@ def _usual_costs(sample: Sample, kernel: Kernel, response_scale: object) -> list
         variance = (size := K.diagonal().mean()) - K.mean()
         unit /= variance if variance > _ALIKE * size else max(variance, 1)
     shift = round(np.log2(np.clip(unit, 4.0**-_MOST_ADDED, 4.0**_MOST_ADDED)) / 2)
-    return [
-        cost * 4.0**power for cost in _COSTS for power in range(min(shift, 0), max(shift, 0) + 1)
-    ]
+    return [4.0**power for power in range(_LOWEST + min(shift, 0), _HIGHEST + max(shift, 0) + 1)]
 
 
 def _usual_gammas(sample: Sample) -> list[float]:

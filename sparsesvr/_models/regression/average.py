@@ -7,6 +7,7 @@ import pandas as pd
 
 from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Vector
+from sparsesvr._design import Rows
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.regression.average import AverageFit
 from sparsesvr._models.regression.results import FittedRegression, NumericResults
@@ -127,18 +128,21 @@ class FittedAverage(FittedRegression):
                 "The interval for a row with an unseen level is for the mean of the levels. It "
                 "leaves out how much they differ, so it can be far too narrow."
             )
-        coef, spread = self._predictor.coef, self._predictor.spread
-        fits = coef[0] + rows.X @ coef[1:][self._predictor.needed]
-        if noisy and (count := spread.outgrown(fits).sum()):
-            warn(
-                f"The fit at {count:,} of the rows lies far beyond those where the errors' spread "
-                "was measured. If it goes on growing, their intervals are far too narrow."
-            )
+        if noisy:
+            self._warn_of_outgrown(rows)
         ends = self._predictor.prediction_quantiles(rows, chances, noisy=noisy)
         columns = pd.Index(["lower", "upper"])
         table = pd.DataFrame(as_table(rows, ends, columns), columns=columns)
         table.insert(0, "fit", np.asarray(self._predictor.predict(rows)))
         return table
+
+    def _warn_of_outgrown(self, rows: Rows) -> None:
+        fits = np.asarray(self._predictor.predict(rows._replace(offset=0.0)))
+        if count := self._predictor.spread.outgrown(fits).sum():
+            warn(
+                f"The fit at {count:,} of the rows lies far beyond those where the errors' spread "
+                "was measured. If it goes on growing, their intervals are far too narrow."
+            )
 
     def _chances(self, level: float) -> Vector:
         tail, n_draws = (1 - _share("level", level)) / 2, len(self._predictor.level)

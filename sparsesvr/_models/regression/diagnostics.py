@@ -149,9 +149,9 @@ def _moves_only_the_mean(fit: RegressionFit) -> Mask:
     X = sample.design.X[:, kept][used] - fit.units.columns.center[kept]
     X *= fit.units.columns.factor[kept]
     resid -= np.average(resid, weights=weights)
-    scores, found = np.abs((weights * resid) @ X), np.zeros_like(kept)
-    clear = scores > _CLEAR * np.sqrt((weights * resid**2) @ X**2)
-    found[kept] = clear & (scores > _TIMES * np.abs(fit.coef[1:][kept]) * (weights @ X**2))
+    scores, squares, found = np.abs((weights * resid) @ X), X**2, np.zeros_like(kept)
+    clear = scores > _CLEAR * np.sqrt((weights * resid**2) @ squares)
+    found[kept] = clear & (scores > _TIMES * np.abs(fit.coef[1:][kept]) * (weights @ squares))
     return found
 
 
