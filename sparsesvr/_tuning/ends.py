@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import dnrm2
 
 from sparsesvr._arrays import SQUARABLE, Matrix, Vector, take_columns
 from sparsesvr._fitting.regression.spec import RegressionSpec
@@ -92,10 +93,10 @@ class _Trials:
             return True
         before = self.at(value / self._spec.loss.denser**2).coef
         # A fit that is shrunk to almost nothing moves little too, but it grows with every step.
-        if np.linalg.norm(coef[self.optional]) > 2 * np.linalg.norm(before[self.optional]):
+        if dnrm2(coef[self.optional]) > 2 * dnrm2(before[self.optional]):
             return False
         noise = robust_spread(data.y - data.X @ coef, data.weights)
-        return bool(data.weights @ np.square(data.X @ (coef - before)) <= (_SETTLED * noise) ** 2)
+        return bool(dnrm2(np.sqrt(data.weights) * (data.X @ (coef - before))) <= _SETTLED * noise)
 
     def extended(self, end: float) -> float:
         """The end, or a later one if least squares, which an unshrunk fit matches, is far closer.

@@ -101,5 +101,6 @@ def warn_of_frequency_table(sample: Sample) -> None:
 def mean_and_standard_error(scores: Matrix, fold_weights: Vector) -> tuple[Vector, Vector]:
     """Pool one row of scores for each fold, weighting folds by their size, as glmnet does."""
     mean = np.average(scores, axis=0, weights=fold_weights)
-    variance = np.average((scores - mean) ** 2, axis=0, weights=fold_weights)
-    return mean, np.sqrt(variance / max(int(np.count_nonzero(fold_weights)) - 1, 1))
+    shares = fold_weights / fold_weights.sum() / max(int(np.count_nonzero(fold_weights)) - 1, 1)
+    # A sum of squares would overflow, or vanish, in extreme units.
+    return mean, np.hypot.reduce((scores - mean).T * np.sqrt(shares), axis=-1)

@@ -237,6 +237,13 @@ def test_a_fold_of_weight_0_is_as_if_absent_whatever_it_holds(draw, left_out):
     assert_allclose(found.fold_errors, expected.fold_errors, rtol=1e-5)
 
 
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_standard_errors_follow_the_unit_of_the_response(draw, unit):
+    plain, other = (ss.SparseSVR(draw.y * k, draw.X).cross_validate(cost=COSTS) for k in (1, unit))
+    assert_allclose(other.table["se"] / unit, plain.table["se"], rtol=1e-5)
+    assert other.position("1se") == plain.position("1se")
+
+
 @pytest.mark.parametrize(
     ("folds", "message"),
     [(1, "at least 2"), (61, "only 60 rows"), ([0, 1], "2 values"), ([0] * 60, "at least two ids")],
