@@ -103,4 +103,4 @@ def mean_and_standard_error(scores: Matrix, fold_weights: Vector) -> tuple[Vecto
     mean = np.average(scores, axis=0, weights=fold_weights)
     shares = fold_weights / fold_weights.sum() / max(int(np.count_nonzero(fold_weights)) - 1, 1)
     # A sum of squares would overflow, or vanish, in extreme units.
-    return mean, np.hypot.reduce((scores - mean).T * np.sqrt(shares), axis=-1)
+    return mean, np.hypot.reduce((scores - mean).T * np.sqrt(shares), axis=-1).T
