@@ -187,15 +187,15 @@ def refuse_identifier(values: Values, name: str) -> None:
     """Stop a column that only labels the rows from being swept into the model."""
     if is_numeric(values):
         whole = may_name_identifier(name) and not np.any(np.asarray(values) % 1)
-        labels_rows = whole and len(pd.unique(values)) == len(values)
+        labels_rows = whole and (distinct := len(pd.unique(values))) == len(values)
     else:
         distinct = len(pd.unique(values))
         labels_rows = 5 <= distinct == len(values) or distinct > max(20, len(values) / 2)
     if labels_rows:
         raise ValueError(
-            f"Column {name!r} looks like an identifier: few or none of its {len(values):,} rows "
-            f"share a value. Leave it out (in a formula, `. - {quoted(name)}`), or name it in "
-            "a formula to use it all the same."
+            f"Column {name!r} looks like an identifier: it has {distinct:,} distinct values in "
+            f"{len(values):,} rows. Leave it out (in a formula, `. - {quoted(name)}`), or name it "
+            "in a formula to use it all the same."
         )
 
 

@@ -60,6 +60,12 @@ def test_a_bad_column_is_named(make, column, values, message, tiny):
         make(tiny.assign(**{column: values}))
 
 
+def test_a_refused_column_of_many_levels_has_them_counted():
+    makes = pd.DataFrame({"make": [f"make {i % 30}" for i in range(54)]})
+    with pytest.raises(ValueError, match="has 30 distinct values in 54 rows"):
+        ss.SparseSVR(np.arange(54.0), makes)
+
+
 def test_a_column_that_was_refused_can_be_asked_for(tiny):
     data = tiny.assign(id=range(8), code=["1", "2"] * 4)
     fit = ss.SparseSVR.from_formula("y ~ id + factor(code)", data).fit(penalty="none")
