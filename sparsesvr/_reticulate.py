@@ -52,6 +52,7 @@ _IN_R = {
     "average()": "average.sparsesvr()",
     "KernelSVR": "kernelsvr()",
     "SparseSVR": "sparsesvr()",
+    "SparseOLS": 'method = "ols"',
     "NHSVM": 'nhsvm(method = "soft")',
 }
 # Quoted text is matched too, so that a user's names pass through whole.
@@ -59,7 +60,7 @@ _CODE = re.compile(
     r"""(?P<option>\w+)=(?P<value>'[^']*'|[\w.+-]*\w)
     | (?<=not\ )\[(?P<items>[^]]*)\]
     | (?<!\w)'[^']*' | "[^"]*"
-    | (?:\w+\.)?(?P<word>\w+\(\) | \b(?:True|False|\w+SV[RM])\b | (?<=not\ )None\b)""",
+    | (?:\w+\.)?(?P<word>\w+\(\) | \b(?:True|False|\w+(?:SV[RM]|OLS))\b | (?<=not\ )None\b)""",
     re.VERBOSE,
 )
 
