@@ -115,6 +115,17 @@ def test_gross_responses_do_not_widen_a_varying_spread(coded):
     assert np.max(upper - lower) < 3 * (2 * 1.96)
 
 
+@pytest.mark.parametrize("growth", [0, 1], ids=["one spread", "a varying one"])
+def test_outliers_that_intervals_would_miss_are_counted(growth):
+    rng = np.random.default_rng(0)
+    x, fifth = rng.uniform(1, 10, 300), np.arange(300) % 5 == 0
+    clean, gross = 10 * x + x**growth * rng.normal(size=300), rng.uniform(300, 1000, 300)
+    with pytest.warns(UserWarning, match="2[01]% of the responses are outliers that lie beyond"):
+        ss.SparseSVR(clean + fifth * gross, x).average(n_draws=250)
+    ss.SparseSVR(clean + fifth * gross, x, weights=1 - 0.9 * fifth).average(n_draws=250)
+    ss.SparseSVR(clean + rng.standard_cauchy(300), x).average(n_draws=250)
+
+
 def test_counts_by_group_get_intervals_as_wide_as_poissons():
     rng = np.random.default_rng(0)
     X = rng.integers(2, size=(3000, 2))
@@ -358,6 +369,15 @@ def test_chains_that_disagree_say_what_to_do():
         average = ss.SparseSVR(draw.y, draw.X).average(n_draws=8)
     assert not average.converged
     assert average.n_draws == 8
+
+
+def test_if_they_disagree_on_a_factors_levels_grouping_is_advised_and_helps():
+    site = np.repeat(list("pqrstu"), 12)
+    y = 3 * (site < "s") + np.random.default_rng(0).normal(size=72)
+    model = ss.SparseSVR(y, pd.DataFrame({"site": site}))
+    with pytest.warns(ss.ConvergenceWarning, match="columns of 'site'.*group_factors=True"):
+        model.average(n_draws=500)
+    assert model.average(n_draws=500, group_factors=True).converged
 
 
 def test_an_incomplete_row_keeps_its_place(table, average):

@@ -21,6 +21,8 @@ _GROSS, _MANY_GROSS = 7, 0.15
 _MOST_INSIDE = 0.9
 # The share of residuals that is capped at each end, the z that is clear, and the slopes' ratio.
 _CAPPED, _CLEAR, _TIMES = 0.05, 3, 4
+# An interval that should miss this share of the rows is doubted if it clearly misses twice that.
+_MISSED = 0.05
 
 
 def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
@@ -90,25 +92,55 @@ def warn_of_unconverged(converged: ArrayLike) -> None:
 
 
 def warn_of_doubts(fit: AverageFit) -> None:
-    """Warn if an average's chains tell different stories, or it took the signal for outliers."""
+    """Warn if an average's chains tell different stories, or it took many rows for outliers."""
     empty = not np.any(fit.sample.penalised & (fit.predictor.inclusion > 0.5))
     if empty and fit.spec.robust and (why := _piled_up(fit.sample)):
         warn(f"No variable is probable. {why}", EmptyModelWarning)
-    elif fit.spec.robust:
-        warn_of_exact_fit(fit.sample, fit.units, fit.posterior.typical_draw)
+    elif fit.spec.robust and (
+        why := as_exact_fit(fit.sample, fit.units, fit.posterior.typical_draw) or _uncovered(fit)
+    ):
+        warn(why)
     warn_of_rounding(fit)
     if not fit.converged:
-        posterior = fit.posterior
-        name = fit.predictor.features.names[int(posterior.error[1:].argmax())]
-        cause = f"the estimates' largest R-hat is {posterior.rhat:.2f}"
-        if (error := posterior.error.max()) > MOST_ERROR:
-            cause = f"the inclusion probability of {name!r} has a standard error of {error:.3f}"
-        warn(
-            f"The chains disagree: {cause}. Try n_draws={posterior.advised_draws}. If "
-            "that does not help, several quite different models fit: merge near-duplicate columns "
-            "and rare levels, weigh factors whole with group_factors, and look for outlying rows.",
-            ConvergenceWarning,
-        )
+        warn(f"The chains disagree: {_disagreement(fit)}", ConvergenceWarning)
+
+
+def _uncovered(fit: AverageFit) -> str | None:
+    """Word of outliers that are more, or further out, than the errors' distribution allows."""
+    sample, predictor = fit.sample, fit.predictor
+    fits = predictor.coef[0] + sample.design.X @ predictor.coef[1:]
+    errors = (sample.y - fits) / predictor.spread.at(fits)
+    lower, upper = predictor.step * np.quantile(predictor.noise, [_MISSED / 2, 1 - _MISSED / 2])
+    shares = sample.weights / sample.weights.sum()
+    missed = shares @ ((errors < lower) | (errors > upper))
+    if missed <= _MISSED + max(_MISSED, _CLEAR * np.sqrt(_MISSED * shares @ shares)):
+        return None
+    return (
+        f"{missed:.0%} of the responses are outliers that lie beyond a {1 - _MISSED:.0%} "
+        "prediction interval. If new rows can be as far out, those intervals cover too few: "
+        "transform the response, or find what sets these rows apart."
+    )
+
+
+def _disagreement(fit: AverageFit) -> str:
+    """Its worst sign, and what to do about it."""
+    posterior, features = fit.posterior, fit.predictor.features
+    cause = f"the estimates' largest R-hat is {posterior.rhat:.2f}"
+    remedy = (
+        f"Try n_draws={posterior.advised_draws}. If that does not help, several quite different "
+        "models fit: merge near-duplicate columns and rare levels, weigh factors whole with "
+        "group_factors, and look for outlying rows."
+    )
+    if (error := posterior.error.max()) > MOST_ERROR:
+        worst = int(posterior.error[1:].argmax())
+        name, term = features.names[worst], features.terms[worst]
+        cause = f"the inclusion probability of {name!r} has a standard error of {error:.3f}"
+        if not fit.spec.group_factors and list(features.terms).count(term) > 2:
+            remedy = (
+                f"Several sets of the columns of {term!r} may fit alike. Weigh them as one with "
+                f"group_factors=True, or try n_draws={posterior.advised_draws}."
+            )
+    return f"{cause}. {remedy}"
 
 
 def _lost_to_units(fit: RegressionFit) -> str | None:
