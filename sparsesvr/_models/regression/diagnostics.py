@@ -113,7 +113,8 @@ def _uncovered(fit: AverageFit) -> str | None:
     lower, upper = predictor.step * np.quantile(predictor.noise, [_MISSED / 2, 1 - _MISSED / 2])
     shares = sample.weights / sample.weights.sum()
     missed = shares @ ((errors < lower) | (errors > upper))
-    if missed <= _MISSED + max(_MISSED, _CLEAR * np.sqrt(_MISSED * shares @ shares)):
+    standard_error = float(np.sqrt(_MISSED * (shares @ shares)))
+    if missed <= _MISSED + max(_MISSED, _CLEAR * standard_error):
         return None
     return (
         f"{missed:.0%} of the responses are outliers that lie beyond a {1 - _MISSED:.0%} "
