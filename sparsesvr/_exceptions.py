@@ -1,8 +1,19 @@
 """The package's errors and warnings."""
 
 import inspect
+import re
 import warnings
 from collections.abc import Mapping
+
+# The Python in a message, which R and the command line respell.
+# Quoted text is matched too, so that a user's names pass through whole.
+CODE = re.compile(
+    r"""(?P<option>\w+)=(?P<value>'[^']*'|[\w.+-]*\w)
+    | (?<=not\ )\[(?P<items>[^]]*)\]
+    | (?<!\w)'[^']*' | "[^"]*"
+    | (?:\w+\.)?(?P<word>\w+\(\) | \b(?:True|False|\w+(?:SV[RM]|OLS))\b | (?<=not\ )None\b)""",
+    re.VERBOSE,
+)
 
 
 class ConvergenceWarning(UserWarning):

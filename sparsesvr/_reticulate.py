@@ -20,6 +20,7 @@ import sparsesvr as ss
 from sparsesvr import _checks
 from sparsesvr._arrays import Mask
 from sparsesvr._design import Design, Scaling, limits, values
+from sparsesvr._exceptions import CODE
 from sparsesvr._models.classification.results import ClassifierResults, with_probabilities
 from sparsesvr._models.results import fit_of
 from sparsesvr._predictor.basis import KernelBasis
@@ -37,8 +38,6 @@ _MODELS = {
 }
 # The constructors' options; R has dealt with the others.
 _SETTINGS = {"scale", "unpenalized", "weight_type"}
-# Where a verb passes on the options that it does not name.
-_PASSED_TO = {"select": ("cross_validate", "fit")}
 
 _IN_R = {
     "True": "TRUE",
@@ -55,14 +54,6 @@ _IN_R = {
     "SparseOLS": 'method = "ols"',
     "NHSVM": 'nhsvm(method = "soft")',
 }
-# Quoted text is matched too, so that a user's names pass through whole.
-_CODE = re.compile(
-    r"""(?P<option>\w+)=(?P<value>'[^']*'|[\w.+-]*\w)
-    | (?<=not\ )\[(?P<items>[^]]*)\]
-    | (?<!\w)'[^']*' | "[^"]*"
-    | (?:\w+\.)?(?P<word>\w+\(\) | \b(?:True|False|\w+(?:SV[RM]|OLS))\b | (?<=not\ )None\b)""",
-    re.VERBOSE,
-)
 
 
 class UnknownOptionError(ValueError):
@@ -113,12 +104,14 @@ def check_columns(columns: Plain, swept: list[str]) -> None:
 def run(family: str, verb: str, given: Plain, options: Plain, probability: bool) -> Plain:
     """Make a model of R's design, and call one of its verbs."""
     options, make = dict(options), _MODELS[family]
-    verbs = [verb, *_PASSED_TO.get(verb, ["fit"])] if _takes_more(getattr(make, verb)) else [verb]
     settings = _SETTINGS & _parameters(make)
-    known = settings.union(*(_parameters(getattr(make, name)) for name in verbs))
+    known = settings | _options(make, verb)
     for name in options:
-        if name not in known:
-            raise UnknownOptionError(name, _checks.hint(name, known))
+        if name in known:
+            continue
+        if verb == "select" and name in _options(make, "fit"):
+            raise ValueError(f"{name} is for fit(), and does not apply with select().")
+        raise UnknownOptionError(name, _checks.hint(name, known))
     if isinstance(options.get("start"), dict):
         options["start"] = pd.Series(options["start"])
 
@@ -290,8 +283,12 @@ def _parameters(function: Callable[..., Any]) -> set[str]:
     return inspect.signature(function).parameters.keys() - {"self", "options"}
 
 
-def _takes_more(function: Callable[..., Any]) -> bool:
-    return inspect.getfullargspec(function).varkw is not None
+def _options(make: type, verb: str) -> set[str]:
+    """A verb's own options, and those of the verb to which it passes any others."""
+    method = getattr(make, verb)
+    if verb == "fit" or inspect.getfullargspec(method).varkw is None:
+        return _parameters(method)
+    return _parameters(method) | _options(make, "cross_validate" if verb == "select" else "fit")
 
 
 def _series(column: Plain) -> pd.Series:
@@ -307,7 +304,7 @@ def _series(column: Plain) -> pd.Series:
 def _condition(raised: object) -> Plain:
     """The classes and fields of an error or a warning, with the code in its message spelt as R."""
     kinds = type(raised).__mro__
-    fields = vars(raised) | {"message": _CODE.sub(_in_r, str(raised))}
+    fields = vars(raised) | {"message": CODE.sub(_in_r, str(raised))}
     return {"class": [kind.__name__ for kind in kinds[: kinds.index(Exception)]], "fields": fields}
 
 

@@ -185,5 +185,5 @@ def warn_of_short_grid(cv: CrossValidation[Any], name: str) -> None:
         side = "larger" if end > others[name].max() else "smaller"
         warn(
             f"The default grid ends at {name}={end:.4g}, where the held-out error is still "
-            f"falling, by {1 - after / before:.0%}. Give a list with {side} values as {name}."
+            f"falling, by {1 - after / before:.0%}. Try {side} values of {name}."
         )

@@ -50,7 +50,7 @@ def warn_of_raw_response(sample: Sample, resid: Vector, epsilon: float, cost: fl
         return
     warn(
         "Every predictor is a factor, so as in e1071 the response is not standardised. Beside its "
-        f"spread of {spread:.3g}, {harm}. Pass response_scale='mad', and tune the cost."
+        f"spread of {spread:.3g}, {harm}. Pass response_scale='mad'."
     )
 
 

@@ -96,8 +96,8 @@ def _warn_of_dispute(found: Posterior, names: Sequence[str]) -> None:
         warn(
             f"The chains disagree on {name!r}{f' and {count - 1:,} more' * (count > 1)}, so other "
             "random numbers could choose differently. The summary names the close calls, and "
-            f"average(n_draws={found.advised_draws}) weighs them with longer chains. If "
-            "they are a factor's levels, weigh it whole with group_factors.",
+            f"average() with n_draws={found.advised_draws} weighs them with longer chains. If "
+            "they are a factor's levels, weigh it whole with group_factors=True.",
             ConvergenceWarning,
         )
 

@@ -142,5 +142,5 @@ def test_the_soft_margin_grid_frees_a_direction_that_hardly_varies(kind):
 def test_a_ridge_that_is_still_too_strong_at_the_end_of_its_grid_warns():
     X = np.random.default_rng(0).normal(size=(200, 2))
     model = ss.NHSVM(X[:, 0] > 0.5, X / 3e5, scale=False)
-    with pytest.warns(UserWarning, match="ends at c1=1e-08, .* smaller values as c1"):
+    with pytest.warns(UserWarning, match="ends at c1=1e-08, .* smaller values of c1"):
         model.cross_validate()

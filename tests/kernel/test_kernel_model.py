@@ -109,7 +109,7 @@ def test_a_default_grid_that_ends_while_the_error_falls_fast_warns():
     X = rng.normal(size=(100, 2))
     y, X = X[:, 1] + 0.1 * rng.normal(size=100), X @ [[1, 1], [0, 0.01]]
     model = ss.KernelSVR(y, X)
-    with pytest.warns(UserWarning, match="ends at cost=64, .* larger values as cost"):
+    with pytest.warns(UserWarning, match="ends at cost=64, .* larger values of cost"):
         short = model.cross_validate(kernel="linear").table
     assert model.cross_validate(kernel="linear", cost=short["cost"]).table.equals(short)
     longer = model.cross_validate(kernel="linear", cost=[64, 1e4]).table
@@ -150,7 +150,7 @@ def test_a_function_serves_as_kernel(model):
 
 
 def test_a_tube_that_holds_every_row_gives_the_midrange_and_can_be_saved(model, tmp_path):
-    with pytest.warns(ss.EmptyModelWarning, match="inside the tube"):
+    with pytest.warns(ss.EmptyModelWarning, match=f"tube, of half-width {9 * model.y.std():.3g} "):
         model.fit(epsilon=9).save(tmp_path / "model.json")
     midrange = (model.y.min() + model.y.max()) / 2
     assert_allclose(ss.load(tmp_path / "model.json").predict(NEW), midrange)

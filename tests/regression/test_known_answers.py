@@ -86,7 +86,7 @@ def test_a_constant_column_changes_nothing(k, tiny):
 
 
 def test_rows_all_inside_the_tube_give_the_midrange_and_a_warning():
-    with pytest.warns(ss.EmptyModelWarning, match="lower epsilon"):
+    with pytest.warns(ss.EmptyModelWarning, match="half-width 0.1 .* Lower epsilon"):
         fit = plain("y ~ x", {"x": [1, 2, 3, 4], "y": [0.01, 0.02, 0.04, 0.09]}, scale=False)
     close(fit.params, [0.05, 0], atol=1e-15)
     assert (fit.selected, len(fit.support_vectors), fit.converged) == ([], 0, True)

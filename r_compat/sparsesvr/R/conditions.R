@@ -42,11 +42,14 @@ instead_of <- function(names, ...) list(names = names, advice = paste(...))
 
 # What to use for an argument of e1071, kernlab, glmnet or lm where a function here lacks it.
 foreign_arguments <- list(
-  instead_of("C", "Did you mean 'cost'?"),
-  instead_of("tolerance", "Did you mean 'tol'? The default already gives the optimum."),
-  instead_of(c("nfolds", "foldid"), "Did you mean 'folds'?"),
+  instead_of("C", "Did you mean 'cost'? In nhsvm(method = \"soft\") it is c2."),
+  instead_of("tolerance", "Leave it out: the default already gives the optimum."),
+  instead_of(
+    c("nfolds", "foldid"),
+    "Did you mean 'folds'? It is for cv.sparsesvr(), and for tuning kernelsvr() or nhsvm()."
+  ),
   instead_of(c("standardize", "scaled"), "Did you mean 'scale'? It is given when fitting."),
-  instead_of("nlambda", "Did you mean 'n_grid'?"),
+  instead_of("nlambda", "Did you mean 'n_grid'? It is for cv.sparsesvr() and path.sparsesvr()."),
   instead_of("parallel", "Did you mean 'n_jobs'?"),
   instead_of(c("sigma", "kpar"), "A kernel takes gamma, degree and coef0, as in e1071."),
   instead_of(
@@ -70,12 +73,18 @@ foreign_arguments <- list(
   instead_of("decision.values", "Use predict(fit, newdata, type = \"decision\")."),
   instead_of("cross", "Use cv.sparsesvr(), or tune = TRUE."),
   instead_of(c("cachesize", "shrinking", "fitted"), "Leave it out: the solver needs no such help."),
-  instead_of("lambda", "Use cost, which runs the other way: a smaller one gives a sparser model."),
+  instead_of(
+    "lambda", "Use cost, which runs the other way: a smaller one gives a sparser model.",
+    "Least squares takes lam."
+  ),
   instead_of("s", "This is one fit. cv.sparsesvr() and path.sparsesvr() have several."),
   instead_of("alpha", "penalty = \"aal0\" adds a ridge, and q = 1 imitates the lasso."),
   instead_of("penalty.factor", "Name the variables that must stay in unpenalized."),
   instead_of("exclude", "Name the variables that may enter in variables."),
-  instead_of("type.measure", "Use loss = \"absolute\" or \"squared\", or metric in nhsvm()."),
+  instead_of(
+    "type.measure",
+    "Use loss = \"absolute\" or \"squared\" in cv.sparsesvr(), or metric in nhsvm()."
+  ),
   instead_of("intercept", "One is always fitted."),
   instead_of(c("offset", "newoffset"), "Write offset() in the formula."),
   instead_of(

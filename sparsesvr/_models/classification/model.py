@@ -119,7 +119,11 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
                 state = "its planes do not yet meet the constraints, so do not use them"
             warn(f"The fit did not converge: {state}. {loss.remedy}", ConvergenceWarning)
         if spec.selects and not fit.predictor.needed.any():
-            warn("No variable was selected. Lower c1, or raise c2.", EmptyModelWarning)
+            warn(
+                "No variable was selected. If a class is rare, give class_weight='balanced'; "
+                "otherwise lower c1, or raise c2.",
+                EmptyModelWarning,
+            )
         diagnostics.warn_of_nearest_rule(fit)
         return self._results(self, fit, tuning, table)
 
@@ -187,5 +191,5 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             if in_every_fold and count <= folds.ids.max():
                 raise ValueError(
                     f"metric='auc' needs every class in every fold, but {label!r} is in only "
-                    f"{count}. Use fewer folds."
+                    f"{count}. Use fewer folds, or another metric."
                 )

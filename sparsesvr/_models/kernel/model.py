@@ -219,8 +219,8 @@ class KernelSVR(Model[Sample]):
             )
         elif not fit.solution.dual.any():
             warn(
-                "Every row lies inside the tube, so the fit is a constant. Lower epsilon, or use "
-                "scale=True.",
+                f"Every row lies inside the tube, of half-width {fit.tube:.3g} in the response's "
+                "units, so the fit is a constant. Lower epsilon.",
                 EmptyModelWarning,
             )
         if fit.solution.dual.any() and spec.response_scale is None:

@@ -130,7 +130,7 @@ def _disagreement(fit: AverageFit) -> str:
     remedy = (
         f"Try n_draws={posterior.advised_draws}. If that does not help, several quite different "
         "models fit: merge near-duplicate columns and rare levels, weigh factors whole with "
-        "group_factors, and look for outlying rows."
+        "group_factors=True, and look for outlying rows."
     )
     if (error := posterior.error.max()) > MOST_ERROR:
         worst = int(posterior.error[1:].argmax())
@@ -218,8 +218,10 @@ def _why_empty(fit: RegressionFit, tuned: bool) -> str:
         return "Every predictor is constant."
     loss, used = fit.spec.loss, fit.sample.weights > 0
     if np.ptp(fit.sample.y[used]) <= 2 * fit.tube:
-        remedy = "lower epsilon" if tuned else "lower epsilon, or use scale=True"
-        return f"Every row lies inside the tube: {remedy}."
+        return (
+            f"Every row lies inside the tube, of half-width {fit.tube:.3g} in the response's "
+            "units. Lower epsilon."
+        )
     if tuned:
         piled_up = loss.robust and _piled_up(fit.sample)
         return piled_up or "The evidence for each is too weak; average() gives their probabilities."

@@ -141,6 +141,8 @@ class SparseModel(Model[Sample]):
         """
         if self._loss.parameter in options:
             raise ValueError(f"select() chooses {self._loss.parameter}. To set it, use fit().")
+        if penalty == "none":
+            raise ValueError("penalty='none' selects nothing. To tune it, use cross_validate().")
         if _checks.choice("penalty", penalty, ["al0", "aal0"]) == "aal0":
             options = {"folds": min(5, self._sample.nobs), "n_grid": 15} | options
             return self.cross_validate(n_jobs=n_jobs, penalty=penalty, **options).select("1se")

@@ -30,6 +30,8 @@ test_that("no argument is ignored", {
   expect_refusal(sparsesvr(y ~ ., tiny, 10), "Name each argument")
   expect_refusal(sparsesvr(y ~ ., tiny, cost = 1:2), "cost must be a finite number")
   expect_refusal(sparsesvr(y ~ ., tiny, cost = 2, tune = TRUE), "chooses cost")
+  expect_refusal(sparsesvr(y ~ ., tiny, penalty = "none", tune = TRUE), "use cv.sparsesvr")
+  expect_refusal(nhsvm(Species ~ ., iris, tol = 1, tune = TRUE), "tol is for tune = FALSE")
   expect_refusal(predict(plain(y ~ ., tiny), data = tiny[1, ]), "no argument 'data'")
   expect_refusal(nhsvm(site ~ age + offset(dose.mg), tiny), "offset")
   expect_warning(plain(y ~ age - 1, tiny), "always fitted")
