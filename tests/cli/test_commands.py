@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -174,3 +175,20 @@ def test_download_says_where_the_data_are_or_why_they_are_not(run, refusal, monk
 def test_contrasts_choose_the_columns_of_a_factor(run):
     status, out, _ = run("fit", TINY, "y ~ site", "--penalty", "none", "--contrasts", "sum")
     assert (status, "site1" in out, "sitea" in out) == (0, True, False)
+
+
+def test_a_warnings_advice_is_a_flag_that_works(run):
+    table = pd.DataFrame({"x": [*range(49), 5000], "y": [i + i % 3 for i in range(50)]})
+    table.to_csv("far.csv", index=False)
+    advice = re.search(r"pass (\S+) (\w+)", run("fit", "far.csv", "y ~ x").err).groups()
+    assert advice == ("--leverage", "resist")
+    status, _, err = run("fit", "far.csv", "y ~ x", *advice)
+    assert (status, err) == (0, "")
+
+
+def test_an_errors_advice_is_in_flags_and_leaves_the_users_names_alone(refusal):
+    assert "use the fit command" in refusal("classify", BUNDLED / "concrete.csv", "strength ~ .")
+    assert "soft-margin model (--soft)" in refusal("classify", IRIS, "species ~ .", "--eta", 0.99)
+    assert "SparseSVR.csv: " in refusal("fit", "SparseSVR.csv", "y ~ x")
+    Path("names.csv").write_text("y,NHSVM\n1,2\n3,5\n")
+    assert "'NHSVM'" in refusal("fit", "names.csv", "y ~ x")
