@@ -103,7 +103,12 @@ def _classification(command: argparse.ArgumentParser) -> None:
     _kernel_parameters(flag)
     flag("--landmarks", type=int, metavar="N", help="centre the kernel on only N random rows")
     flag("--penalty", choices=PENALTIES, help="al0 selects variables (default: none)")
-    flag("--rule", choices=RULES, help="how the planes decide (default: sign)")
+    flag(
+        "--rule",
+        choices=RULES,
+        help="how the planes decide (default: sign, but probable for the cone model with "
+        "--class-weight and no --threshold)",
+    )
     flag(
         "--class-weight",
         type=lambda text: text if text == "balanced" else _one_or_more_numbers(text),

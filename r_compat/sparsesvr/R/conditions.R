@@ -48,7 +48,10 @@ foreign_arguments <- list(
     c("nfolds", "foldid"),
     "Did you mean 'folds'? It is for cv.sparsesvr(), and for tuning kernelsvr() or nhsvm()."
   ),
-  instead_of(c("standardize", "scaled"), "Did you mean 'scale'? It is given when fitting."),
+  instead_of(
+    c("standardize", "scaled"),
+    "Did you mean 'scale'? It is given when fitting; an average has no scaled coefficients."
+  ),
   instead_of("nlambda", "Did you mean 'n_grid'? It is for cv.sparsesvr() and path.sparsesvr()."),
   instead_of("parallel", "Did you mean 'n_jobs'?"),
   instead_of(c("sigma", "kpar"), "A kernel takes gamma, degree and coef0, as in e1071."),

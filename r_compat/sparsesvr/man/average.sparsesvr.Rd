@@ -13,7 +13,7 @@
 A Bayesian regression with a spike-and-slab prior and errors as heavy-tailed as the data say. It
 gives the probability that each variable belongs, and intervals that allow for the choice of
 variables. It is the package's own method. The fit also has the methods in
-\code{\link{predict.sparsesvr}}.
+\code{\link{predict.sparsesvr}}, but it has no tube and no standardised coefficients.
 }
 \usage{
 average.sparsesvr(formula, data = NULL, ..., x, y, method = "svr",

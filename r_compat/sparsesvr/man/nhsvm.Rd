@@ -38,13 +38,15 @@ nhsvm(formula, data = NULL, ..., x, y, method = "cone", tune = FALSE,
     \code{degree} and \code{coef0} as in \pkg{e1071}.}
   \item{\code{landmarks}, \code{seed = 0}}{Centre the kernel on this many random rows.}
   \item{\code{rule = "sign"}}{Or \code{"nearest"} for the nearer plane, or \code{"probable"} for
-    the most probable class.}
+    the most probable class. The guarantee \code{eta} is for \code{"sign"}. With a
+    \code{class_weight} and no \code{threshold}, the cone model's default is \code{"probable"}.}
   \item{\code{penalty = "none"}}{\code{"al0"} selects variables, with the linear kernel. This is the
     package's own extension.}
   \item{\code{class_weight}}{What it costs to misclassify a row of each class, in level order or by
     name, or \code{"balanced"}.}
   \item{\code{threshold = 0}}{The margin above which the first of two classes is chosen.}
-  \item{\code{solver = "dnpc"}, \code{tol = 1e-6}, \code{max_iter}}{How to solve.}
+  \item{\code{solver = "dnpc"}, \code{tol = 1e-6}, \code{max_iter}}{How to solve a fit that is not
+    tuned.}
   }}
 \item{method}{\code{"cone"}, or \code{"soft"} for the soft-margin model. That has the ridge penalty
   \code{c1 = 1} and the cost \code{c2 = 1} in place of \code{eta}, \code{theta} and the solver's

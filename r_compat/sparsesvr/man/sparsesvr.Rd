@@ -39,11 +39,13 @@ sparsesvr(formula, data = NULL, ..., x, y, method = "svr", tune = FALSE,
   \item{\code{tol = 1e-6}, \code{max_iter = 500}}{When to stop reweighting.}
   }}
 \item{method}{\code{"svr"}, or \code{"ols"} for least squares. That has the penalty's weight
-  \code{lam = 2} in place of \code{cost}, \code{epsilon} and \code{backend}. With
+  \code{lam = 2} in place of \code{cost}, \code{epsilon} and \code{backend}, and
+  \code{start = "ridge"} in place of \code{"svr"}. With
   \code{penalty = "none"} it is ridge regression, which a tiny \code{lam} makes \code{lm}.}
 \item{tune}{In place of a given \code{cost}, refit the variables that a short run of
   \code{\link{average.sparsesvr}}, with a fixed seed, finds probable. This is the recommended way
-  to tune. It is the package's own method, and runs no AL0 iteration.}
+  to tune. It is the package's own method, and runs no AL0 iteration. \code{penalty = "aal0"} is
+  instead cross-validated over \code{c} and \code{cost}, and \code{"none"} is refused.}
 \item{scale}{Standardise the numeric columns and the response, as \pkg{e1071} does.}
 \item{unpenalized}{Names of columns or terms that are neither shrunk nor dropped.}
 \item{contrasts}{With \code{"e1071"} the first factor keeps all its levels. \code{"treatment"},
@@ -69,7 +71,8 @@ releases open it, and its methods need no Python. Its main components are
 \item{options}{The options that ran.}
 \item{tuning, tuning_table}{If the fit was tuned, how, and the scores that it was chosen by.}
 \item{set_aside}{The names of the rows that \code{leverage = "resist"} left out.}
-\item{model}{The model frame. Set it to \code{NULL} to share a fit without its table.}
+\item{model}{The model frame. Set it to \code{NULL} to share a fit without its predictors' values.
+  The fitted values and residuals still give each row's name and response.}
 \item{backend, backend_version}{What solved the inner problems.}
 \item{version}{The number of this layout.}
 }
