@@ -10,7 +10,7 @@ from collections.abc import Mapping
 CODE = re.compile(
     r"""(?P<option>\w+)=(?P<value>'[^']*'|[\w.+-]*\w)
     | (?<=not\ )\[(?P<items>[^]]*)\]
-    | (?<!\w)'[^']*' | "[^"]*"
+    | (?<!\w)'[^']*' | "[^"]*" | `.*`
     | (?:\w+\.)?(?P<word>\w+\(\) | \b(?:True|False|\w+(?:SV[RM]|OLS))\b | (?<=not\ )None\b)""",
     re.VERBOSE,
 )

@@ -8,9 +8,9 @@ from sparsesvr._exceptions import CODE
 _IN_WORDS = {
     "scale=True": "the default scaling",
     "group_factors=True": "--group-factors",
-    "select()": "tuning, with no --cost,",
+    "select()": "a tuned fit",
     "average()": "the average command",
-    "SparseSVR": "the fit command",
+    "SparseSVR": "a linear fit (the fit command)",
     "SparseOLS": "Python's SparseOLS",
     "NHSVM": "model (--soft)",
 }

@@ -187,8 +187,10 @@ def test_a_warnings_advice_is_a_flag_that_works(run):
 
 
 def test_an_errors_advice_is_in_flags_and_leaves_the_users_names_alone(refusal):
-    assert "use the fit command" in refusal("classify", BUNDLED / "concrete.csv", "strength ~ .")
+    assert "(the fit command)" in refusal("classify", BUNDLED / "concrete.csv", "strength ~ .")
     assert "soft-margin model (--soft)" in refusal("classify", IRIS, "species ~ .", "--eta", 0.99)
     assert "SparseSVR.csv: " in refusal("fit", "SparseSVR.csv", "y ~ x")
     Path("names.csv").write_text("y,NHSVM\n1,2\n3,5\n")
     assert "'NHSVM'" in refusal("fit", "names.csv", "y ~ x")
+    pd.DataFrame({"y": range(6), "threshold=5": list("abcdef")}).to_csv("ids.csv", index=False)
+    assert "`. - `threshold=5``" in refusal("fit", "ids.csv", "y ~ .")
