@@ -126,6 +126,14 @@ def test_outliers_that_intervals_would_miss_are_counted(growth):
     ss.SparseSVR(clean + rng.standard_cauchy(300), x).average(n_draws=250)
 
 
+@pytest.mark.filterwarnings("ignore::sparsesvr.ConvergenceWarning")
+def test_neither_a_tiny_exact_table_nor_a_few_draws_pass_for_outliers():
+    X, e = np.random.default_rng(19).normal(size=(2, 2000, 2))
+    exact = ss.SparseSVR(1 + 2 * X[:4, 0], X[:4]).average()
+    hasty = ss.SparseSVR(2 * X[:, 0] + e[:, 0], X).average(n_draws=4, n_chains=1)
+    assert exact.selected == hasty.selected == ["x1"]
+
+
 def test_counts_by_group_get_intervals_as_wide_as_poissons():
     rng = np.random.default_rng(0)
     X = rng.integers(2, size=(3000, 2))

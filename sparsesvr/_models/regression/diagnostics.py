@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sparsesvr._arrays import Mask
+from sparsesvr._arrays import Mask, take_columns
+from sparsesvr._design import Rows
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
 from sparsesvr._fitting.regression.average import AverageFit
 from sparsesvr._fitting.regression.exact_fit import as_exact_fit, as_missing_code, warn_of_exact_fit
@@ -23,6 +24,7 @@ _MOST_INSIDE = 0.9
 _CAPPED, _CLEAR, _TIMES = 0.05, 3, 4
 # An interval that should miss this share of the rows is doubted if it clearly misses twice that.
 _MISSED = 0.05
+_ROWS_CHECKED = 1000
 
 
 def warn_of_faults(fit: RegressionFit, *, tuned: bool) -> None:
@@ -108,11 +110,14 @@ def warn_of_doubts(fit: AverageFit) -> None:
 def _uncovered(fit: AverageFit) -> str | None:
     """Word of outliers that are more, or further out, than the errors' distribution allows."""
     sample, predictor = fit.sample, fit.predictor
-    fits = predictor.coef[0] + sample.design.X @ predictor.coef[1:]
-    errors = (sample.y - fits) / predictor.spread.at(fits)
-    lower, upper = predictor.step * np.quantile(predictor.noise, [_MISSED / 2, 1 - _MISSED / 2])
-    shares = sample.weights / sample.weights.sum()
-    missed = shares @ ((errors < lower) | (errors > upper))
+    if len(predictor.noise) < 2 / _MISSED:
+        return None
+    some = np.random.default_rng(0).permutation(np.flatnonzero(sample.weights))[:_ROWS_CHECKED]
+    X, y = take_columns(sample.design.X[some], predictor.needed), sample.y[some]
+    rows, tails = Rows(X, 0.0, np.ones(len(y), dtype=bool), None), [_MISSED / 2, 1 - _MISSED / 2]
+    lower, upper = predictor.prediction_quantiles(rows, np.array(tails), noisy=True).T
+    shares = sample.weights[some] / sample.weights[some].sum()
+    missed = shares @ ((y < lower) | (y > upper))
     standard_error = float(np.sqrt(_MISSED * (shares @ shares)))
     if missed <= _MISSED + max(_MISSED, _CLEAR * standard_error):
         return None
