@@ -43,6 +43,11 @@ class Rows(NamedTuple):
     index: pd.Index | None  # type: ignore[assignment]
     averaged: bool = False
 
+    @classmethod
+    def of(cls, X: Matrix) -> "Rows":
+        """Complete rows with no offset and no labels."""
+        return cls(X, 0.0, np.ones(len(X), dtype=bool), None)
+
 
 @dataclass(frozen=True, eq=False)
 class Features:
@@ -153,7 +158,7 @@ class Features:
         needed = np.ones(len(self.names), dtype=bool) if needed is None else needed
         takes_arrays = self.coded is None and self.matching != "name"
         if takes_arrays and (X := tables.clean_columns(new, needed)) is not None:
-            return Rows(X, 0.0, np.ones(len(X), dtype=bool), None)
+            return Rows.of(X)
         names = list(compress(self.names, needed))
         if self.coded is None:
             frame, index = matching.columns(new, self.inputs, names, self.matching)

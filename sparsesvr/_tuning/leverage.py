@@ -32,9 +32,8 @@ def resist(sample: Sample) -> Sample:
     with one_blas_thread():
         pilot = _PILOT.fit(sample.without(far)).predictor
     X, y = take_columns(sample.design.X[far], pilot.needed), sample.y[far]
-    rows = Rows(X, 0.0, np.ones(len(y), dtype=bool), None)
     # By its quartiles, so that a few draws without the far variable cannot admit the row.
-    lower, middle, upper = pilot.prediction_quantiles(rows, _QUARTILES, noisy=False).T
+    lower, middle, upper = pilot.prediction_quantiles(Rows.of(X), _QUARTILES, noisy=False).T
     of_line = (upper - lower) * _TO_BAND
     of_noise = pilot.spread.at(middle) * pilot.step * np.ptp(pilot.noise)
     outside = np.abs(y - middle) > np.hypot(of_line, of_noise) / 2

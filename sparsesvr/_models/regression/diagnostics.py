@@ -110,12 +110,13 @@ def warn_of_doubts(fit: AverageFit) -> None:
 def _uncovered(fit: AverageFit) -> str | None:
     """Word of outliers that are more, or further out, than the errors' distribution allows."""
     sample, predictor = fit.sample, fit.predictor
+    tails = np.array([_MISSED / 2, 1 - _MISSED / 2])
+    # An interval from so few draws is too narrow whatever the data.
     if len(predictor.noise) < 2 / _MISSED:
         return None
     some = np.random.default_rng(0).permutation(np.flatnonzero(sample.weights))[:_ROWS_CHECKED]
     X, y = take_columns(sample.design.X[some], predictor.needed), sample.y[some]
-    rows, tails = Rows(X, 0.0, np.ones(len(y), dtype=bool), None), [_MISSED / 2, 1 - _MISSED / 2]
-    lower, upper = predictor.prediction_quantiles(rows, np.array(tails), noisy=True).T
+    lower, upper = predictor.prediction_quantiles(Rows.of(X), tails, noisy=True).T
     shares = sample.weights[some] / sample.weights[some].sum()
     missed = shares @ ((y < lower) | (y > upper))
     standard_error = float(np.sqrt(_MISSED * (shares @ shares)))
