@@ -185,11 +185,13 @@ def _meaning(level: str) -> Decimal | str:
 
 def refuse_identifier(values: Values, name: str) -> None:
     """Stop a column that only labels the rows from being swept into the model."""
-    if is_numeric(values):
-        whole = may_name_identifier(name) and not np.any(np.asarray(values) % 1)
-        labels_rows = whole and (distinct := len(pd.unique(values))) == len(values)
+    numeric = is_numeric(values)
+    if numeric and (not may_name_identifier(name) or np.any(np.asarray(values) % 1)):
+        return
+    distinct = len(pd.unique(values))
+    if numeric:
+        labels_rows = distinct == len(values)
     else:
-        distinct = len(pd.unique(values))
         labels_rows = 5 <= distinct == len(values) or distinct > max(20, len(values) / 2)
     if labels_rows:
         raise ValueError(
