@@ -83,6 +83,14 @@ def test_each_pair_of_classes_has_its_own_variables_and_equation():
     )
 
 
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_class_weights_are_advised_only_where_there_are_none(class_weight):
+    model = ss.NHSVM(np.arange(300) % 3 == 0, sparse()[1])
+    with pytest.warns(ss.EmptyModelWarning) as said:
+        model.fit(penalty="al0", c1=1e6, class_weight=class_weight)
+    assert ("class_weight" in str(said[0].message)) == (class_weight is None)
+
+
 def test_a_soft_margin_that_keeps_nothing_warns_and_predicts_the_larger_class():
     with pytest.warns(ss.EmptyModelWarning):
         fit = ss.NHSVM(np.arange(300) % 3 == 0, sparse()[1]).fit(penalty="al0", c1=1e4)

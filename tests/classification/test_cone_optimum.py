@@ -84,6 +84,13 @@ def test_a_run_cut_short_warns_and_says_so(solver):
     assert "NOT CONVERGED" in str(fit.summary())
 
 
+@pytest.mark.parametrize("scale", [True, False])
+def test_scaling_is_advised_only_where_it_is_off(scale):
+    with pytest.warns(ss.ConvergenceWarning) as said:
+        ss.ConeNHSVM(*blobs(), scale=scale).fit(max_iter=3)
+    assert ("scale=True" in str(said[0].message)) != scale
+
+
 @pytest.mark.parametrize("tol", [1e-2, 1e-4, 1e-6])
 def test_the_gap_bounds_the_error_of_the_objective(tol):
     y, X = blobs(shift=1.0)

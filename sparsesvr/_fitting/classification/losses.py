@@ -71,10 +71,7 @@ class ChanceConstraints(MarginLoss):
     """Models (8) and (14): a share ``eta`` of each class has a margin, under any distribution."""
 
     title = "Cone nonparallel-hyperplane SVM"
-    remedy = (
-        "The classes may all but overlap at this eta: lower it. "
-        "Or use scale=True, or raise max_iter."
-    )
+    remedy = "The classes may all but overlap at this eta: lower it, or raise max_iter."
     weighs_classes = False
     kernel_copies = 7
 
@@ -138,7 +135,7 @@ class Hinge(MarginLoss):
     """Model (1): each unit by which a row's margin falls short of 1 costs ``c2 / 2``."""
 
     title = "Soft-margin nonparallel-hyperplane SVM"
-    remedy = "Use scale=True, or values of c1 and c2 nearer to 1."
+    remedy = "Use values of c1 and c2 nearer to 1."
     weighs_classes = True
     kernel_copies = 9
 

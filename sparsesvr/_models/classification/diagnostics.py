@@ -12,6 +12,13 @@ _UNEQUAL = 1.5
 _MUCH_WORSE = 0.15
 
 
+def or_balance(spec: ClassifierSpec, remedy: str) -> str:
+    """Advice on a boundary that ignores the predictors, as one does that gives up a rare class."""
+    if spec.class_weight is not None:
+        return remedy
+    return f"{remedy} Or, if a class is rare, give class_weight='balanced'."
+
+
 def warn_of_imbalance(sample: ClassSample, balanced: Metric, spec: ClassifierSpec) -> None:
     """Say if other options keep the balanced metric from counting the classes equally."""
     costs, classes = balanced.costs(sample), sample.classes.tolist()

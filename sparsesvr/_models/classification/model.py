@@ -117,15 +117,16 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             state = f"its relative duality gap is {fit.gap:.1e}"
             if np.isinf(fit.gap):
                 state = "its planes do not yet meet the constraints, so do not use them"
-            warn(f"The fit did not converge: {state}. {loss.remedy}", ConvergenceWarning)
+            remedy = self._or_scale(loss.remedy)
+            warn(f"The fit did not converge: {state}. {remedy}", ConvergenceWarning)
         if spec.selects and not fit.predictor.needed.any():
-            warn(
-                "No variable was selected. If a class is rare, give class_weight='balanced'; "
-                "otherwise lower c1, or raise c2.",
-                EmptyModelWarning,
-            )
+            remedy = diagnostics.or_balance(spec, "Lower c1, or raise c2.")
+            warn(f"No variable was selected. {remedy}", EmptyModelWarning)
         diagnostics.warn_of_nearest_rule(fit)
         return self._results(self, fit, tuning, table)
+
+    def _or_scale(self, remedy: str) -> str:
+        return remedy if self._scale else f"{remedy} Or use scale=True."
 
     def _refit(
         self, metric: Metric, folds: Folds, spec: ClassifierSpec, tuning: str, table: pd.DataFrame
@@ -176,9 +177,8 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             spec.fit(self._sample)  # Its error, if it has one, says which eta would work.
             raise InfeasibleError("Every eta is infeasible in some fold. Give smaller values.")
         if best_status == Status.NOT_CONVERGED:
-            raise ValueError(
-                "No candidate converged in every fold. Use scale=True or another grid."
-            )
+            remedy = self._or_scale("Give another grid.")
+            raise ValueError(f"No candidate converged in every fold. {remedy}")
         return ClassifierCV(self, candidates, partial(self._refit, measure, assigned))
 
     def _require_spread(self, folds: Folds, *, in_every_fold: bool) -> None:

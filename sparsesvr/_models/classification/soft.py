@@ -13,6 +13,7 @@ from sparsesvr._fitting.classification.losses import Hinge
 from sparsesvr._fitting.classification.spec import ClassifierFit
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._models.candidates import ClassifierCV, warn_of_short_grid
+from sparsesvr._models.classification.diagnostics import or_balance
 from sparsesvr._models.classification.model import Classifier
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
@@ -151,10 +152,10 @@ class NHSVM(Classifier[NHSVMResults]):
             # A few rows nearly always settle it.
             if all(np.ptp(boundary.decide(rows, "sign")) < FLAT for rows in (X[:8], X)):
                 first, second = (self.classes[k] for k in boundary.classes)
+                remedy = or_balance(fit.spec, "Try another kernel.")
                 warn(
                     f"The boundary between {first!r} and {second!r} is flat, so its classes and "
-                    "probabilities ignore the predictors. If a class is rare, give "
-                    "class_weight='balanced'; otherwise try another kernel.",
+                    f"probabilities ignore the predictors. {remedy}",
                     EmptyModelWarning,
                 )
         return super()._report(fit, tuning, table)
