@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import betaln, expit
 
 from sparsesvr._arrays import SQUARABLE, Vector
-from sparsesvr._solvers.medians import median
+from sparsesvr._solvers.medians import NORMAL_MAD, median
 
 # From the Cauchy distribution to one that no sample can tell from the normal.
 _DFS = np.array([1, 1.5, 2.5, 4, 10, 1e6])
@@ -24,6 +24,7 @@ _EXTRA_PARAMETER = 2.0
 # With fewer rows than this, a model can fit most of them exactly and call the others gross.
 _ROWS_A_SLOPE = 10
 _MAX_STEPS, _TOLERANCE = 100, 1e-2
+_LEAST_VARIANCE = 1e-16
 
 
 @dataclass(frozen=True)
@@ -54,23 +55,54 @@ Noise = Student | Contaminated
 
 
 @dataclass(frozen=True, eq=False)
+class Ties:
+    """Tied responses, taken as rounded: spread over the width that their share would fill.
+
+    ``most`` and ``second`` are the variances of that rounding for the two commonest values, and
+    ``others`` the weights of the rows that do not have the first.
+    """
+
+    most: float
+    second: float
+    others: Vector
+
+    @classmethod
+    def of(cls, y: Vector, weights: Vector) -> Self:
+        """The ties in a response of about unit spread."""
+        value = np.unique(y, return_inverse=True)[1]
+        counts = np.bincount(value, weights, minlength=2)
+        widths = np.sqrt(2 * np.pi) * (np.sort(counts)[-2:] - 1).clip(min=0) / weights.sum()
+        second, most = widths**2 / 12
+        return cls(most, second, weights * (value != counts.argmax()))
+
+    def blur(self, squares: Vector) -> float:
+        """The rounding's variance beside these squared residuals.
+
+        One tied value alone, such as the controls' zero, is no sign that the rest are rounded. So
+        its width is measured in the others' errors, which it would otherwise drown.
+        """
+        if self.most == self.second:
+            return self.most
+        variance = median(squares, self.others) / NORMAL_MAD**2
+        return max(self.most * min(variance, 1), self.second)
+
+
+@dataclass(frozen=True, eq=False)
 class Likelihood:
     """Independent errors in a response of about unit spread.
 
-    ``blur`` is added to each squared residual. Without it, a constant that passes through many
-    tied responses would have an unbounded likelihood.
+    With heavy tails, a constant that passes through many tied responses would have an unbounded
+    likelihood, so their rounding is added to each squared residual. The normal needs none.
     """
 
+    y: Vector
     weights: Vector
     robust: bool
-    blur: float
 
-    @classmethod
-    def of(cls, y: Vector, weights: Vector, *, robust: bool) -> Self:
-        """Treat the most tied value as rounded: spread over the width that its share would fill."""
-        tied = np.bincount(np.unique(y, return_inverse=True)[1], weights).max() - 1
-        width = np.sqrt(2 * np.pi) * max(tied, 0) / weights.sum()
-        return cls(weights, robust, width**2 / 12 + 1e-16)
+    @cached_property
+    def ties(self) -> Ties:
+        """Those of the response."""
+        return Ties.of(self.y, self.weights)
 
     @cached_property
     def n(self) -> float:
@@ -79,7 +111,8 @@ class Likelihood:
 
     def fit(self, resid: Vector, n_slopes: int) -> Noise:
         """The most likely noise for the residuals of a fit."""
-        squares = np.square(resid.clip(-SQUARABLE, SQUARABLE)) + self.blur
+        squares = np.square(resid.clip(-SQUARABLE, SQUARABLE))
+        squares += _LEAST_VARIANCE + (self.ties.blur(squares) if self.robust else 0)
         student = self._student(squares, median(squares, self.weights))
         if student.df > 4 or n_slopes * _ROWS_A_SLOPE > self.n:
             return student
@@ -108,7 +141,7 @@ class Likelihood:
         for _ in range(_MAX_STEPS):
             gross = self.weights * expit(noise.log_odds(squares)) + 1e-300
             clean, n_gross = self.weights - gross, gross.sum()
-            variance = max(clean.dot(squares) / max(self.n - n_gross, 1), self.blur)
+            variance = max(clean.dot(squares) / max(self.n - n_gross, 1), _LEAST_VARIANCE)
             share = min(max(n_gross / self.n, 1e-9), _MOST_CONTAMINATION)
             settled = abs(variance / noise.variance - 1) < _TOLERANCE
             noise = Contaminated(0, variance, max(gross.dot(squares) / n_gross, variance), share)

@@ -293,7 +293,7 @@ def test_aal0_keeps_more_of_a_correlated_block_in_a_long_list():
 
 def test_the_t_deviance_is_scipys_at_the_best_scale():
     resid = np.random.default_rng(0).standard_cauchy(400)
-    noise = Likelihood(np.ones(400), robust=True, blur=0).fit(resid, n_slopes=0)
+    noise = Likelihood(resid, np.ones(400), robust=True).fit(resid, n_slopes=0)
     assert isinstance(noise, Student)
     best = optimize.minimize_scalar(
         lambda s: -2 * stats.t.logpdf(resid, noise.df, 0, np.exp(s)).sum()
@@ -350,7 +350,7 @@ def test_zeros_that_a_variable_foretells_are_not_taken_for_a_code(seed):
 
 def test_gross_errors_are_recognised_and_their_deviance_is_the_mixtures():
     resid = np.random.default_rng(0).normal(size=2000) * np.repeat([1, 20], [1800, 200])
-    noise = Likelihood(np.ones(2000), robust=True, blur=0).fit(resid, n_slopes=0)
+    noise = Likelihood(resid, np.ones(2000), robust=True).fit(resid, n_slopes=0)
     assert isinstance(noise, Contaminated)
     assert_allclose([noise.variance, noise.gross, noise.share], [1, 400, 0.1], rtol=0.25)
     densities = stats.norm.pdf(resid[:, None], scale=np.sqrt([noise.variance, noise.gross]))

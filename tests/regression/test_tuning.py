@@ -151,8 +151,31 @@ def test_how_far_out_outliers_lie_changes_neither_the_grid_nor_the_fits(draw):
     assert far.select().tube == pytest.approx(near.select().tube)
 
 
-def test_least_squares_criteria_are_the_normal_ones(draw):
-    path = ss.SparseOLS(draw.y, draw.X).fit_path(lam=[0.5])
+@either_family
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.filterwarnings("ignore:Nearly every row lies inside the tube")
+def test_the_ties_of_untreated_controls_hide_no_effect_from_a_path(family, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(0, 2, (200, 5))
+    y = X @ [1, 0.07, 0.07, 0, 0] + rng.normal(0, 0.05, 200)
+    X[:80], y[:80] = 0, 0
+    assert family(y, X).fit_path().select().selected[:3] == ["x1", "x2", "x3"]
+
+
+def test_the_ties_of_a_rounded_response_let_little_noise_into_a_path():
+    extra = []
+    for rng in map(np.random.default_rng, range(100, 110)):
+        X = 1.0 * (rng.random((200, 15)) < 0.4)
+        y = np.round(X[:, :3] @ [3, 2, 1] + rng.normal(0, 0.3, 200))
+        selected = ss.SparseSVR(y, X).fit_path().select().selected
+        assert selected[:3] == ["x1", "x2", "x3"]
+        extra.append(len(selected) - 3)
+    assert np.mean(extra) <= 0.5
+
+
+@pytest.mark.parametrize("decimals", [0, 12])
+def test_least_squares_criteria_are_the_normal_ones(draw, decimals):
+    path = ss.SparseOLS(draw.y.round(decimals), draw.X).fit_path(lam=[0.5])
     fit, row = path.select(), path.table.iloc[0]
     deviance = -2 * stats.norm.logpdf(fit.resid, scale=np.sqrt((fit.resid**2).mean())).sum()
     assert row["bic"] == pytest.approx(deviance + len(fit.selected) * np.log(60), abs=1e-3)

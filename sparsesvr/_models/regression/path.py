@@ -40,7 +40,8 @@ class RegressionPath(Tuned[Path, RegressionResults]):
         Parameters
         ----------
         criterion : {"ebic", "bic"}, default "ebic"
-            What to minimise. A fit with more variables than half the rows is never chosen.
+            What to minimise. A fit with more variables than half the rows is chosen only if the
+            path has none smaller.
 
         Returns
         -------
