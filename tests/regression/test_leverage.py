@@ -289,6 +289,31 @@ def test_very_few_rows_and_a_nearly_constant_response_are_fitted(n):
     assert np.isfinite(fit.outliers()[["residual", "distance"]]).all(axis=None)
 
 
+@pytest.mark.parametrize(
+    ("family", "options"), [(ss.SparseSVR, {"epsilon": 0}), (ss.SparseOLS, {})]
+)
+def test_one_step_of_a_rounded_response_is_no_outlier_but_a_few_are(family, options):
+    group = np.arange(200) % 2
+    y = 10.0 * group + np.repeat([-1, 0, 1], [34, 130, 36])
+    y[100] += 4
+    table = family(y, group).fit(**options).outliers()
+    assert table.query("kind != 'regular'").index.tolist() == [100]
+
+
+def test_a_polynomials_input_counts_in_a_combination_as_the_plain_variable_does():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.multivariate_normal([0, 0], [[1, 0.97], [0.97, 1]], 200))
+    data = data.set_axis(["a", "b"], axis=1)
+    data.loc[0] = 1.5, -1.5
+    data["y"] = data["a"] + 2 * data["b"] + rng.normal(0, 0.3, 200)
+    plain, curved, without = (
+        ss.SparseOLS.from_formula(f"y ~ {term} + b", data).fit(0.01, **options).outliers()
+        for term, options in [("a", {}), ("poly(a, 2)", {}), ("poly(a, 2)", {"variables": ["b"]})]
+    )
+    assert_allclose(curved["distance"], plain["distance"])
+    assert curved["distance"][0] > 1 > without["distance"][0]
+
+
 def test_a_row_that_is_odd_only_in_combination_is_a_leverage_point():
     rng = np.random.default_rng(0)
     X = rng.multivariate_normal([0, 0], [[1, 0.97], [0.97, 1]], 200)

@@ -6,7 +6,7 @@ import pandas as pd
 from sparsesvr._arrays import Mask, Matrix, Vector
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.distances import cell_distances, joint_distances
-from sparsesvr._solvers.medians import robust_spread
+from sparsesvr._solvers.medians import NORMAL_MAD, median, robust_spread
 
 KINDS = ("regular", "vertical outlier", "good leverage", "bad leverage")
 # A residual beyond this many robust standard deviations is an outlier, as in robustbase's plots.
@@ -18,17 +18,15 @@ _ROUNDING = 1e-9
 
 def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame:
     """The table of ``outliers()``, for a fit with these residuals and selected columns."""
-    weights, (names, X, columns) = sample.weights, sample.design.measurements
+    weights, (names, X) = sample.weights, sample.design.measurements
     used = weights > 0
-    spread = max(
-        robust_spread(values[used], weights[used]) for values in (resid, _ROUNDING * sample.y)
-    )
+    spread = _spread(sample.y[used], resid[used], weights[used])
     cells = cell_distances(X, weights)
     distance = cells.max(axis=1, initial=0.0)
     blamed = cells.argmax(axis=1) if len(names) else np.zeros(len(X), dtype=np.intp)
 
     # Rows that are odd only in combination matter among the variables that the fit uses.
-    joint = np.flatnonzero(np.append(selected, False)[columns] & _is_smooth(X[used]))
+    joint = np.flatnonzero(sample.design.measured_by(selected) & _is_smooth(X[used]))
     if 1 < len(joint) <= sample.nobs / _ROWS_A_COLUMN:
         parts = joint_distances(X[:, joint], weights)
         together = np.sqrt(np.abs(parts.sum(axis=1)))
@@ -44,6 +42,17 @@ def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame
         "column": np.array([*names, None], dtype=object)[np.where(far, blamed, -1)],
     }
     return pd.DataFrame(table, sample.design.y.index)[sample.design.weights > 0]
+
+
+def _spread(y: Vector, resid: Vector, weights: Vector) -> float:
+    """The residuals' robust spread, which is not let vanish where a rounded response ties them."""
+    step = np.diff(np.unique(y)).min(initial=np.ptp(y))
+    a_step_out = np.average(np.abs(resid - median(resid, weights)) > step / 2, weights=weights)
+    return max(
+        robust_spread(resid, weights),
+        step * min(a_step_out, 0.5) / NORMAL_MAD,
+        _ROUNDING * robust_spread(y, weights),
+    )
 
 
 def _is_smooth(X: Matrix) -> Mask:
