@@ -10,10 +10,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sparsesvr import EmptyModelWarning, RegressionResults, SparseOLS, SparseSVR, _checks, datasets
+from sparsesvr import (
+    AverageResults,
+    EmptyModelWarning,
+    RegressionResults,
+    SparseOLS,
+    SparseSVR,
+    _checks,
+    datasets,
+)
+from sparsesvr._arrays import Mask
 from sparsesvr._tuning import parallel
 
-Selector = Callable[[pd.Series, pd.DataFrame], RegressionResults | ArrayLike]
+Selector = Callable[[pd.Series, pd.DataFrame], RegressionResults | AverageResults | ArrayLike]
 
 _SIZES = [("I", 20), ("II", 24), *(("III", p) for p in (100, 250, 500, 1000, 2500))]
 _MEASURES = ["true_positives", "true_negatives", "f1", "n_selected"]
@@ -34,8 +43,9 @@ def recovery(
     designs : sequence of dict
         Keywords of :func:`sparsesvr.datasets.simulate`, the same ones in each.
     methods : dict
-        For each name, a function of ``y`` and ``X`` that returns a fit of this package, or one
-        slope for each column.
+        For each name, a function of ``y`` and ``X`` that returns a sparse fit or an average of
+        this package, or one slope for each column, 0 or NaN if it is dropped. Slopes that have the
+        columns' names are matched by them.
     replications : int
         The number of draws from each design, at least 2.
     seed : int, default 0
@@ -102,10 +112,7 @@ def _score(method: Selector, data: datasets.Simulation) -> dict[str, float]:
     with warnings.catch_warnings(record=True, action="always") as raised:
         warnings.simplefilter("ignore", EmptyModelWarning)
         fit = method(data.y, data.X)
-    slopes = np.asarray(fit.params.iloc[1:] if isinstance(fit, RegressionResults) else fit)
-    selected, true = slopes != 0, data.params.to_numpy() != 0
-    if selected.shape != true.shape:
-        raise ValueError(f"A method must return a fit or {len(true)} slopes, not {slopes.shape}.")
+    selected, true = _selected(fit, data.X.columns), data.params.to_numpy() != 0
     return {
         "true_positives": selected[true].mean(),
         "true_negatives": (~selected[~true]).mean() if not true.all() else np.nan,
@@ -113,3 +120,14 @@ def _score(method: Selector, data: datasets.Simulation) -> dict[str, float]:
         "n_selected": selected.sum(),
         "warned": bool(raised),
     }
+
+
+def _selected(fit: Any, names: pd.Index) -> Mask:
+    """The columns that a method's answer keeps."""
+    if isinstance(fit, RegressionResults | AverageResults):
+        fit = fit.params.iloc[1:].index.to_series().isin(fit.selected)
+    if (shape := np.shape(fit)) != names.shape:
+        raise ValueError(f"A method must return a fit or {len(names)} slopes, not {shape}.")
+    if isinstance(fit, pd.Series) and set(fit.index) == set(names):
+        fit = fit[names]
+    return np.abs(np.asarray(fit, dtype=float)) > 0

@@ -22,6 +22,21 @@ def test_scores_are_those_counted_by_hand():
     assert row[measures].tolist() == pytest.approx([2 / 5, 16 / 19, 2 / 5, 5, 0, 0])
 
 
+@pytest.mark.parametrize(
+    "method",
+    [
+        lambda y, X: ss.SparseSVR(y, X.iloc[:, ::-1]).select(),
+        lambda y, X: ss.SparseSVR(y, X.to_numpy()).select(),
+        lambda y, X: ss.SparseSVR(y, X).average(),
+        lambda y, X: pd.Series([1, 1] + [0] * 18, X.columns).sort_values(),
+        lambda y, X: [1, 1] + [np.nan] * 18,
+    ],
+    ids=["reordered", "array", "average", "sorted slopes", "NaN for dropped"],
+)
+def test_the_true_variables_score_1_however_they_are_given(method):
+    assert experiments.recovery([{"model": "I"}], {"m": method}, 2)["f1"].item() == 1
+
+
 def test_the_standard_error_is_that_of_the_mean_over_draws():
     sizes = iter([1, 2, 6])
     table = experiments.recovery(MODEL_II, {"m": lambda y, X: np.arange(24) < next(sizes)}, 3)
