@@ -49,6 +49,13 @@ def test_labels_that_cannot_be_compared_are_refused(actual, predicted, message):
         metrics.f_measure(actual, predicted, positive=1)
 
 
+def test_a_table_of_one_column_is_matched_by_its_index():
+    actual = pd.Series([1, 0, 0], [5, 3, 2])
+    assert metrics.accuracy(actual.to_frame(), actual.sort_index()) == 1
+    with pytest.warns(UserWarning, match="taken by position"):
+        assert metrics.accuracy(actual.to_frame(), actual.set_axis([7, 8, 9])) == 1
+
+
 def test_probabilities_in_place_of_labels_are_pointed_out():
     with pytest.warns(UserWarning, match="not probabilities"):
         metrics.accuracy([0, 1, 1], [0.2, 0.7, 0.9])
