@@ -46,3 +46,13 @@ def test_names_are_text_in_latex(summary):
     latex = summary._repr_latex_()
     assert r"50\%\textless{}/b\textgreater{} \& \$x\_1\$ \textbackslash{}input\{a\}" in latex
     assert latex.count(r"\begin{tabular}") == 2
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1e170])
+def test_the_training_error_holds_in_any_units_and_ignores_rows_of_no_weight(unit):
+    draw = ss.datasets.simulate("I", seed=0)
+    usual = ss.SparseOLS(draw.y[1:], draw.X[1:]).fit()
+    y = (draw.y * unit).mask(draw.y.index == 0, 1e200)
+    text = " ".join(str(ss.SparseOLS(y, draw.X, weights=[0] + [1] * 99).fit().summary()).split())
+    assert f"RMSE {unit * (usual.resid**2).mean() ** 0.5:.4g}" in text
+    assert f"R-squared {1 - usual.resid.var() / draw.y[1:].var():.3f}" in text

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import norm
 from statsmodels.iolib import summary2
 from statsmodels.iolib.table import SimpleTable
 
@@ -160,12 +161,15 @@ def _latex(text: str) -> str:
 
 def describe_errors(sample: Sample, resid: pd.Series) -> str:
     """The usual measures of the residuals in the rows used."""
-    weights, error = sample.weights, np.abs(resid.to_numpy())
-    mse = np.average(error**2, weights=weights)
-    variance = np.average((sample.y - np.average(sample.y, weights=weights)) ** 2, weights=weights)
+    used = sample.weights > 0
+    y, error = sample.y[used], np.abs(resid.to_numpy()[used])
+    shares = sample.weights[used] / sample.weights.sum()
+    # This norm scales before it squares, so no units are too large or small for it.
+    rmse, sd = (norm(np.sqrt(shares) * values) for values in (error, y - shares @ y))
+    explained = 1 - np.square(rmse / sd) if np.ptp(y) else np.nan
     return (
-        f"RMSE {np.sqrt(mse):.4g}, MAE {np.average(error, weights=weights):.4g}, "
-        f"median {median(error, weights):.4g}; R-squared {1 - mse / variance:.3f}"
+        f"RMSE {rmse:.4g}, MAE {shares @ error:.4g}, "
+        f"median {median(error, shares):.4g}; R-squared {explained:.3f}"
     )
 
 
