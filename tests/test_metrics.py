@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import gmean
 from sklearn import metrics as theirs
 
 from sparsesvr import metrics
@@ -25,6 +26,9 @@ def test_weighted_classes_agree_with_scikit_learn():
     )
     assert metrics.f_measure(*labels, positive=2, weights=weights) == pytest.approx(
         theirs.f1_score(*labels, average=None, sample_weight=weights)[2]
+    )
+    assert metrics.g_mean(*labels, weights=weights) == pytest.approx(
+        gmean(theirs.recall_score(*labels, average=None, sample_weight=weights))
     )
 
 

@@ -299,3 +299,38 @@ def test_a_lost_guarantee_is_that_of_the_pair_whose_threshold_took_it():
     assert [str(w.message).split(",")[0] for w in caught] == [
         f"eta=0.5 no longer holds for 1 against {rival}" for rival in (2, 3)
     ]
+
+
+@pytest.mark.parametrize("metric", ["auc", "log_loss"])
+def test_a_folds_auc_and_log_loss_honour_the_weights(metric):
+    (y, X), counts = rare(0, 90, 0.8, share=0.4), np.random.default_rng(1).integers(1, 6, 90)
+    folds, options = np.arange(90) % 3, {"c1": 1, "c2": 1, "rule": "probable"}
+    cv, out = (
+        ss.NHSVM(y, X, weights=counts).cross_validate(folds, metric=metric, **options),
+        folds == 0,
+    )
+    fit = ss.NHSVM(y[~out], X[~out], weights=counts[~out]).fit(**options)
+    scored = y[out], fit.predict_proba(X[out])[:, 1]
+    expected = {
+        "auc": 1 - roc_auc_score(*scored, sample_weight=counts[out]),
+        "log_loss": log_loss(*scored, sample_weight=counts[out]),
+    }
+    assert cv.fold_errors.iloc[0, 0] == pytest.approx(expected[metric], abs=1e-5)
+
+
+def test_cross_validation_scores_the_probable_rule_with_its_class_weights():
+    (y, X), folds = rare(0, 90, 0.8, share=0.3), np.arange(90) % 3
+    options, out = {"c1": 1, "c2": 1, "rule": "probable", "class_weight": {True: 5}}, folds == 0
+    wrong = ss.NHSVM(y[~out], X[~out]).fit(**options).predict(X[out]) != y[out]
+    cv = ss.NHSVM(y, X).cross_validate(folds, **options)
+    assert cv.fold_errors.iloc[0, 0] == pytest.approx(np.average(wrong, weights=1 + 4 * y[out]))
+
+
+@pytest.mark.parametrize("shift", [0.6, 0.8, 1.0, 1.2])
+def test_only_the_ratio_of_the_class_weights_moves_a_tuned_threshold(shift):
+    model = ss.ConeNHSVM(*rare(0, 600, shift))
+    small, large = (
+        model.select(rule="sign", eta=0.05, theta=1, class_weight=[unit, 2 * unit]).threshold
+        for unit in (0.01, 100)
+    )
+    assert_allclose(small, large)

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from known_effects import with_t
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal, assert_series_equal
 from scipy.stats import norm
@@ -42,6 +43,33 @@ def test_with_nothing_to_select_its_intervals_are_those_of_least_squares(table):
         ends = expected[[f"{name}_lower", f"{name}_upper"]].to_numpy()
         found = average.predict_interval(kind=kind)[["lower", "upper"]].to_numpy()
         assert np.abs((found - ends) / np.diff(ends)).max() < 0.05
+
+
+def test_the_draws_any_level_and_the_summary_are_those_of_least_squares_too(table):
+    X, y = table[["a", "b"]], table["y"]
+    average = ss.SparseOLS(y, X, unpenalized=["a", "b"]).average()
+    classical = sm.OLS(y, sm.add_constant(X)).fit()
+    assert_allclose(average.draws.std(), classical.bse, rtol=0.1)
+    assert_allclose(
+        np.diff(average.conf_int(level=0.5)), np.diff(classical.conf_int(0.5)), rtol=0.1
+    )
+    [row] = [line.split() for line in str(average.summary()).splitlines() if line.startswith("a ")]
+    assert_allclose(
+        np.array(row[-2:], float), classical.conf_int().loc["a"], atol=0.2 * classical.bse["a"]
+    )
+
+
+def test_the_monte_carlo_error_is_the_spread_over_seeds():
+    runs = [ss.SparseOLS(*with_t(2)).average(seed=seed) for seed in range(20)]
+    spread = np.std([run.inclusion["x2"] for run in runs], ddof=1)
+    assert 0.6 < np.mean([run.inclusion_error["x2"] for run in runs]) / spread < 1.7
+
+
+def test_a_variable_is_selected_once_it_is_more_likely_in_than_out():
+    runs = [ss.SparseOLS(*with_t(t)).average() for t in np.arange(1.2, 3, 0.15)]
+    chances = np.array([run.inclusion["x2"] for run in runs])
+    assert np.histogram(chances, [0.35, 0.5, 0.65])[0].all()
+    assert ["x2" in run.selected for run in runs] == (chances > 0.5).tolist()
 
 
 def test_a_grouped_factor_with_every_level_has_the_intervals_of_sum_contrasts(table):

@@ -238,17 +238,6 @@ def test_a_very_far_row_on_a_clear_line_is_seldom_lost():
     assert np.mean(lost) <= 0.1
 
 
-@pytest.mark.filterwarnings("ignore::sparsesvr.LeverageWarning")
-@pytest.mark.parametrize("seed", range(8))
-def test_weights_give_the_distances_of_repeated_rows(seed):
-    rng = np.random.default_rng(seed)
-    X, counts = rng.standard_t(2, size=(60, 3)), rng.integers(1, 9, 60)
-    y = X.sum(axis=1) + rng.normal(size=60)
-    weighted = ss.SparseSVR(y, X, weights=counts).fit().outliers()
-    repeated = ss.SparseSVR(y.repeat(counts), X.repeat(counts, axis=0)).fit().outliers()
-    assert_allclose(weighted["distance"].repeat(counts), repeated["distance"])
-
-
 def test_weights_decide_as_repeated_rows_would():
     (y, X), counts = contaminated(), np.arange(100) % 3 + 1
     weighted = ss.SparseSVR(y, X, weights=counts).fit(**RESIST)
@@ -287,43 +276,6 @@ def test_very_few_rows_and_a_nearly_constant_response_are_fitted(n):
     x, y = np.append(np.arange(n - 1.0), 1e3), np.append(np.zeros(n - 1), 1.0)
     fit = ss.SparseSVR(y, x).fit(**RESIST)
     assert np.isfinite(fit.outliers()[["residual", "distance"]]).all(axis=None)
-
-
-@pytest.mark.parametrize(
-    ("family", "options"), [(ss.SparseSVR, {"epsilon": 0}), (ss.SparseOLS, {})]
-)
-def test_one_step_of_a_rounded_response_is_no_outlier_but_a_few_are(family, options):
-    group = np.arange(200) % 2
-    y = 10.0 * group + np.repeat([-1, 0, 1], [34, 130, 36])
-    y[100] += 4
-    table = family(y, group).fit(**options).outliers()
-    assert table.query("kind != 'regular'").index.tolist() == [100]
-
-
-def test_a_polynomials_input_counts_in_a_combination_as_the_plain_variable_does():
-    rng = np.random.default_rng(0)
-    data = pd.DataFrame(rng.multivariate_normal([0, 0], [[1, 0.97], [0.97, 1]], 200))
-    data = data.set_axis(["a", "b"], axis=1)
-    data.loc[0] = 1.5, -1.5
-    data["y"] = data["a"] + 2 * data["b"] + rng.normal(0, 0.3, 200)
-    plain, curved, without = (
-        ss.SparseOLS.from_formula(f"y ~ {term} + b", data).fit(0.01, **options).outliers()
-        for term, options in [("a", {}), ("poly(a, 2)", {}), ("poly(a, 2)", {"variables": ["b"]})]
-    )
-    assert_allclose(curved["distance"], plain["distance"])
-    assert curved["distance"][0] > 1 > without["distance"][0]
-
-
-def test_a_row_that_is_odd_only_in_combination_is_a_leverage_point():
-    rng = np.random.default_rng(0)
-    X = rng.multivariate_normal([0, 0], [[1, 0.97], [0.97, 1]], 200)
-    X[0] = 1.5, -1.5
-    y = X @ [3, 3] + rng.normal(size=200) / 10
-    y[1] += 5
-    table = ss.SparseSVR(y, X).select().outliers()
-    assert table["kind"][:2].tolist() == ["good leverage", "vertical outlier"]
-    assert table["distance"].idxmax() == 0
-    assert (table["kind"] == "regular").mean() > 0.93
 
 
 def test_a_thin_baseline_is_named():

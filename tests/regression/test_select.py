@@ -5,10 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import optimize, stats
 
 import sparsesvr as ss
-from sparsesvr._solvers.likelihood import Contaminated, Likelihood, Student
 
 pytestmark = pytest.mark.filterwarnings("ignore::sparsesvr.EmptyModelWarning")
 every_noise = pytest.mark.parametrize("noise", ["normal", "t2", "contaminated", "cauchy"])
@@ -291,16 +289,6 @@ def test_aal0_keeps_more_of_a_correlated_block_in_a_long_list():
     assert "cross-validated" in fit.tuning
 
 
-def test_the_t_deviance_is_scipys_at_the_best_scale():
-    resid = np.random.default_rng(0).standard_cauchy(400)
-    noise = Likelihood(resid, np.ones(400), robust=True).fit(resid, n_slopes=0)
-    assert isinstance(noise, Student)
-    best = optimize.minimize_scalar(
-        lambda s: -2 * stats.t.logpdf(resid, noise.df, 0, np.exp(s)).sum()
-    )
-    assert (noise.df, noise.deviance) == (1, pytest.approx(best.fun, abs=1e-2))
-
-
 def test_a_huge_code_in_every_seventh_row_hides_no_slope():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(800, 3))
@@ -346,16 +334,6 @@ def test_zeros_that_a_variable_foretells_are_not_taken_for_a_code(seed):
     y = 100 + 3 * X[:, 0] + 3 * rng.normal(size=200)
     y[np.argsort(X[:, 1] + 0.5 * rng.normal(size=200))[:60]] = 0
     assert ss.SparseSVR(y, X).average(n_draws=500).inclusion["x2"] > 0.95
-
-
-def test_gross_errors_are_recognised_and_their_deviance_is_the_mixtures():
-    resid = np.random.default_rng(0).normal(size=2000) * np.repeat([1, 20], [1800, 200])
-    noise = Likelihood(resid, np.ones(2000), robust=True).fit(resid, n_slopes=0)
-    assert isinstance(noise, Contaminated)
-    assert_allclose([noise.variance, noise.gross, noise.share], [1, 400, 0.1], rtol=0.25)
-    densities = stats.norm.pdf(resid[:, None], scale=np.sqrt([noise.variance, noise.gross]))
-    expected = -2 * np.log(densities @ [1 - noise.share, noise.share]).sum()
-    assert noise.deviance == pytest.approx(expected + 2)
 
 
 def test_a_tuned_fit_holds_the_scores_that_it_was_chosen_by():

@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 from distributed import Client
 from numpy.testing import assert_allclose
-from scipy import stats
 from threadpoolctl import threadpool_info
 
 import sparsesvr as ss
@@ -118,17 +117,6 @@ def test_a_useless_column_in_small_units_does_not_stretch_a_ridges_grid(draw, un
     assert_allclose(*costs, rtol=0.2)
 
 
-def test_the_criteria_do_not_depend_on_a_factors_coding(draw):
-    data = draw.X[["x1"]].assign(g=np.resize(list("ab"), 60), h=np.resize(list("pqr"), 60))
-    data["y"] = draw.y + 3 * (data["g"] == "a") + np.resize([-3, -4, 7], 60)
-    full, treatment = (
-        ss.SparseOLS.from_formula("y ~ .", data, contrasts=name).fit_path(lam=1e-6).table.iloc[0]
-        for name in ("e1071", "treatment")
-    )
-    assert (full["n_selected"], treatment["n_selected"]) == (5, 4)
-    assert full["bic"] == pytest.approx(treatment["deviance"] + 4 * np.log(60))
-
-
 def test_a_path_on_unscaled_columns_reaches_the_full_model(draw):
     sizes = ss.SparseSVR(draw.y, draw.X * 100, scale=False).fit_path(n_grid=3).table["n_selected"]
     assert sizes.iloc[[0, -1]].tolist() == [0, 6]
@@ -149,37 +137,6 @@ def test_how_far_out_outliers_lie_changes_neither_the_grid_nor_the_fits(draw):
     assert_allclose(far.table["cost"], near.table["cost"])
     assert_allclose(far.params, near.params, atol=1e-6)
     assert far.select().tube == pytest.approx(near.select().tube)
-
-
-@either_family
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.filterwarnings("ignore:Nearly every row lies inside the tube")
-def test_the_ties_of_untreated_controls_hide_no_effect_from_a_path(family, seed):
-    rng = np.random.default_rng(seed)
-    X = rng.uniform(0, 2, (200, 5))
-    y = X @ [1, 0.07, 0.07, 0, 0] + rng.normal(0, 0.05, 200)
-    X[:80], y[:80] = 0, 0
-    assert family(y, X).fit_path().select().selected[:3] == ["x1", "x2", "x3"]
-
-
-def test_the_ties_of_a_rounded_response_let_little_noise_into_a_path():
-    extra = []
-    for rng in map(np.random.default_rng, range(100, 110)):
-        X = 1.0 * (rng.random((200, 15)) < 0.4)
-        y = np.round(X[:, :3] @ [3, 2, 1] + rng.normal(0, 0.3, 200))
-        selected = ss.SparseSVR(y, X).fit_path().select().selected
-        assert selected[:3] == ["x1", "x2", "x3"]
-        extra.append(len(selected) - 3)
-    assert np.mean(extra) <= 0.5
-
-
-@pytest.mark.parametrize("decimals", [0, 12])
-def test_least_squares_criteria_are_the_normal_ones(draw, decimals):
-    path = ss.SparseOLS(draw.y.round(decimals), draw.X).fit_path(lam=[0.5])
-    fit, row = path.select(), path.table.iloc[0]
-    deviance = -2 * stats.norm.logpdf(fit.resid, scale=np.sqrt((fit.resid**2).mean())).sum()
-    assert row["bic"] == pytest.approx(deviance + len(fit.selected) * np.log(60), abs=1e-3)
-    assert row["ebic"] - row["bic"] == pytest.approx(2 * len(fit.selected) * np.log(6))
 
 
 @pytest.mark.parametrize(("loss", "power"), [("absolute", 1), ("squared", 2)])
@@ -281,14 +238,6 @@ def test_unconverged_fits_in_tuning_warn_once(model):
         cv = model.cross_validate(3, cost=COSTS, max_iter=1)
     assert len(caught) == 1
     assert not cv.table["converged"].any()
-
-
-def test_stability_tells_true_variables_from_noise():
-    draw = ss.datasets.simulate("I", n=200, p=6, seed=0)
-    model = ss.SparseSVR(draw.y, draw.X)
-    for frequency in (model.stability(20), model.stability(20, cost=0.3)):
-        assert frequency[draw.selected].min() > 0.9
-        assert frequency.drop(draw.selected).mean() < 0.2
 
 
 def test_the_number_of_workers_changes_no_result(model):

@@ -1,0 +1,98 @@
+"""The deviance, BIC and EBIC by which a path chooses."""
+
+import numpy as np
+import pytest
+from known_effects import with_t
+from numpy.testing import assert_allclose
+from scipy import optimize, stats
+
+import sparsesvr as ss
+from sparsesvr._solvers.likelihood import Contaminated, Likelihood, Student
+
+either_family = pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
+
+
+@pytest.fixture(scope="module")
+def draw():
+    return ss.datasets.simulate("I", n=60, p=6, seed=0)
+
+
+def test_the_t_deviance_is_scipys_at_the_best_scale():
+    resid = np.random.default_rng(0).standard_cauchy(400)
+    noise = Likelihood(resid, np.ones(400), robust=True).fit(resid, n_slopes=0)
+    assert isinstance(noise, Student)
+    best = optimize.minimize_scalar(
+        lambda s: -2 * stats.t.logpdf(resid, noise.df, 0, np.exp(s)).sum()
+    )
+    assert (noise.df, noise.deviance) == (1, pytest.approx(best.fun, abs=1e-2))
+
+
+def test_gross_errors_are_recognised_and_their_deviance_is_the_mixtures():
+    resid = np.random.default_rng(0).normal(size=2000) * np.repeat([1, 20], [1800, 200])
+    noise = Likelihood(resid, np.ones(2000), robust=True).fit(resid, n_slopes=0)
+    assert isinstance(noise, Contaminated)
+    assert_allclose([noise.variance, noise.gross, noise.share], [1, 400, 0.1], rtol=0.25)
+    densities = stats.norm.pdf(resid[:, None], scale=np.sqrt([noise.variance, noise.gross]))
+    expected = -2 * np.log(densities @ [1 - noise.share, noise.share]).sum()
+    assert noise.deviance == pytest.approx(expected + 2)
+
+
+def test_the_criteria_do_not_depend_on_a_factors_coding(draw):
+    data = draw.X[["x1"]].assign(g=np.resize(list("ab"), 60), h=np.resize(list("pqr"), 60))
+    data["y"] = draw.y + 3 * (data["g"] == "a") + np.resize([-3, -4, 7], 60)
+    full, treatment = (
+        ss.SparseOLS.from_formula("y ~ .", data, contrasts=name).fit_path(lam=1e-6).table.iloc[0]
+        for name in ("e1071", "treatment")
+    )
+    assert (full["n_selected"], treatment["n_selected"]) == (5, 4)
+    assert full["bic"] == pytest.approx(treatment["deviance"] + 4 * np.log(60))
+
+
+@either_family
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.filterwarnings("ignore:Nearly every row lies inside the tube")
+def test_the_ties_of_untreated_controls_hide_no_effect_from_a_path(family, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(0, 2, (200, 5))
+    y = X @ [1, 0.07, 0.07, 0, 0] + rng.normal(0, 0.05, 200)
+    X[:80], y[:80] = 0, 0
+    assert family(y, X).fit_path().select().selected[:3] == ["x1", "x2", "x3"]
+
+
+def test_the_ties_of_a_rounded_response_let_little_noise_into_a_path():
+    extra = []
+    for rng in map(np.random.default_rng, range(100, 110)):
+        X = 1.0 * (rng.random((200, 15)) < 0.4)
+        y = np.round(X[:, :3] @ [3, 2, 1] + rng.normal(0, 0.3, 200))
+        selected = ss.SparseSVR(y, X).fit_path().select().selected
+        assert selected[:3] == ["x1", "x2", "x3"]
+        extra.append(len(selected) - 3)
+    assert np.mean(extra) <= 0.5
+
+
+@pytest.mark.parametrize("decimals", [0, 12])
+def test_least_squares_criteria_are_the_normal_ones(draw, decimals):
+    path = ss.SparseOLS(draw.y.round(decimals), draw.X).fit_path(lam=[0.5])
+    fit, row = path.select(), path.table.iloc[0]
+    deviance = -2 * stats.norm.logpdf(fit.resid, scale=np.sqrt((fit.resid**2).mean())).sum()
+    assert row["bic"] == pytest.approx(deviance + len(fit.selected) * np.log(60), abs=1e-3)
+    assert row["ebic"] - row["bic"] == pytest.approx(2 * len(fit.selected) * np.log(6))
+
+
+def test_an_effect_between_the_two_charges_is_kept_by_bic_alone():
+    """They are log(100) = 4.6 and log(100) + 2 log(3) = 6.8, and the effect is worth 2.4 ** 2."""
+    path = ss.SparseOLS(*with_t(2.4)).fit_path()
+    assert (path.select("bic").selected, path.select("ebic").selected) == (["x1", "x2"], ["x1"])
+
+
+def test_ebic_charges_only_for_the_variables_on_offer():
+    row = ss.SparseOLS(*with_t(4)).fit_path(lam=[0.01], variables=["x1", "x2"]).table.iloc[0]
+    assert row["ebic"] - row["bic"] == pytest.approx(2 * 2 * np.log(2))
+
+
+def test_a_fit_that_passes_through_every_row_is_not_chosen():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(20, 60))
+    path = ss.SparseOLS(3 * X[:, 0] + rng.normal(size=20), X).fit_path(lam=[5, 1, 1e-6])
+    assert path.table["n_selected"][path.table["bic"].idxmin()] > 10
+    assert len(path.select("bic").selected) <= 10
