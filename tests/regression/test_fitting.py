@@ -49,6 +49,11 @@ def test_the_objective_never_rises(family, options, draw):
     assert history["objective"].diff().max() <= 1e-9
 
 
+def test_a_ridges_objective_is_the_squares_plus_the_penalty(draw):
+    fit = ss.SparseOLS(draw.y, draw.X, scale=False).fit(lam=3, penalty="none")
+    assert fit.objective == pytest.approx((fit.resid**2).sum() + 3 * (fit.params[1:] ** 2).sum())
+
+
 def test_the_objective_is_the_log_penalty_plus_the_loss(draw, model):
     fit = model.fit(cost=0.5)
     loss = np.maximum(fit.resid.abs() / draw.y.std() - 0.1, 0).sum()

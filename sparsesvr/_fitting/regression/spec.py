@@ -230,8 +230,13 @@ def _without_rounding(coef: Vector, data: Standardised) -> Vector:
     return coef
 
 
-def _slopes(_: str, given: Any) -> Any:
-    return given.copy() if isinstance(given, pd.Series) else np.array(given, dtype=float)
+def _slopes(name: str, given: Any) -> Any:
+    try:
+        return given.copy() if isinstance(given, pd.Series) else np.array(given, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"{name} must be a list or a Series of slopes, not {given!r:.80}."
+        ) from None
 
 
 def _same(value: object, default: object) -> bool:
