@@ -79,6 +79,14 @@ def test_so_has_an_estimator(estimator, family):
     assert options == options | given
 
 
+@pytest.mark.parametrize("estimator", [*ESTIMATORS, sklearn.AveragingRegressor])
+def test_an_estimator_hands_on_the_options_of_its_model(estimator):
+    given = taken_by(estimator, {"scale": False, "unpenalized": ["x4"]})
+    model = estimator(**given).fit(DRAW.X, response(ESTIMATORS.get(estimator))).results_.model
+    assert given
+    assert all(f"{name}={value}" in repr(model) for name, value in given.items())
+
+
 def test_an_estimator_that_tunes_its_kernel_is_the_models_choice():
     estimator = sklearn.KernelSVRRegressor("select", epsilon=0.3).fit(DRAW.X, DRAW.y)
     expected = ss.KernelSVR(DRAW.y, DRAW.X).select(epsilon=0.3)

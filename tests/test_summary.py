@@ -75,7 +75,9 @@ def test_an_average_lists_its_discoveries_and_counts_what_it_does_not_show():
     average = ss.SparseSVR(draw.y, draw.X).average()
     text, lines = text_of(average), str(average.summary()).splitlines()
     shown = [line.split()[:3] for line in lines if line.startswith("x")]
-    assert sorted(shown[:2]) == [[name, "1.00", f"{average.params[name]:.6g}"] for name in ("x1", "x2")]
+    assert sorted(shown[:2]) == [
+        [name, "1.00", f"{average.params[name]:.6g}"] for name in ("x1", "x2")
+    ]
     assert "Selected variables: 2 of 60" in text
     assert "Discoveries: x1, x2 (" in text or "Discoveries: x2, x1 (" in text
     assert f"not shown: {60 - len(shown)}." in text

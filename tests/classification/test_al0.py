@@ -101,3 +101,9 @@ def test_a_soft_margin_that_keeps_nothing_warns_and_predicts_the_larger_class():
 
 def test_a_kernel_fit_has_no_params():
     assert not hasattr(ss.ConeNHSVM(*sparse(n=30)).fit(kernel="radial"), "params")
+
+
+@pytest.mark.parametrize("n", [100, 1000])
+def test_the_default_charges_run_from_a_few_variables_to_many_for_any_number_of_rows(n):
+    sizes = ss.ConeNHSVM(*sparse(n=n)).cross_validate(2, penalty="al0", eta=0.3).table["n_selected"]
+    assert sizes.iloc[0] <= 3 < sizes.iloc[-1]

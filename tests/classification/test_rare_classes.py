@@ -334,3 +334,20 @@ def test_only_the_ratio_of_the_class_weights_moves_a_tuned_threshold(shift):
         for unit in (0.01, 100)
     )
     assert_allclose(small, large)
+
+
+def test_a_class_weighted_log_loss_scores_the_tilted_probabilities():
+    (y, X), folds = rare(0, 90, 0.8, share=0.3), np.arange(90) % 3
+    options, out = {"c1": 1, "c2": 1, "rule": "probable", "class_weight": {True: 5}}, folds == 0
+    tilted = ss.NHSVM(y[~out], X[~out]).fit(**options).predict_proba(X[out]) * [1, 5]
+    expected = log_loss(y[out], tilted[:, 1] / tilted.sum(axis=1), sample_weight=1 + 4 * y[out])
+    cv = ss.NHSVM(y, X).cross_validate(folds, metric="log_loss", **options)
+    assert cv.fold_errors.iloc[0, 0] == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_threshold_on_distances_moves_neither_the_equation_nor_the_worst_case():
+    plain, moved = (
+        ss.ConeNHSVM(*blobs()).fit(rule="nearest", threshold=threshold) for threshold in (0, 0.5)
+    )
+    assert_allclose(moved.params, plain.params)
+    assert_allclose(moved.worst_case_accuracy, plain.worst_case_accuracy)

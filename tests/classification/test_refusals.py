@@ -46,6 +46,8 @@ def test_missing_values_can_be_an_error():
         ({"eta": (0.2, 0.3, 0.4)}, "one for each of the 2 classes"),
         ({"eta": {0: 0.2, 2: 0.3}}, "must name the classes"),
         ({"theta": 0}, "theta must be above 0"),
+        ({"class_weight": [1, 2, 3]}, "one weight for each of the classes"),
+        ({"class_weight": "balance"}, "Did you mean 'balanced'"),
         ({"tol": 1}, "tol is a relative gap"),
         ({"max_iter": 1000.5}, "max_iter must be a whole number"),
         ({"kernel": "radail"}, "Did you mean 'radial'"),

@@ -197,6 +197,11 @@ def test_an_inner_fit_that_cannot_be_certified_warns(draw):
     assert not fit.converged
 
 
+def test_empty_least_squares_asks_for_a_lower_penalty(draw):
+    with pytest.warns(ss.EmptyModelWarning, match="Lower lam"):
+        ss.SparseOLS(draw.y, draw.X).fit(lam=1e4)
+
+
 def test_an_empty_model_is_the_median_and_says_what_to_change(draw, model):
     with pytest.warns(ss.EmptyModelWarning, match="Raise cost"):
         fit = model.fit(cost=1e-4, epsilon=0)

@@ -238,8 +238,10 @@ def test_a_very_far_row_on_a_clear_line_is_seldom_lost():
     assert np.mean(lost) <= 0.1
 
 
-def test_weights_decide_as_repeated_rows_would():
+@pytest.mark.parametrize("of_far_rows", [0, 1, 30])
+def test_weights_decide_as_repeated_rows_would(of_far_rows):
     (y, X), counts = contaminated(), np.arange(100) % 3 + 1
+    counts[:5] *= of_far_rows
     weighted = ss.SparseSVR(y, X, weights=counts).fit(**RESIST)
     repeated = ss.SparseSVR(y.repeat(counts), X.repeat(counts, axis=0)).fit(**RESIST)
     assert_allclose(weighted.params, repeated.params, atol=1e-6)

@@ -79,3 +79,18 @@ def test_a_row_that_is_odd_only_in_combination_is_a_leverage_point():
     assert table["kind"][:2].tolist() == ["good leverage", "vertical outlier"]
     assert table["distance"].idxmax() == 0
     assert (table["kind"] == "regular").mean() > 0.93
+
+
+def test_a_lone_row_that_is_one_step_out_is_an_outlier():
+    group = np.arange(200) % 2
+    y = 10.0 * group + (np.arange(200) == 100)
+    assert ss.SparseOLS(y, group).fit().outliers().query("kind != 'regular'").index.tolist() == [
+        100
+    ]
+
+
+def test_with_factors_alone_no_row_is_far():
+    y, X = with_t(0)
+    data = {"y": y, "sign": np.where(X[:, 0] > 0, "up", "down")}
+    fit = ss.SparseSVR.from_formula("y ~ sign", data).fit(leverage="resist")
+    assert (fit.set_aside.size, fit.outliers()["distance"].max()) == (0, 0)
