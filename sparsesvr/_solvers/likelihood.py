@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import betaln, expit
 
 from sparsesvr._arrays import SQUARABLE, Vector
-from sparsesvr._solvers.medians import NORMAL_MAD, median
+from sparsesvr._solvers.medians import median
 
 # From the Cauchy distribution to one that no sample can tell from the normal.
 _DFS = np.array([1, 1.5, 2.5, 4, 10, 1e6])
@@ -55,54 +55,30 @@ Noise = Student | Contaminated
 
 
 @dataclass(frozen=True, eq=False)
-class Ties:
-    """Tied responses, taken as rounded: spread over the width that their share would fill.
-
-    ``most`` and ``second`` are the variances of that rounding for the two commonest values, and
-    ``others`` the weights of the rows that do not have the first.
-    """
-
-    most: float
-    second: float
-    others: Vector
-
-    @classmethod
-    def of(cls, y: Vector, weights: Vector) -> Self:
-        """The ties in a response of about unit spread."""
-        value = np.unique(y, return_inverse=True)[1]
-        counts = np.bincount(value, weights, minlength=2)
-        widths = np.sqrt(2 * np.pi) * (np.sort(counts)[-2:] - 1).clip(min=0) / weights.sum()
-        second, most = widths**2 / 12
-        return cls(most, second, weights * (value != counts.argmax()))
-
-    def blur(self, squares: Vector) -> float:
-        """The rounding's variance beside these squared residuals.
-
-        One tied value alone, such as the controls' zero, is no sign that the rest are rounded. So
-        its width is measured in the others' errors, which it would otherwise drown.
-        """
-        if self.most == self.second:
-            return self.most
-        variance = median(squares, self.others) / NORMAL_MAD**2
-        return max(self.most * min(variance, 1), self.second)
-
-
-@dataclass(frozen=True, eq=False)
 class Likelihood:
     """Independent errors in a response of about unit spread.
 
-    With heavy tails, a constant that passes through many tied responses would have an unbounded
-    likelihood, so their rounding is added to each squared residual. The normal needs none.
+    ``blur`` is added to the squared residuals. Without it, and with heavy tails, a constant that
+    passes through many tied responses would have an unbounded likelihood.
     """
 
-    y: Vector
     weights: Vector
     robust: bool
+    blur: Vector | float
 
-    @cached_property
-    def ties(self) -> Ties:
-        """Those of the response."""
-        return Ties.of(self.y, self.weights)
+    @classmethod
+    def of(cls, y: Vector, weights: Vector, *, robust: bool) -> Self:
+        """Treat a tied value as rounded: spread over the width that its share would fill.
+
+        One such value, as the controls' zero, is no sign that the other rows are rounded, and its
+        width would drown their evidence. They take that of the second commonest.
+        """
+        if not robust:
+            return cls(weights, robust, _LEAST_VARIANCE)
+        value = np.unique(y, return_inverse=True)[1]
+        tied = (np.bincount(value, weights, minlength=2) - 1).clip(min=0)
+        widths = np.sqrt(2 * np.pi) * np.maximum(tied[value], np.sort(tied)[-2]) / weights.sum()
+        return cls(weights, robust, widths**2 / 12 + _LEAST_VARIANCE)
 
     @cached_property
     def n(self) -> float:
@@ -111,8 +87,7 @@ class Likelihood:
 
     def fit(self, resid: Vector, n_slopes: int) -> Noise:
         """The most likely noise for the residuals of a fit."""
-        squares = np.square(resid.clip(-SQUARABLE, SQUARABLE))
-        squares += _LEAST_VARIANCE + (self.ties.blur(squares) if self.robust else 0)
+        squares = np.square(resid.clip(-SQUARABLE, SQUARABLE)) + self.blur
         student = self._student(squares, median(squares, self.weights))
         if student.df > 4 or n_slopes * _ROWS_A_SLOPE > self.n:
             return student

@@ -46,7 +46,7 @@ def fit_path(sample: Sample, grid: Sequence[Sequence[RegressionSpec]], n_jobs: o
     specs = list(chain(*grid))
     data = Standardised.of(sample, specs[0].response_scale)
     spread = robust_spread(data.y, data.weights) or 1.0
-    likelihood = Likelihood(data.y / spread, data.weights, robust=specs[0].loss.robust)
+    likelihood = Likelihood.of(data.y / spread, data.weights, robust=specs[0].loss.robust)
     tasks = [specs[first : first + _IN_A_TASK] for first in range(0, len(specs), _IN_A_TASK)]
     runs = parallel.run(partial(_score, data, spread, likelihood), tasks, n_jobs, "Path")
     coefs, dfs, deviances, converged = map(np.array, zip(*chain(*runs), strict=True))

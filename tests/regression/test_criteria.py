@@ -9,8 +9,6 @@ from scipy import optimize, stats
 import sparsesvr as ss
 from sparsesvr._solvers.likelihood import Contaminated, Likelihood, Student
 
-either_family = pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
-
 
 @pytest.fixture(scope="module")
 def draw():
@@ -19,7 +17,7 @@ def draw():
 
 def test_the_t_deviance_is_scipys_at_the_best_scale():
     resid = np.random.default_rng(0).standard_cauchy(400)
-    noise = Likelihood(resid, np.ones(400), robust=True).fit(resid, n_slopes=0)
+    noise = Likelihood(np.ones(400), robust=True, blur=0).fit(resid, n_slopes=0)
     assert isinstance(noise, Student)
     best = optimize.minimize_scalar(
         lambda s: -2 * stats.t.logpdf(resid, noise.df, 0, np.exp(s)).sum()
@@ -29,7 +27,7 @@ def test_the_t_deviance_is_scipys_at_the_best_scale():
 
 def test_gross_errors_are_recognised_and_their_deviance_is_the_mixtures():
     resid = np.random.default_rng(0).normal(size=2000) * np.repeat([1, 20], [1800, 200])
-    noise = Likelihood(resid, np.ones(2000), robust=True).fit(resid, n_slopes=0)
+    noise = Likelihood(np.ones(2000), robust=True, blur=0).fit(resid, n_slopes=0)
     assert isinstance(noise, Contaminated)
     assert_allclose([noise.variance, noise.gross, noise.share], [1, 400, 0.1], rtol=0.25)
     densities = stats.norm.pdf(resid[:, None], scale=np.sqrt([noise.variance, noise.gross]))
@@ -48,15 +46,28 @@ def test_the_criteria_do_not_depend_on_a_factors_coding(draw):
     assert full["bic"] == pytest.approx(treatment["deviance"] + 4 * np.log(60))
 
 
-@either_family
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.filterwarnings("ignore:Nearly every row lies inside the tube")
-def test_the_ties_of_untreated_controls_hide_no_effect_from_a_path(family, seed):
+@pytest.mark.parametrize(
+    ("family", "options"), [(ss.SparseSVR, {"epsilon": 0.02}), (ss.SparseOLS, {})]
+)
+@pytest.mark.parametrize("seed", range(5))
+def test_the_ties_of_untreated_controls_hide_no_effect_from_a_path(family, options, seed):
+    """The default tube is wider than these effects, so it would hide them whatever the ties."""
     rng = np.random.default_rng(seed)
     X = rng.uniform(0, 2, (200, 5))
     y = X @ [1, 0.07, 0.07, 0, 0] + rng.normal(0, 0.05, 200)
-    X[:80], y[:80] = 0, 0
-    assert family(y, X).fit_path().select().selected[:3] == ["x1", "x2", "x3"]
+    X[:60], y[:60] = 0, 0
+    assert family(y, X).fit_path(**options).select().selected[:3] == ["x1", "x2", "x3"]
+
+
+@pytest.mark.parametrize("treated", [20, 50])
+def test_nor_do_they_let_noise_in(treated):
+    extra = []
+    for rng in map(np.random.default_rng, range(100, 110)):
+        X = np.column_stack([np.arange(100) < treated, rng.normal(size=(100, 19))])
+        selected = ss.SparseSVR(X[:, 0] * rng.normal(10, 1, 100), X).fit_path().select().selected
+        assert selected[0] == "x1"
+        extra.append(len(selected) - 1)
+    assert np.mean(extra) <= 0.5
 
 
 def test_the_ties_of_a_rounded_response_let_little_noise_into_a_path():
