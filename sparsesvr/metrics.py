@@ -21,7 +21,7 @@ def confusion_table(
     Parameters
     ----------
     actual, predicted : array_like
-        One label for each row, none of them missing. pandas objects are matched by their index.
+        One label for each row, none of them missing. Two Series are matched by their index.
     weights : array_like, optional
         How many rows each row counts as.
 
@@ -30,13 +30,14 @@ def confusion_table(
     DataFrame
         Actual classes down and predicted classes across, in level order, else sorted.
     """
-    index: pd.Index = pd.RangeIndex(np.size(actual))
-    indexed = False
-    if isinstance(actual, pd.Series) or (
-        isinstance(actual, pd.DataFrame)
-        and tables.share_labels(actual.index, predicted=predicted, weights=weights)
-    ):
-        index, indexed = actual.index, True
+    indexed = isinstance(actual, pd.Series)
+    index = actual.index if isinstance(actual, pd.Series) else pd.RangeIndex(np.size(actual))
+    if isinstance(actual, pd.DataFrame):
+        for name, given in [("predicted", predicted), ("weights", weights)]:
+            if isinstance(given, pd.Series | pd.DataFrame) and not given.index.equals(actual.index):
+                warn(
+                    f"{name} has another index, but is taken by position. Give actual as a Series."
+                )
     truth = tables.as_column(actual, "actual", index, indexed)
     guess = tables.as_column(predicted, "predicted", index, indexed)
     counts = rows.read_weights(weights, index, indexed)

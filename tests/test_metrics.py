@@ -53,11 +53,11 @@ def test_labels_that_cannot_be_compared_are_refused(actual, predicted, message):
         metrics.f_measure(actual, predicted, positive=1)
 
 
-def test_a_table_of_one_column_is_matched_by_its_index():
-    actual = pd.Series([1, 0, 0], [5, 3, 2])
-    assert metrics.accuracy(actual.to_frame(), actual.sort_index()) == 1
-    with pytest.warns(UserWarning, match="taken by position"):
-        assert metrics.accuracy(actual.to_frame(), actual.set_axis([7, 8, 9])) == 1
+def test_a_table_of_one_column_goes_by_position_and_says_so_if_that_matters():
+    actual = pd.Series([1, 0, 0], [2, 1, 0])
+    assert metrics.accuracy(actual.to_frame(), actual) == 1
+    with pytest.warns(UserWarning, match="taken by position. Give actual as a Series"):
+        assert metrics.accuracy(actual.to_frame(), actual.reset_index(drop=True)) == 1
 
 
 def test_probabilities_in_place_of_labels_are_pointed_out():
