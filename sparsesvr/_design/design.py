@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress, groupby
+from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -41,10 +41,11 @@ class _Recipe:
 
 
 class Measurements(NamedTuple):
-    """Named numeric columns."""
+    """Named numeric columns, each with its place in the design, or -1 if it has none."""
 
     names: Sequence[str]
     X: Matrix
+    columns: Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -263,21 +264,16 @@ class Design:
     @cached_property
     def measurements(self) -> Measurements:
         """The numbers in which a row can be far out: no dummies, and a spline's input for it."""
-        features = self.features
+        features, columns = self.features, np.arange(self.X.shape[1])
         if features.terms is features.names:
-            return Measurements(features.names, self.X)
+            return Measurements(features.names, self.X, columns)
         widths = Counter(features.terms)
-        single = features.scalable & [widths[term] == 1 for term in features.terms]
+        columns = columns[features.scalable & [widths[term] == 1 for term in features.terms]]
         return Measurements(
-            [*compress(features.names, single), *self.expanded],
-            np.column_stack([self.X[:, single], *self.expanded.values()]),
+            [*(features.names[j] for j in columns.tolist()), *self.expanded],
+            np.column_stack([self.X[:, columns], *self.expanded.values()]),
+            np.append(columns, np.full(len(self.expanded), -1)),
         )
-
-    def measured_by(self, selected: Mask) -> Mask:
-        """Which of the measurements these columns are, or are expanded from."""
-        terms = (term for term, _ in coding.choose(self.features.coded or (), selected))
-        used = {*compress(self.features.names, selected), *_expanded_inputs(terms)}
-        return np.array([name in used for name in self.measurements.names], dtype=bool)
 
     def levels(self) -> Iterator[tuple[str, Indices]]:
         """For each factor, a number from 0 that the rows of one level share."""
@@ -343,13 +339,11 @@ def _response(variable: Variable, frame: pd.DataFrame) -> pd.Series:
     return response.reindex(range(len(frame))).set_axis(frame.index)
 
 
-def _expanded_inputs(terms: Iterable[coding.CodedTerm]) -> Iterator[str]:
-    parts = (part for term in terms if coding.width(term) > 1 for part in term)
-    return (n for part in parts if isinstance(part, coding.Numeric) for n in part.variable.columns)
-
-
 def _expanded(features: Features, frame: pd.DataFrame, kept: Mask) -> dict[str, Vector]:
-    inputs = _expanded_inputs(features.coded or ())
+    parts = (part for term in features.coded or () if coding.width(term) > 1 for part in term)
+    inputs = (
+        n for part in parts if isinstance(part, coding.Numeric) for n in part.variable.columns
+    )
     read = {n: values.read_present(frame[n][kept], n) for n in inputs if n not in features.names}
     return {
         name: np.asarray(given)

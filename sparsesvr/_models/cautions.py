@@ -24,7 +24,7 @@ def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
     A regression's slope can already be decided by one value with half.
     """
     in_one, remedy = (0.5, "pass leverage='resist'") if of_slopes else (0.9, "mark it as missing")
-    names, X = sample.design.measurements
+    names, X, _ = sample.design.measurements
     scaling, weights, labels = sample.scaling, sample.weights, sample.design.y.index
     if X is not sample.design.X or not sample.scaled.all():
         scaling = Scaling.of(X, weights, np.ones(len(names), dtype=bool))

@@ -147,7 +147,7 @@ def _autocorrelation(values: Vector) -> float:
 def _strata(design: Design) -> Iterator[tuple[str, Indices]]:
     """Each factor, and each numeric column with two values, with a number for each row's level."""
     yield from design.levels()
-    names, X = design.measurements
+    names, X, _ = design.measurements
     for name, column in zip(names, X.T, strict=True):
         differs = column != column[0]
         if differs.any() and np.array_equal(differs, column == column[differs.argmax()]):

@@ -55,20 +55,6 @@ def test_one_step_of_a_rounded_response_is_no_outlier_but_a_few_are(family, opti
     assert table.query("kind != 'regular'").index.tolist() == [100]
 
 
-def test_a_polynomials_input_counts_in_a_combination_as_the_plain_variable_does():
-    rng = np.random.default_rng(0)
-    data = pd.DataFrame(rng.multivariate_normal([0, 0], [[1, 0.97], [0.97, 1]], 200))
-    data = data.set_axis(["a", "b"], axis=1)
-    data.loc[0] = 1.5, -1.5
-    data["y"] = data["a"] + 2 * data["b"] + rng.normal(0, 0.3, 200)
-    plain, curved, without = (
-        ss.SparseOLS.from_formula(f"y ~ {term} + b", data).fit(0.01, **options).outliers()
-        for term, options in [("a", {}), ("poly(a, 2)", {}), ("poly(a, 2)", {"variables": ["b"]})]
-    )
-    assert_allclose(curved["distance"], plain["distance"])
-    assert curved["distance"][0] > 1 > without["distance"][0]
-
-
 def test_a_row_that_is_odd_only_in_combination_is_a_leverage_point():
     rng = np.random.default_rng(0)
     X = rng.multivariate_normal([0, 0], [[1, 0.97], [0.97, 1]], 200)
@@ -94,3 +80,20 @@ def test_with_factors_alone_no_row_is_far():
     data = {"y": y, "sign": np.where(X[:, 0] > 0, "up", "down")}
     fit = ss.SparseSVR.from_formula("y ~ sign", data).fit(leverage="resist")
     assert (fit.set_aside.size, fit.outliers()["distance"].max()) == (0, 0)
+
+
+def test_a_calibrations_set_levels_are_not_taken_for_rounding():
+    y = np.repeat([0.0, 10, 20, 30, 40], 20)
+    x = y + np.random.default_rng(0).normal(0, 0.1, 100)
+    x[::5] += np.resize([6, -6], 20)
+    assert ss.SparseSVR(y, x).fit(10, epsilon=0.01).outliers()["residual"][::5].abs().min() > 10
+
+
+def test_the_curve_between_a_variable_and_its_root_makes_no_row_far():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(
+        {"x": rng.uniform(size=300), "z": rng.normal(size=300), "g": list("abc") * 100}
+    )
+    data["y"] = data["x"] ** 0.5 * (1 + (data["g"] == "a")) + data["z"] + rng.normal(0, 0.1, 300)
+    table = ss.SparseSVR.from_formula("y ~ sqrt(x) * g + z", data).fit().outliers()
+    assert (table["distance"] > 1).mean() < 0.05

@@ -18,7 +18,7 @@ _ROUNDING = 1e-9
 
 def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame:
     """The table of ``outliers()``, for a fit with these residuals and selected columns."""
-    weights, (names, X) = sample.weights, sample.design.measurements
+    weights, (names, X, columns) = sample.weights, sample.design.measurements
     used = weights > 0
     spread = _spread(sample.y[used], resid[used], weights[used])
     cells = cell_distances(X, weights)
@@ -26,7 +26,7 @@ def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame
     blamed = cells.argmax(axis=1) if len(names) else np.zeros(len(X), dtype=np.intp)
 
     # Rows that are odd only in combination matter among the variables that the fit uses.
-    joint = np.flatnonzero(sample.design.measured_by(selected) & _is_smooth(X[used]))
+    joint = np.flatnonzero(np.append(selected, False)[columns] & _is_smooth(X[used]))
     if 1 < len(joint) <= sample.nobs / _ROWS_A_COLUMN:
         parts = joint_distances(X[:, joint], weights)
         together = np.sqrt(np.abs(parts.sum(axis=1)))
@@ -46,13 +46,12 @@ def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame
 
 def _spread(y: Vector, resid: Vector, weights: Vector) -> float:
     """The residuals' robust spread, which is not let vanish where a rounded response ties them."""
+    spread = max(robust_spread(resid, weights), _ROUNDING * robust_spread(y, weights))
+    if 2 * len(np.unique(resid)) > weights.sum():
+        return spread
     step = np.diff(np.unique(y)).min(initial=np.ptp(y))
     a_step_out = np.average(np.abs(resid - median(resid, weights)) > step / 2, weights=weights)
-    return max(
-        robust_spread(resid, weights),
-        step * min(a_step_out, 0.5) / NORMAL_MAD,
-        _ROUNDING * robust_spread(y, weights),
-    )
+    return max(spread, step * min(a_step_out, 0.5) / NORMAL_MAD)
 
 
 def _is_smooth(X: Matrix) -> Mask:

@@ -65,7 +65,7 @@ class NumericResults(Results[AnyFit]):
               follows its rows closely, as a kernel's can, makes many ordinary ones seem so.
             - ``distance`` in the predictors, scaled so that beyond 1 is far. It is the larger of
               the farthest cell's, in any column, and a robust Mahalanobis distance in the
-              selected ones.
+              selected ones that are terms by themselves, as a ``poly`` or a spline's are not.
             - ``kind``: "regular", "vertical outlier" (a large residual), "good leverage" (far) or
               "bad leverage" (both).
             - ``column``, the one most to blame if the row is far.
