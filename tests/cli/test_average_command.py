@@ -19,7 +19,10 @@ def average(run):
 
 def test_it_reports_the_models_average_in_each_format(run, average):
     assert run(*AVERAGE) == (0, f"{average.summary()}\n", "")
-    assert json.loads(run(*AVERAGE, "--format", "json").out)["inclusion"] == dict(average.inclusion)
+    report = json.loads(run(*AVERAGE, "--format", "json").out)
+    assert report["inclusion"] == dict(average.inclusion)
+    assert report["discoveries"] == average.discoveries()
+    assert report["conf_int"] == average.conf_int().to_dict()
     table = pd.read_csv(io.StringIO(run(*AVERAGE, "--format", "csv").out), index_col="term")
     assert_allclose(table[["lower", "upper"]], average.conf_int())
 

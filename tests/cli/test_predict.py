@@ -63,6 +63,27 @@ def test_an_unseen_level_can_be_predicted(run, predict, refusal):
     assert "the level 'z'" in refusal("predict", "model.json", "new.csv")
 
 
+@pytest.mark.parametrize(
+    ("command", "flag"), [("classify", "--probabilities"), ("average", "--interval=0.9")]
+)
+def test_so_it_can_beside_probabilities_or_an_interval(run, predict, command, flag):
+    rng, level = np.random.default_rng(0), np.arange(60) % 2
+    y = 2 * level + rng.normal(size=60)
+    data = {"y": y > 1 if command == "classify" else y, "g": np.take(["a", "b"], level)}
+    pd.DataFrame(data).to_csv("d.csv", index=False)
+    run(command, "d.csv", "y ~ g", "--save", "model.json")
+    assert predict("g\nz\na\n", flag, "--unseen", "missing").isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize("file", ["model.json", "new.csv"])
+def test_predictions_overwrite_neither_the_model_nor_the_data(run, refusal, file):
+    run(*M, "--save", "model.json")
+    Path("new.csv").write_text("age,dose.mg\n2,25\n")
+    before = Path(file).read_text()
+    assert "would overwrite" in refusal("predict", "model.json", "new.csv", "--output", file)
+    assert Path(file).read_text() == before
+
+
 @pytest.mark.parametrize("level", [" b", "b ", "b\xa0b", "e\u0301"])
 @pytest.mark.parametrize(
     "term", ["` g`", "factor(` g`)", "I(` g` == '{}')", "offset(` g` == '{}')"]

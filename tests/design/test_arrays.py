@@ -57,3 +57,19 @@ def test_a_masked_value_is_missing(arrays):
 def test_missing_is_checked_even_if_nothing_is(arrays):
     with pytest.raises(ValueError, match="missing must be"):
         ss.SparseSVR(*arrays, missing="omit")
+
+
+@pytest.mark.parametrize("repeats", ["y", "X"])
+def test_labels_that_repeat_on_one_side_are_not_matched(repeats):
+    draw, labels = ss.datasets.simulate("I", n=30, seed=0), [0, 0, *range(2, 30)]
+    data = {"y": draw.y, "X": draw.X}
+    with pytest.raises(ValueError, match="different indexes"):
+        ss.SparseSVR(**data | {repeats: data[repeats].set_axis(labels)})
+
+
+def test_a_response_may_be_a_column_matrix_but_predictors_no_cube():
+    draw = ss.datasets.simulate("I", n=30, seed=0)
+    fit = ss.SparseSVR(draw.y.to_numpy()[:, None], draw.X).fit()
+    assert_allclose(fit.params, ss.SparseSVR(draw.y, draw.X).fit().params)
+    with pytest.raises(ValueError, match="rows and columns, not ndarray of shape"):
+        ss.SparseSVR(draw.y, np.ones((30, 2, 2)))

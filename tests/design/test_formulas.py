@@ -259,6 +259,48 @@ def test_what_r_would_read_otherwise_is_refused(terms, message, tiny):
         Design.from_formula(f"y ~ {terms}", tiny)
 
 
+@pytest.mark.parametrize(
+    ("terms", "message"),
+    [
+        ("bs(age, df = 2)", "df must be at least 3"),
+        ("ns(age, Boundary.knots = c(1, 1))", "two different boundary knots"),
+        ("ns(age / 0, 3)", "finite values"),
+        ("ns(poly(age, 2), 2)", "one column"),
+        ("poly(age, c(1, 2))", "degree must be one value"),
+        ("cut(age, quantile(age, c(0, 2)))", "between 0 and 1"),
+        ("cut(age * 0, 3)", "values that vary"),
+        ("cut(age, 2, labels = TRUE)", "the intervals' names"),
+        ("cut(age, 3, labels = c('a', 'b'))", "a label for each of its 3 intervals"),
+        ("factor(site, levels = c('a', 'b', 'c'), labels = c('u', 'v'))", "3 levels, but 2 labels"),
+        ("factor(poly(age, 2))", "one column"),
+        ("relevel(factor(site), c('a', 'b'))", "ref must be one level"),
+        ("relevel(factor(site), 'q')", "no level 'q'"),
+        ("scale(age, center = c(1, 2))", "one number for each column"),
+        ("I(age - mean(gappy))", "na.rm = TRUE"),
+        ("I(poly(age, 2) + poly(dose.mg, 3))", "different numbers of columns"),
+        ("I(poly(age, 2) > 0)", "one column"),
+        ("age + offset(poly(age, 2))", "An offset must be one column"),
+    ],
+)
+def test_a_function_says_what_is_wrong_with_its_arguments(terms, message, tiny):
+    with pytest.raises(ValueError, match=message):
+        Design.from_formula(f"y ~ {terms}", tiny.assign(gappy=tiny["age"].shift()))
+
+
+@pytest.mark.parametrize(
+    ("short", "spelt"),
+    [
+        ("poly(age, 2, raw = F)", "poly(age, 2)"),
+        ("poly(age, 2, raw = T)", "age + I(age^2)"),
+        ("I(site == '\\u0061')", "I(site == 'a')"),
+        ("I(age %in% 4:2)", "I(age %in% c(2, 3, 4))"),
+        ("cut(age, quantile(age))", "cut(age, quantile(age, c(0, 0.25, 0.5, 0.75, 1)))"),
+    ],
+)
+def test_rs_short_forms_mean_what_they_do_in_r(short, spelt, tiny):
+    assert_allclose(*(Design.from_formula(f"y ~ {terms}", tiny).X for terms in (short, spelt)))
+
+
 def test_a_term_that_r_leaves_out_is_not_left_out_in_silence(tiny):
     with pytest.warns(UserWarning, match="arithmetic inside I"):
         assert names("y ~ age + 1/dose.mg", tiny) == ["age"]
