@@ -305,10 +305,8 @@ def test_a_lost_guarantee_is_that_of_the_pair_whose_threshold_took_it():
 def test_a_folds_auc_and_log_loss_honour_the_weights(metric):
     (y, X), counts = rare(0, 90, 0.8, share=0.4), np.random.default_rng(1).integers(1, 6, 90)
     folds, options = np.arange(90) % 3, {"c1": 1, "c2": 1, "rule": "probable"}
-    cv, out = (
-        ss.NHSVM(y, X, weights=counts).cross_validate(folds, metric=metric, **options),
-        folds == 0,
-    )
+    cv = ss.NHSVM(y, X, weights=counts).cross_validate(folds, metric=metric, **options)
+    out = folds == 0
     fit = ss.NHSVM(y[~out], X[~out], weights=counts[~out]).fit(**options)
     scored = y[out], fit.predict_proba(X[out])[:, 1]
     expected = {
@@ -321,9 +319,16 @@ def test_a_folds_auc_and_log_loss_honour_the_weights(metric):
 def test_cross_validation_scores_the_probable_rule_with_its_class_weights():
     (y, X), folds = rare(0, 90, 0.8, share=0.3), np.arange(90) % 3
     options, out = {"c1": 1, "c2": 1, "rule": "probable", "class_weight": {True: 5}}, folds == 0
-    wrong = ss.NHSVM(y[~out], X[~out]).fit(**options).predict(X[out]) != y[out]
-    cv = ss.NHSVM(y, X).cross_validate(folds, **options)
-    assert cv.fold_errors.iloc[0, 0] == pytest.approx(np.average(wrong, weights=1 + 4 * y[out]))
+    model, fit, costs = ss.NHSVM(y, X), ss.NHSVM(y[~out], X[~out]).fit(**options), 1 + 4 * y[out]
+
+    wrong = fit.predict(X[out]) != y[out]
+    cv = model.cross_validate(folds, **options)
+    assert cv.fold_errors.iloc[0, 0] == pytest.approx(np.average(wrong, weights=costs))
+
+    tilted = fit.predict_proba(X[out]) * [1, 5]
+    expected = log_loss(y[out], tilted[:, 1] / tilted.sum(axis=1), sample_weight=costs)
+    cv = model.cross_validate(folds, metric="log_loss", **options)
+    assert cv.fold_errors.iloc[0, 0] == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("shift", [0.6, 0.8, 1.0, 1.2])
@@ -334,15 +339,6 @@ def test_only_the_ratio_of_the_class_weights_moves_a_tuned_threshold(shift):
         for unit in (0.01, 100)
     )
     assert_allclose(small, large)
-
-
-def test_a_class_weighted_log_loss_scores_the_tilted_probabilities():
-    (y, X), folds = rare(0, 90, 0.8, share=0.3), np.arange(90) % 3
-    options, out = {"c1": 1, "c2": 1, "rule": "probable", "class_weight": {True: 5}}, folds == 0
-    tilted = ss.NHSVM(y[~out], X[~out]).fit(**options).predict_proba(X[out]) * [1, 5]
-    expected = log_loss(y[out], tilted[:, 1] / tilted.sum(axis=1), sample_weight=1 + 4 * y[out])
-    cv = ss.NHSVM(y, X).cross_validate(folds, metric="log_loss", **options)
-    assert cv.fold_errors.iloc[0, 0] == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_threshold_on_distances_moves_neither_the_equation_nor_the_worst_case():

@@ -237,7 +237,6 @@ def test_nesting_within_the_limit_works(formula, tiny):
         ("age - offset(dose.mg)", "An offset can only be added"),
         ("age * offset(dose.mg)", "An offset can only be added"),
         ("age + offset(site)", "'site' must hold numbers"),
-        ("age + offset(poly(age, 2))", "one column"),
         ("age + (1 | site)", "is no term"),
         ("age > 2", "is no term"),
         ("(age + site)^2.5", "is no term"),
@@ -252,16 +251,6 @@ def test_nesting_within_the_limit_works(formula, tiny):
         ("ns(age, knots = 20)", "between 1 and 9"),
         ("scale(age * 0)", "constant"),
         ("I(mean(age))", "does not vary"),
-    ],
-)
-def test_what_r_would_read_otherwise_is_refused(terms, message, tiny):
-    with pytest.raises(ValueError, match=message):
-        Design.from_formula(f"y ~ {terms}", tiny)
-
-
-@pytest.mark.parametrize(
-    ("terms", "message"),
-    [
         ("bs(age, df = 2)", "df must be at least 3"),
         ("ns(age, Boundary.knots = c(1, 1))", "two different boundary knots"),
         ("ns(age / 0, 3)", "finite values"),
@@ -282,7 +271,7 @@ def test_what_r_would_read_otherwise_is_refused(terms, message, tiny):
         ("age + offset(poly(age, 2))", "An offset must be one column"),
     ],
 )
-def test_a_function_says_what_is_wrong_with_its_arguments(terms, message, tiny):
+def test_what_is_wrong_or_what_r_would_read_otherwise_is_refused(terms, message, tiny):
     with pytest.raises(ValueError, match=message):
         Design.from_formula(f"y ~ {terms}", tiny.assign(gappy=tiny["age"].shift()))
 
