@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import norm
+from scipy.linalg.blas import dnrm2
 from statsmodels.iolib import summary2
 from statsmodels.iolib.table import SimpleTable
 
@@ -165,7 +165,7 @@ def describe_errors(sample: Sample, resid: pd.Series) -> str:
     y, error = sample.y[used], np.abs(resid.to_numpy()[used])
     shares = sample.weights[used] / sample.weights.sum()
     # This norm scales before it squares, so no units are too large or small for it.
-    rmse, sd = (norm(np.sqrt(shares) * values) for values in (error, y - shares @ y))
+    rmse, sd = (dnrm2(np.sqrt(shares) * values) for values in (error, y - shares @ y))
     explained = 1 - np.square(rmse / sd) if np.ptp(y) else np.nan
     return (
         f"RMSE {rmse:.4g}, MAE {shares @ error:.4g}, "
