@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Self
 
 import numpy as np
 
@@ -77,6 +78,12 @@ class Factor:
         factor, position = values.as_factor(given), {name: k for k, name in enumerate(self.levels)}
         places = [position.get(name, -1) for name in factor.categories]
         return np.array([*places, -1])[factor.codes]
+
+    def weighted(self, given: Values, weights: Vector) -> Self:
+        """The factor whose levels have the shares that these training rows give them."""
+        totals = np.bincount(self.codes(given), weights, len(self.levels)) / weights.sum()
+        pairs = zip(self.shares, totals.tolist(), strict=True)
+        return replace(self, shares=tuple(None if old is None else new for old, new in pairs))
 
     def columns(self, given: Values, chosen: Indices) -> Matrix:
         """Some of the columns. A missing level takes the mean coding."""
@@ -230,10 +237,8 @@ def _part(variable: Variable, given: Values, weights: Vector, contrasts: str) ->
     if contrasts != "e1071" and not logical:
         factor = factor.remove_unused_categories()
     check_levels(variable.label, count := len(factor.categories))
-    totals = np.bincount(factor.codes, weights, count) / weights.sum()
     occurs = np.bincount(factor.codes, minlength=count).astype(bool) | logical
-    shares = tuple(
-        float(total) if seen else None for total, seen in zip(totals, occurs, strict=True)
-    )
+    shares = tuple(0.0 if seen else None for seen in occurs)
     coding = "poly" if factor.ordered else "sum" if contrasts == "sum" else "treatment"
-    return Factor(variable, tuple(factor.categories), shares, coding if count > 1 else "indicators")
+    part = Factor(variable, tuple(factor.categories), shares, coding if count > 1 else "indicators")
+    return part.weighted(factor, weights)

@@ -70,6 +70,8 @@ class Design:
         The labels of all the user's rows, if they had any.
     expanded : mapping
         The numeric inputs that enter only through terms of several columns, such as splines.
+    factors : mapping
+        The values of the variables that are coded as factors.
     left_side : Variable or None
         That of the formula, if there was one.
     """
@@ -82,6 +84,7 @@ class Design:
     kept: Mask
     labels: pd.Index | None
     expanded: Mapping[str, Vector] = field(default_factory=dict)
+    factors: Mapping[Variable, values.Values] = field(default_factory=dict)
     left_side: Variable | None = None
 
     def __post_init__(self) -> None:
@@ -259,7 +262,15 @@ class Design:
         tables.require_finite(X, features.names, y.index)
         offset = total_offset(offsets, training, y.index) if offsets else None
         labels = frame.index if recipe.indexed else None
-        return cls(features, y, X, weights, offset, kept, labels, _expanded(features, frame, kept))
+        expanded = _expanded(features, frame, kept)
+        factors = {v: given for v, given in training.items() if not values.is_numeric(given)}
+        return cls(features, y, X, weights, offset, kept, labels, expanded, factors)
+
+    def knowing_only(self, weights: Vector) -> Self:
+        """The design that takes a level or a cell without these weights for an unseen one."""
+        if not self.factors:
+            return self
+        return replace(self, features=self.features.weighted(self.factors, weights))
 
     @cached_property
     def measurements(self) -> Measurements:

@@ -1,7 +1,7 @@
 """How rows of data become the columns that a model is fitted to."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple, Self
@@ -130,6 +130,18 @@ class Features:
             width,
             empty_cells or {},
         )
+
+    def weighted(self, factors: Mapping[Variable, Values], weights: Vector) -> Self:
+        """The same columns, with the levels' shares and the empty cells of other weights."""
+        coded = self.coded and tuple(
+            tuple(
+                part.weighted(factors[part.variable], weights) if isinstance(part, Factor) else part
+                for part in term
+            )
+            for term in self.coded
+        )
+        empty = interactions.empty_cells(coded or (), factors, weights)
+        return replace(self, coded=coded, empty_cells=empty)
 
     def find(self, argument: str, names: Sequence[str]) -> Mask:
         """The columns that some names stand for. A term's name, as a factor's, takes them all."""

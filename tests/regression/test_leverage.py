@@ -384,3 +384,41 @@ def test_a_level_that_loses_every_row_is_named():
     data = pd.DataFrame(X).assign(site=["c"] * 5 + ["a", "b"] * 47 + ["a"])
     with pytest.warns(ss.LeverageWarning, match="every row with row 0's level of 'site'"):
         ss.SparseSVR(y, data).fit(**RESIST)
+
+
+@pytest.mark.filterwarnings("ignore::sparsesvr.LeverageWarning")
+@pytest.mark.parametrize("verb", ["fit", "select", "average"])
+@pytest.mark.parametrize(
+    ("term", "site", "message"),
+    [
+        ("site", "c", "'c' of 'site' had no weight"),
+        ("site:shift", "b", "No row of the fit had site = 'b' with shift = 'night'"),
+    ],
+)
+def test_what_only_the_rows_set_aside_had_is_unseen_even_once_saved(
+    verb, term, site, message, tmp_path
+):
+    y, X = contaminated()
+    data = pd.DataFrame(X[:, :3], columns=["u", "v", "w"]).assign(
+        y=y,
+        site=[site] * 5 + ["a", "a", "b"] * 31 + ["a", "a"],
+        shift=["night"] * 5 + ["night", "day", "day"] * 31 + ["night", "day"],
+    )
+    model = ss.SparseSVR.from_formula(f"y ~ u + v + w + {term}", data, unpenalized=[term])
+    fit = getattr(model, verb)(**RESIST)
+    fit.save(tmp_path / "fit.json")
+    for each in fit, ss.load(tmp_path / "fit.json"):
+        assert each.predict(data, unseen="missing").isna().tolist() == [True] * 5 + [False] * 95
+        with pytest.warns(UserWarning, match=message):
+            each.predict(data)
+    assert fit.predict().notna().all()
+
+
+@pytest.mark.filterwarnings("ignore::sparsesvr.LeverageWarning")
+def test_a_new_level_is_predicted_at_the_mean_of_the_rows_that_were_used():
+    y, X = contaminated()
+    data = pd.DataFrame(X).assign(site=["c"] * 5 + ["a", "b"] * 47 + ["a"])
+    fit = ss.SparseSVR(y + 4 * (data["site"] == "a"), data).fit(penalty="none", **RESIST)
+    used = data.drop(fit.set_aside)
+    averaged = fit.predict(used.assign(site="new"), unseen="average")
+    assert averaged.mean() == pytest.approx(fit.predict(used).mean())

@@ -1,8 +1,8 @@
 # Variables to columns, as model.matrix() makes them. That function needs every variable and a
 # formula for them all; this codes any few terms, and tables too wide for a formula.
 
-# Adds each factor's levels, their shares of the weight, and its contrasts.
-learn_coding <- function(coding, values, weights, contrasts) {
+# Adds each factor's levels and its contrasts.
+learn_coding <- function(coding, values, contrasts) {
   own <- if (is.list(contrasts)) contrasts else list()
   style <- if (is.list(contrasts) || is.null(contrasts)) "treatment" else contrasts
   style <- check_choice(style, "contrasts", c("e1071", "treatment", "sum"))
@@ -25,9 +25,6 @@ learn_coding <- function(coding, values, weights, contrasts) {
   c(coding, list(
     xlevels = lapply(factors, levels),
     observed = lapply(factors, function(x) levels(x)[tabulate(x, nlevels(x)) > 0]),
-    shares = lapply(factors, function(x) {
-      as.vector(tapply(weights, x, sum, default = 0)) / sum(weights)
-    }),
     contrasts = lapply(factors, function(x) attr(x, "contrasts") %||% usual[[1 + is.ordered(x)]]),
     matrices = lapply(Filter(is.matrix, values), function(x) unclass(x)[0, , drop = FALSE])
   ))
@@ -82,13 +79,20 @@ scalable_terms <- function(coding, plan) {
   vapply(plan$uses, function(used) length(used) > 1 || !is_factor[used], NA)
 }
 
-# For each interaction of factors, the combinations of their levels' positions that have weight.
-filled_cells <- function(plan, is_factor, values, weights) {
+# Adds the levels' `shares` of the weight and, for each interaction of factors, the `cells` that
+# have any. Among the `values`, a factor is the positions of its levels.
+weigh_levels <- function(coding, plan, values, weights) {
+  coding$shares <- Map(function(levels, positions) {
+    totals <- tapply(weights, factor(positions, seq_along(levels)), sum, default = 0)
+    as.vector(totals) / sum(weights)
+  }, coding$xlevels, values[names(coding$xlevels)])
+  is_factor <- coding$variables %in% names(coding$xlevels)
   crossed <- stats::setNames(lapply(plan$uses, function(used) used[is_factor[used]]), plan$terms)
-  lapply(crossed[lengths(crossed) > 1], function(factors) {
+  coding$cells <- lapply(crossed[lengths(crossed) > 1], function(factors) {
     counted <- lapply(values[factors], `[`, weights > 0)
     lapply(counted, `[`, !duplicated(cell_names(counted)))
   })
+  coding
 }
 
 cell_names <- function(positions) do.call(paste, unname(positions))

@@ -96,17 +96,17 @@ code_frame <- function(frame, coding, swept, contrasts) {
   coding$variables <- names(frame)[seq(2, length(frame) - !is.null(weights))]
   values <- as.list(frame)[1 + seq_along(coding$variables)]
   check_predictors(values, swept)
-  coding <- learn_coding(coding, values, weights %||% rep(1, nrow(frame)), contrasts)
+  coding <- learn_coding(coding, values, contrasts)
   factors <- names(coding$xlevels)
   values[factors] <- Map(match, lapply(values[factors], as.character), coding$xlevels)
   plan <- term_plan(coding)
   python("check_cells", nrow(frame), count_columns(coding, plan, values))
   x <- code_terms(coding, plan, values, rownames(frame))
   assign <- attr(x, "assign")
-  is_factor <- coding$variables %in% factors
-  coding$cells <- filled_cells(plan, is_factor, values, weights %||% 1)
+  coding <- weigh_levels(coding, plan, values, weights %||% rep(1, nrow(frame)))
   list(
     x = x,
+    values = values,
     y = response(frame),
     response = names(frame)[1],
     offset = total_offset(values[plan$offsets], rownames(frame)),

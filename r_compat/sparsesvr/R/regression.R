@@ -7,6 +7,9 @@ new_regression <- function(fields, design, class = NULL) {
   fit$offset <- design$offset
   fit$fitted.values <- regression_values(fit, x) + fit$offset %||% 0
   fit$residuals <- design$y - fit$fitted.values
+  if (length(fit$set_aside)) {
+    fit <- weigh_levels(fit, term_plan(fit), design$values, row_weights(fit))
+  }
   fit
 }
 
@@ -54,11 +57,15 @@ confint.sparsesvr <- function(object, parm, level = 0.95, ...) {
 
 training_errors <- function(fit) {
   average <- function(values) stats::weighted.mean(values, row_weights(fit))
+  # This norm scales before it squares, so no units are too large or small for it.
+  shares <- row_weights(fit) / sum(row_weights(fit))
+  root_mean_square <- function(values) norm(cbind(sqrt(shares) * values), "F")
   y <- fit$fitted.values + fit$residuals - fit$offset %||% 0
+  rmse <- root_mean_square(fit$residuals)
   list(
-    rmse = sqrt(average(fit$residuals^2)),
+    rmse = rmse,
     mae = average(abs(fit$residuals)),
-    r.squared = 1 - average(fit$residuals^2) / average((y - average(y))^2)
+    r.squared = 1 - (rmse / root_mean_square(y - average(y)))^2
   )
 }
 

@@ -1,6 +1,7 @@
 """What the sparse regressions share: their data, and every verb but ``fit``."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -358,7 +359,8 @@ class SparseModel(Model[Sample]):
     @cached_property
     def _resistant(self) -> Sample:
         """One decision on the far rows serves every verb."""
-        return resist(self._sample)
+        sample = resist(self._sample)
+        return replace(sample, design=sample.design.knowing_only(sample.weights))
 
     def _sample_for(self, leverage: str) -> Sample:
         return self._resistant if leverage == "resist" else self._sample

@@ -22,6 +22,35 @@ test_that("resisting leverage sets the far row aside, and sorts the odd ones", {
   expect_draws(plot(fit, "qq"))
 })
 
+test_that("a level or a cell that only the rows set aside had is unseen", {
+  sites <- transform(spoilt, site = rep_len(c("p", "p", "q"), 60))
+  sites$shift <- rep_len(c("night", "day", "day"), 60)
+  resisting <- function(formula, data) {
+    suppressWarnings(sparsesvr(formula, data, penalty = "none", leverage = "resist"))
+  }
+  blanks <- function(fit, data) names(which(is.na(predict(fit, data, unseen = "missing"))))
+  sites["case7", "site"] <- "r"
+  fit <- resisting(y ~ a + site, sites)
+  expect_identical(blanks(fit, sites), "case7")
+  expect_warning(predict(fit, sites), "'r' of 'site' had no weight")
+  expect_silent(predict(fit))
+  used <- sites[setdiff(names(fitted(fit)), fit$set_aside), ]
+  averaged <- predict(fit, transform(used, site = "new"), unseen = "average")
+  expect_equal(mean(averaged), mean(predict(fit, used)))
+
+  sites["case7", "site"] <- "q"
+  expect_identical(blanks(resisting(y ~ a + site:shift, sites), sites), "case7")
+})
+
+test_that("the training error holds in any units", {
+  errors <- function(unit) {
+    fit <- sparsesvr(I(mpg * unit) ~ wt + hp, mtcars, penalty = "none")
+    unlist(summary(fit)[c("rmse", "mae", "r.squared")]) / c(unit, unit, 1)
+  }
+  expect_equal(errors(1e200), errors(1), tolerance = 1e-6)
+  expect_equal(errors(1e-200), errors(1), tolerance = 1e-6)
+})
+
 test_that("a row is as far out behind a spline or in a matrix as in a column", {
   x <- as.matrix(spoilt[c("a", "b")])
   for (formula in c(y ~ splines::ns(a, 2), y ~ x)) {
