@@ -9,6 +9,7 @@ remember_terms <- function(frame, columns, data) {
   by_row <- rep(TRUE, length(variables))
   for (j in computed) {
     fixed <- fix_constants(without_recoding(variables[[j]], scope), columns, scope, nrow(frame))
+    fixed <- fix_levels(fixed, columns, scope, labelled = !has_no_labels(frame[[1 + j]]))
     # What was fixed may be the rows themselves, as diff(x) is. Then the code must stay as it was.
     if (works_by_row(fixed, frame[[1 + j]], columns, scope)) {
       variables[j] <- list(fixed)
@@ -37,6 +38,21 @@ remember_terms <- function(frame, columns, data) {
 without_recoding <- function(code, scope) {
   matched <- as_call_of(stats::relevel, code, scope) %||% as_call_of(stats::C, code, scope)
   if (is.null(matched)) code else without_recoding(matched[[2]], scope)
+}
+
+# Deeper in a term their codes can matter, and would shift where the rows at hand lack a level. A
+# new level has no code, so it is kept only if the term has labels to name it by.
+fix_levels <- function(code, columns, scope, labelled) {
+  if (!is_plain_call(code)) {
+    return(code)
+  }
+  subject <- without_recoding(code, scope)
+  if (is.name(subject) || identical(subject, code)) {
+    return(map_arguments(code, fix_levels, columns, scope, labelled))
+  }
+  known <- levels(try_in(code, columns, scope))
+  if (labelled) known <- bquote(base::union(.(known), .(subject)))
+  bquote(base::factor(.(subject), .(known)))
 }
 
 # R fixes what poly() or scale() learnt from the data only where it is outermost. This does so at

@@ -94,6 +94,22 @@ test_that("one row is predicted as it is among the others", {
   }
 })
 
+test_that("a factor recoded within a term keeps its codes where a level is absent", {
+  formulas <- c(
+    mpg ~ as.numeric(relevel(factor(cyl), "6")), mpg ~ I(wt * as.numeric(C(factor(cyl), sum))),
+    mpg ~ interaction(relevel(factor(cyl), "6"), am), mpg ~ I(relevel(factor(cyl), "6"))
+  )
+  for (formula in formulas) {
+    fit <- plain(formula, mtcars)
+    for (rows in list(mtcars$cyl != 4, mtcars$cyl == 8)) {
+      expect_equal(predict(fit, mtcars[rows, ]), fitted(fit)[rows])
+    }
+  }
+  new <- data.frame(cyl = c(6, 5))
+  expect_identical(unname(is.na(predict(plain(formulas[[1]], mtcars), new))), c(FALSE, TRUE))
+  expect_refusal(predict(plain(formulas[[4]], mtcars), new), "'5'")
+})
+
 test_that("labels stay with the values that they were given to", {
   fit <- plain(mpg ~ factor(cyl, labels = c("s", "m", "l")), mtcars)
   expected <- c(fitted(fit)[match(c(6, 8), mtcars$cyl)], NA)
