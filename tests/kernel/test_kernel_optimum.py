@@ -128,3 +128,14 @@ def test_a_kernel_too_vast_for_double_precision_is_not_certified():
     y, X = wavy(12, 1)
     with pytest.warns(ss.ConvergenceWarning, match="Scale the data"):
         ss.KernelSVR(y, X + 300, scale=False).fit(kernel="polynomial", max_iter=20_000)
+
+
+def test_the_solver_stops_once_its_steps_are_only_rounding():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(100, 20, (5, 2)).round(), rng.normal(size=10).round(1)
+    with pytest.warns(ss.ConvergenceWarning, match="Scale the data"):
+        fit = ss.KernelSVR(y, [*X, *X], scale=False).fit(kernel="polynomial", max_iter=20_000)
+    assert fit.n_iter < 2000
+    # A cubic can pass anywhere between each row's two responses.
+    least = np.maximum(np.abs(y[:5] - y[5:]) - 2 * fit.tube, 0).sum()
+    assert np.maximum(fit.resid.abs() - fit.tube, 0).sum() == pytest.approx(least, rel=0.01)

@@ -16,6 +16,8 @@ _ENTERING, _FREE = 128, 1250
 _PROGRESS = 0.25
 # Steps on pairs between two of Newton's, for each row of the working set.
 _RUN = 8
+# If so many working sets lower neither the gap nor the objective, their steps are only rounding.
+_PATIENCE = 200
 
 
 def solve(problem: KernelProblem, tol: float, max_iter: int) -> KernelSolution:
@@ -49,7 +51,12 @@ def _descend(
     problem: KernelProblem, columns: Columns, dual: Vector, resid: Vector, tol: float, max_iter: int
 ) -> KernelSolution:
     cost, epsilon, n_iter = problem.cost, problem.epsilon, 0
+    lowest, idle = np.full(2, np.inf), 0
     while not (solution := problem.certify(dual, resid, tol, n_iter)).converged:
+        reached = np.array([solution.gap, problem.objective(dual, resid)])
+        idle, lowest = 0 if any(reached < lowest) else idle + 1, np.minimum(lowest, reached)
+        if idle == _PATIENCE:
+            break
         up, down = rates(dual, resid, cost, epsilon)
         rows = _working_set(up, down, (dual != 0) & (np.abs(dual) < cost))
         part, target = dual[rows], _PROGRESS * (up.max() - down.min())

@@ -66,6 +66,10 @@ class KernelProblem:
         parts = (self.X[rows] for rows in blocks(len(self.X), 1, cells=128))
         return np.sqrt(np.abs(np.concatenate([self.kernel(X, X).diagonal().copy() for X in parts])))
 
+    def objective(self, dual: Vector, resid: Vector) -> float:
+        """What is minimised, at a dual point with these residuals."""
+        return float(self.epsilon * np.abs(dual).sum() - dual @ (self.y + resid) / 2)
+
     def certify(self, dual: Vector, resid: Vector, tol: float, n_iter: int = 0) -> KernelSolution:
         """Measure a feasible dual point against its own fit, at the best intercept."""
         intercept, sizes = tube_center(resid, self.cost, self.epsilon), np.abs(dual)
