@@ -82,6 +82,7 @@ class KernelBasis(Basis):
         if np.any(squares < 0):
             raise ValueError(
                 "rule='nearest' measures distances, which needs a positive semidefinite kernel; "
-                "this one is not. Use rule='sign'."
+                "this one is not, or its values are so vast that rounding spoils them. Use "
+                "rule='sign'."
             )
         return np.sqrt(squares)
