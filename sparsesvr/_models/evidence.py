@@ -1,4 +1,4 @@
-"""Warnings that weighted, copied or dependent rows misstate the evidence in the data."""
+"""Warnings that weighted, copied, dependent or too few rows misstate the evidence in the data."""
 
 from collections.abc import Iterator
 from itertools import compress
@@ -9,8 +9,10 @@ import pandas as pd
 from sparsesvr._arrays import Indices, Vector
 from sparsesvr._design import Design
 from sparsesvr._exceptions import warn
+from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample, row_unit
 from sparsesvr._models.cautions import first_few
+from sparsesvr._solvers.collinearity import rank
 from sparsesvr._solvers.medians import robust_spread
 
 # A bootstrap sample has 1.58 copies of a row, which lets about one column of noise in 15 through.
@@ -56,6 +58,20 @@ def warn_of_miscounted_rows(sample: Sample) -> None:
             f"weights count rows, so these {sample.nobs:,} count as only {weights.sum():.3g}, and "
             "the fit may miss clear effects. If only their ratios matter, pass "
             "weight_type='relative', or scale them up."
+        )
+
+
+def warn_of_no_rows_left(sample: Sample) -> None:
+    """Unpenalised variables with a coefficient for every row leave no evidence of anything."""
+    # Relative weights and weights that were rescaled sum to their total only to rounding.
+    free, n_rows = ~sample.penalised & sample.offered(None), round(float(sample.weights.sum()), 9)
+    if 1 + free.sum() < n_rows:
+        return
+    if (n_free := rank(Standardised.of(sample, "mad").X[:, np.append(True, free)])) >= n_rows:
+        warn(
+            f"The intercept and the unpenalised variables take {n_free:,} degrees of freedom, and "
+            f"the rows count as only {n_rows:.4g}. None is left to tell an effect from noise, so "
+            "neither a selection nor an interval means anything. Penalise more of the variables."
         )
 
 

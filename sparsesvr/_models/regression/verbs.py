@@ -380,6 +380,7 @@ class SparseModel(Model[Sample]):
         if as_evidence:
             evidence.warn_of_repeated_rows(self._sample)
             evidence.warn_of_miscounted_rows(self._sample)
+            evidence.warn_of_no_rows_left(self._sample)
             evidence.warn_of_oversampled_levels(self._sample)
         return self._sample_for(spec.leverage)
 

@@ -103,6 +103,7 @@ class Sampler:
                 rows,
                 problem.counts,
                 problem.counts.sum(),
+                problem.n_idle,
                 problem.prior,
                 self._swaps,
                 factor,

@@ -13,7 +13,7 @@ from scipy.special import betaln, logsumexp, ndtri
 from sparsesvr._arrays import SQUARABLE, Indices, Mask, Matrix, Vector, blocks
 from sparsesvr._solvers.averaging.errors import NORMAL, as_table, robust_errors
 from sparsesvr._solvers.averaging.screening import plain_fit
-from sparsesvr._solvers.collinearity import idle_directions
+from sparsesvr._solvers.collinearity import idle_directions, rank
 from sparsesvr._solvers.medians import median, quantiles
 
 # In place of a group's number, for a column that is not up for selection.
@@ -99,6 +99,8 @@ class Problem:
         Each usable column's place among the ``n_given`` that were given, and its factor.
     spread : float
         What the response was divided by.
+    n_idle : int
+        How many of the columns that are always in add nothing to the others.
     """
 
     columns: Matrix
@@ -108,6 +110,7 @@ class Problem:
     signs: Vector
     n_given: int
     spread: float
+    n_idle: int
 
     @classmethod
     def of(cls, X: Matrix, y: Vector, counts: Vector, groups: Indices, *, robust: bool) -> Self:
@@ -133,12 +136,13 @@ class Problem:
         source = np.lexsort((-np.abs(related), groups, -strongest[groups - NEVER]))
         source = source[groups[source] != NEVER]
         bounds = np.append(np.flatnonzero(np.diff(groups[source])) + 1, len(source))
-        if bounds[0] > 1:
+        if (n_free := int(bounds[0])) > 1:
             # The prior is about what the variables that are always in leave to be explained.
             always = X[:, source[: bounds[0]]]
             resid = y - always @ plain_fit(always, y / spread, counts, robust=robust) * spread
+            n_free = rank(always)
             # Their residuals understate it more and more as they use up the rows.
-            least = spread * np.clip((bounds[0] / n) ** 2, 0.01, 1)
+            least = spread * np.clip((n_free / n) ** 2, 0.01, 1)
             spread = max(_spread(resid, counts, robust), float(least))
 
         prior = Prior.of(bounds, robust=robust, tied=_tied_share(X, y, counts))
@@ -148,7 +152,9 @@ class Problem:
         for part in blocks(len(source), len(rows)):
             columns[:-1][part] = X[:, source[part]].T[:, rows] * signs[part, None]
         columns[-1] = np.clip(y[rows] / spread, -SQUARABLE, SQUARABLE)
-        return cls(columns, counts.astype(float), prior, source, signs, len(groups), spread)
+        # With less weight than there are flat priors, the posterior would not be proper.
+        counts, n_idle = counts * max(n_free / n, 1.0), int(bounds[0]) - n_free
+        return cls(columns, counts, prior, source, signs, len(groups), spread, n_idle)
 
     @property
     def n_groups(self) -> int:
@@ -157,9 +163,9 @@ class Problem:
 
     @property
     def capacity(self) -> int:
-        """The most columns in a model: the prior allows no more than there are rows."""
+        """The most columns in a model: the prior allows one for each row, and the idle ones."""
         n_rows = min(len(self.counts), round(self.counts.sum()))
-        return min(len(self.source), max(n_rows, int(self.prior.bounds[0])))
+        return min(len(self.source), max(n_rows + self.n_idle, int(self.prior.bounds[0])))
 
     def members(self, group: int) -> Indices:
         """The places of a group's columns among those that were given."""

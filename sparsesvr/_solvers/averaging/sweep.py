@@ -62,6 +62,7 @@ def run(
     rows: Rows,
     counts: Vector,
     n: float,
+    n_idle: int,
     prior: Prior,
     swaps: Matrix,
     factor: Factor,
@@ -105,7 +106,8 @@ def run(
         for i in range(size):
             trace.mean[order[i]] += coef[i]
         squares = _response_square(rows) + _draw_coefficients(factor, size, bounds[0], given, rng)
-        variance = _draw_variance(squares, n, prior.noise_scale, variance, rng)
+        # Each idle direction adds a square that no row accounts for.
+        variance = _draw_variance(squares, n + n_idle, prior.noise_scale, variance, rng)
         slab, typical = draw_slab(coef, order, size, signs, prior, slab, typical, rng)
         for i in range(size):
             trace.coef[sweep, order[i]] = coef[i]
