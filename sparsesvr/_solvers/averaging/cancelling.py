@@ -42,9 +42,9 @@ class Widened(NamedTuple):
 
     @property
     def held(self) -> Mask:
-        """The given columns that are part of a probable difference."""
-        n_given = self.recipes.shape[1]
-        return (self.sampled.inclusion[n_given:] > 0.5) @ abs(self.recipes[n_given:]) > 0
+        """The given columns that share a probable difference with another."""
+        shared = (self.recipes != 0).sum(axis=1) > 1
+        return (shared & (self.sampled.inclusion > 0.5)) @ abs(self.recipes) > 0
 
 
 def widen(

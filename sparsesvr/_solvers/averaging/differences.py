@@ -1,11 +1,12 @@
 """Least squares on what an average leaves unexplained, to find differences of columns in it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import orth
 from scipy.special import stdtrit
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks
@@ -111,7 +112,7 @@ def _confined(
     slopes, varies = slopes[new], varies[new]
     columns = list(slopes.dot(problem.columns[tried]))
     left, root, fitted = _sure(
-        columns, _triangle([*columns, resid], counts), resid, counts, _STRICT
+        columns, _triangle([*columns, resid], counts), resid, counts, n, _STRICT
     )
     # These rows were picked for their large residuals, so their own scatter has to judge them.
     rows = outlying.copy()
@@ -125,22 +126,36 @@ def _confined(
 def _collinear(problem: Problem, tried: Indices, R: Matrix, resid: Vector) -> Iterator[Differences]:
     """The least principal components of the groups whose collinear columns have sure slopes."""
     counts, bounds = problem.counts, problem.prior.bounds
-    left, root, _ = _sure([problem.columns[j] for j in tried], R, resid, counts, _LEVEL)
+    # Unpenalised slopes are free to follow, so only what their columns leave of the others counts.
+    within, others = _within(problem), np.r_[0, bounds[0] : len(R)]
+    tried, R, n = tried[others[:-1]], R[np.ix_(others, others)], counts.sum() - (problem.n_free - 1)
+    columns = [within(problem.columns[j]) for j in tried]
+    left, root, _ = _sure(columns, R, within(resid), counts, n, _LEVEL)
     collinear = tried[left[counts.sum() * np.square(root).sum(axis=1) > _INFLATED]]
     starts = np.append(np.arange(bounds[0]), bounds)
     groups = np.arange(len(starts) - 1).repeat(np.diff(starts))
     if not len(places := np.flatnonzero(np.isin(groups, groups[collinear]))):
         return
-    _, sizes, axes = np.linalg.svd(_triangle(list(problem.columns[places]), counts / counts.sum()))
+    columns = [within(problem.columns[j]) for j in places]
+    _, sizes, axes = np.linalg.svd(_triangle(columns, counts / counts.sum()))
     if (small := (sizes**2 > 2 * _RIDGE) & (sizes**2 < _SMALL)).any():
         yield Differences(tuple(places), axes[small] / sizes[small, None])
 
 
+def _within(problem: Problem) -> Callable[[Vector], Vector]:
+    """A function that takes from a column its fit on the unpenalised variables."""
+    if (n_always := problem.prior.bounds[0]) == 1:
+        return np.asarray
+    roots = np.sqrt(problem.counts)
+    basis = orth((problem.columns[1:n_always] * roots).T, rcond=1e-10)
+    return lambda column: column - basis @ ((column * roots) @ basis) / roots
+
+
 def _sure(
-    columns: Sequence[Vector], R: Matrix, resid: Vector, counts: Vector, level: float
+    columns: Sequence[Vector], R: Matrix, resid: Vector, counts: Vector, n: float, level: float
 ) -> tuple[Indices, Matrix, Vector]:
     """What backward elimination leaves, unless the evidence lies in a few rows, and its fit."""
-    left, root = _backward(R, counts.sum(), level)
+    left, root = _backward(R, n, level)
     slopes = zip(left, root.dot(R[:-1, -1]), strict=True)
     fitted = sum((slope * columns[j] for j, slope in slopes), np.zeros(len(resid)))
     widespread = counts.dot(fitted * resid) ** 2 > _FEWEST_ROWS * counts.dot((fitted * resid) ** 2)
@@ -152,7 +167,7 @@ def _most_collinear(problem: Problem) -> Indices:
     correlations, bounds = problem.correlations, problem.prior.bounds
     nearest = np.max(correlations, 0, where=~np.eye(len(correlations), dtype=bool), initial=0)
     nearest = np.append(np.full(bounds[0], np.inf), nearest.repeat(np.diff(bounds)[: len(nearest)]))
-    spare = max(len(problem.counts) - bounds[0] + 1, 0)
+    spare = max(len(problem.counts) - problem.n_free + 1, 0)
     return np.argsort(-nearest, kind="stable")[: bounds[0] + min(spare // 2, _MOST_TRIED - 1)]
 
 

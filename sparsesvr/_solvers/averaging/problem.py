@@ -99,8 +99,8 @@ class Problem:
         Each usable column's place among the ``n_given`` that were given, and its factor.
     spread : float
         What the response was divided by.
-    n_idle : int
-        How many of the columns that are always in add nothing to the others.
+    n_free : int
+        The rank of the columns that are always in.
     """
 
     columns: Matrix
@@ -110,7 +110,7 @@ class Problem:
     signs: Vector
     n_given: int
     spread: float
-    n_idle: int
+    n_free: int
 
     @classmethod
     def of(cls, X: Matrix, y: Vector, counts: Vector, groups: Indices, *, robust: bool) -> Self:
@@ -153,8 +153,8 @@ class Problem:
             columns[:-1][part] = X[:, source[part]].T[:, rows] * signs[part, None]
         columns[-1] = np.clip(y[rows] / spread, -SQUARABLE, SQUARABLE)
         # With less weight than there are flat priors, the posterior would not be proper.
-        counts, n_idle = counts * max(n_free / n, 1.0), int(bounds[0]) - n_free
-        return cls(columns, counts, prior, source, signs, len(groups), spread, n_idle)
+        counts = counts * max(n_free / n, 1.0)
+        return cls(columns, counts, prior, source, signs, len(groups), spread, n_free)
 
     @property
     def n_groups(self) -> int:
@@ -162,10 +162,15 @@ class Problem:
         return len(self.prior.bounds) - 1
 
     @property
+    def n_idle(self) -> int:
+        """How many of the columns that are always in add nothing to the others."""
+        return int(self.prior.bounds[0]) - self.n_free
+
+    @property
     def capacity(self) -> int:
         """The most columns in a model: the prior allows one for each row, and the idle ones."""
         n_rows = min(len(self.counts), round(self.counts.sum()))
-        return min(len(self.source), max(n_rows + self.n_idle, int(self.prior.bounds[0])))
+        return min(len(self.source), max(n_rows, self.n_free) + self.n_idle)
 
     def members(self, group: int) -> Indices:
         """The places of a group's columns among those that were given."""
