@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Vector
 from sparsesvr._design import Design, Scaling
+from sparsesvr._solvers.collinearity import rank
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,14 @@ class Sample:
         """For each row that takes part, a number that rows with the same predictors share."""
         X = pd.DataFrame(self.design.X[self.weights > 0])
         return pd.util.hash_pandas_object(X, index=False)
+
+    @cached_property
+    def n_free(self) -> int:
+        """The degrees of freedom that the intercept and the unpenalised columns take."""
+        if not (free := ~self.penalised & ~self.scaling.constant).any():
+            return 1
+        X = self.design.X[np.ix_(self.weights > 0, free)]
+        return 1 + rank(X - X[0])
 
     def offered(self, variables: Sequence[str] | None) -> Mask:
         """The columns that vary and, if any are named, are named or unpenalised."""

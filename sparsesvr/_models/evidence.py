@@ -6,13 +6,11 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from sparsesvr._arrays import Indices, Vector
+from sparsesvr._arrays import Indices, Mask, Vector
 from sparsesvr._design import Design
 from sparsesvr._exceptions import warn
-from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample, row_unit
 from sparsesvr._models.cautions import first_few
-from sparsesvr._solvers.collinearity import rank
 from sparsesvr._solvers.medians import robust_spread
 
 # A bootstrap sample has 1.58 copies of a row, which lets about one column of noise in 15 through.
@@ -23,6 +21,8 @@ _UNDERSTATED = 10
 _FEW_ROWS = 5
 # With a flat prior and Cauchy errors, a level of no more weight has no proper posterior.
 _IMPROPER = 0.5
+# Halves of paired rows keep only half of their share of the degrees of freedom.
+_SPENT = 2 / 3
 # If r is the product of the residuals' autocorrelation and a column's, under AR(1) the variance
 # of its slope is (1 + r) / (1 - r) times that under independence. This r doubles it.
 _DEPENDENT = 1 / 3
@@ -64,14 +64,24 @@ def warn_of_miscounted_rows(sample: Sample) -> None:
 def warn_of_no_rows_left(sample: Sample) -> None:
     """Unpenalised variables with a coefficient for every row leave no evidence of anything."""
     # Relative weights and weights that were rescaled sum to their total only to rounding.
-    free, n_rows = ~sample.penalised & sample.offered(None), round(float(sample.weights.sum()), 9)
-    if 1 + free.sum() < n_rows:
-        return
-    if (n_free := rank(Standardised.of(sample, "mad").X[:, np.append(True, free)])) >= n_rows:
+    if (n_free := sample.n_free) >= (n_rows := round(float(sample.weights.sum()), 9)):
         warn(
             f"The intercept and the unpenalised variables take {n_free:,} degrees of freedom, and "
             f"the rows count as only {n_rows:.4g}. None is left to tell an effect from noise, so "
             "neither a selection nor an interval means anything. Penalise more of the variables."
+        )
+
+
+def warn_of_split_blocks(sample: Sample, subset: Mask) -> None:
+    """A subset takes its share of the rows, but pays for nearly every unpenalised column."""
+    if sample.n_free == 1:
+        return
+    part = sample.without(~subset)
+    left, of_all = part.nobs - part.n_free, sample.nobs - sample.n_free
+    if left < _SPENT * of_all * part.nobs / sample.nobs:
+        warn(
+            f"The unpenalised variables leave a subset {left:,} degrees of freedom, where all the "
+            f"rows have {of_all:,}, so clear effects can seem unstable. Raise fraction."
         )
 
 

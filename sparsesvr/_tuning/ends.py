@@ -26,8 +26,9 @@ _OUTLYING = 5
 
 
 def saturation(sample: Sample) -> int:
-    """The most variables that a tuned model may have: half the number of rows."""
-    return max(1, int(min(sample.nobs - 1, sample.weights.sum() / 2)))
+    """The most penalised variables that a tuned model may have: half the rows that others leave."""
+    taken = sample.n_free - 1
+    return max(1, int(min(sample.nobs - 1 - taken, (sample.weights.sum() - taken) / 2)))
 
 
 def ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
@@ -82,14 +83,14 @@ class _Trials:
         """How many penalised variables make a model full or saturated."""
         data, allowed = self._data, self._allowed
         most = saturation(data.sample)
-        if allowed.sum() <= len(data.y):
-            most = min(most, rank(data.X[:, allowed]) - 1)
-        return max(int(most - np.sum(allowed & ~data.penalised)) + 1, 1)
+        if self.optional.sum() < len(data.y):
+            most = min(most, rank(data.X[:, allowed]) - data.sample.n_free)
+        return max(most, 1)
 
     def is_settled(self, value: float) -> bool:
         """Whether the model is saturated, or the step to it moved the fit by little."""
         data, coef = self._data, self.at(value).coef
-        if np.count_nonzero(coef[1:]) > saturation(data.sample):
+        if np.count_nonzero(coef[self.optional]) > saturation(data.sample):
             return True
         before = self.at(value / self._spec.loss.denser**2).coef
         # A fit that is shrunk to almost nothing moves little too, but it grows with every step.
@@ -104,7 +105,7 @@ class _Trials:
         Collinear columns, or those in small units, can enter long after the fit seems done.
         """
         data, allowed = self._data, self._allowed
-        if allowed[1:].sum() > saturation(data.sample):
+        if self.optional.sum() > saturation(data.sample):
             return end
         X, y = take_columns(data.X, allowed), data.y.clip(-SQUARABLE, SQUARABLE)
         if self._spec.loss.robust:

@@ -34,8 +34,8 @@ class Path(Candidates):
     units: Units
 
     def position(self, criterion: str) -> int:
-        """The best of those with no more variables than half the rows, or else of the smallest."""
-        sizes = self.scores["n_selected"]
+        """The best of those that are not past saturation, or else of the smallest."""
+        sizes = np.count_nonzero(self.coefs[:, 1:] * self.sample.penalised, axis=1)
         eligible = self.scores[sizes <= max(saturation(self.sample), sizes.min())]
         scores = eligible[_checks.choice("criterion", criterion, CRITERIA)]
         return int(scores.index.to_numpy()[scores.argmin()])
@@ -73,14 +73,17 @@ def _score(
     for fit in (spec.fit_to(data, along) for spec in series):
         # Where the loss is flat, a level of a kept factor can have a slope of exactly 0.
         kept = fit.spec.with_their_terms(data.sample, fit.coef[1:] != 0)
-        df = degrees_of_freedom(tuple(1 + np.flatnonzero(kept)))
+        df = degrees_of_freedom(tuple(np.flatnonzero(kept & data.sample.penalised)))
         noise = likelihood.fit(fit.resid / spread, df)
         scores.append((fit.coef, df, noise.deviance, fit.converged))
     return scores
 
 
-def _degrees_of_freedom(data: Standardised, selected: tuple[int, ...]) -> int:
-    """A factor with a column for every level has one slope fewer than it has columns."""
-    if data.sample.design.features.only_single_numbers:
-        return len(selected)
-    return rank(data.X[:, [0, *selected]]) - 1
+def _degrees_of_freedom(data: Standardised, chosen: tuple[int, ...]) -> int:
+    """The slopes of these and the unpenalised columns. A full factor has one fewer than columns."""
+    sample = data.sample
+    if sample.design.features.only_single_numbers:
+        return sample.n_free - 1 + len(chosen)
+    columns = ~sample.penalised & sample.offered(None)
+    columns[list(chosen)] = True
+    return rank(data.X[:, np.append(True, columns)]) - 1

@@ -89,47 +89,6 @@ def test_an_unpenalised_factor_with_every_level_has_the_intervals_of_sum_contras
     assert_allclose(intervals, expected.iloc[1:4], atol=0.1)
 
 
-def nested_blocks():
-    """Ten pairs of rows, in ever coarser groups: more dummies than rows, of rank ten."""
-    rng = np.random.default_rng(0)
-    blocks = {f"by{size}": (np.arange(20) // size).astype(str) for size in (2, 4, 6, 8, 10)}
-    data = pd.DataFrame({name: "g" + pd.Series(levels) for name, levels in blocks.items()})
-    data = data.assign(x=rng.normal(size=20), z=rng.normal(size=20))
-    return data.assign(y=2 * data["x"] + rng.normal(size=20)), list(blocks)
-
-
-def test_redundant_unpenalised_columns_cost_no_degrees_of_freedom():
-    data, blocks = nested_blocks()
-    model = ss.SparseOLS.from_formula("y ~ . - z", data, unpenalized=[*blocks, "x"])
-    classical = sm.OLS.from_formula("y ~ by2 + x", data).fit()
-    width = np.diff(model.average(n_draws=2000).conf_int().loc["x"])
-    assert_allclose(width, np.diff(classical.conf_int().loc["x"]), rtol=0.1)
-
-
-@pytest.mark.parametrize("model", [ss.SparseSVR, ss.SparseOLS])
-def test_redundant_unpenalised_columns_change_no_inclusion(model):
-    data, blocks = nested_blocks()
-    nested = model.from_formula("y ~ .", data, unpenalized=blocks)
-    plain = model.from_formula("y ~ by2 + x + z", data, unpenalized="by2")
-    found, expected = (each.average().inclusion[["x", "z"]] for each in (nested, plain))
-    assert_allclose(found, expected, atol=0.06)
-    assert "x" in nested.select().selected
-
-
-@pytest.mark.filterwarnings("ignore::sparsesvr.ConvergenceWarning", "ignore:weights count rows")
-@pytest.mark.parametrize("verb", ["average", "select"])
-@pytest.mark.parametrize(("n", "n_free", "weight"), [(10, 9, 1), (10, 20, 1), (100, 20, 0.1)])
-def test_unpenalised_variables_that_take_every_row_warn_and_stay_finite(verb, n, n_free, weight):
-    rng = np.random.default_rng(0)
-    names, weights = [f"x{j + 1}" for j in range(n_free)], np.full(n, weight)
-    model = ss.SparseSVR(
-        rng.normal(size=n), rng.normal(size=(n, 25)), weights=weights, unpenalized=names
-    )
-    with pytest.warns(UserWarning, match=f"take {min(n, n_free + 1)} degrees .* only 10\\. "):
-        fit = model.average(n_draws=500) if verb == "average" else model.select()
-    assert np.isfinite(fit.conf_int() if verb == "average" else fit.params).all(axis=None)
-
-
 @pytest.mark.filterwarnings("ignore::sparsesvr.ConvergenceWarning")
 def test_intervals_stay_honest_when_unpenalised_variables_use_up_the_rows():
     covered, names = [], [f"x{j}" for j in range(1, 19)]

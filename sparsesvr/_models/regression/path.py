@@ -40,8 +40,8 @@ class RegressionPath(Tuned[Path, RegressionResults]):
         Parameters
         ----------
         criterion : {"ebic", "bic"}, default "ebic"
-            What to minimise. A fit with more variables than half the rows is chosen only if the
-            path has none smaller.
+            What to minimise. A fit with more penalised variables than half the rows that the
+            others leave is chosen only if the path has none smaller.
 
         Returns
         -------

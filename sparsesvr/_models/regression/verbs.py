@@ -340,6 +340,7 @@ class SparseModel(Model[Sample]):
             warn_of_shared_start(spec)
         warn_of_frequency_table(sample)
         subsets = draw_subsets(sample.weights, n_resamples, fraction, seed)
+        evidence.warn_of_split_blocks(sample, subsets[0])
         shares, converged = frequencies(sample, spec, search, subsets, n_jobs)
         warn_of_unconverged(converged)
         table = pd.Series(shares, list(sample.design.features.names), name="frequency")
