@@ -78,12 +78,17 @@ class Sample:
         X = pd.DataFrame(self.design.X[self.weights > 0])
         return pd.util.hash_pandas_object(X, index=False)
 
+    @property
+    def free(self) -> Mask:
+        """The unpenalised columns that vary."""
+        return ~self.penalised & ~self.scaling.constant
+
     @cached_property
     def n_free(self) -> int:
-        """The degrees of freedom that the intercept and the unpenalised columns take."""
-        if not (free := ~self.penalised & ~self.scaling.constant).any():
+        """The degrees of freedom that those and the intercept take."""
+        if not self.free.any():
             return 1
-        X = self.design.X[np.ix_(self.weights > 0, free)]
+        X = self.design.X[np.ix_(self.weights > 0, self.free)]
         return 1 + rank(X - X[0])
 
     def offered(self, variables: Sequence[str] | None) -> Mask:

@@ -84,6 +84,6 @@ def _degrees_of_freedom(data: Standardised, chosen: tuple[int, ...]) -> int:
     sample = data.sample
     if sample.design.features.only_single_numbers:
         return sample.n_free - 1 + len(chosen)
-    columns = ~sample.penalised & sample.offered(None)
+    columns = sample.free.copy()
     columns[list(chosen)] = True
     return rank(data.X[:, np.append(True, columns)]) - 1

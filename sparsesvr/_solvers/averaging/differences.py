@@ -1,7 +1,7 @@
 """Least squares on what an average leaves unexplained, to find differences of columns in it."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -112,7 +112,7 @@ def _confined(
     slopes, varies = slopes[new], varies[new]
     columns = list(slopes.dot(problem.columns[tried]))
     left, root, fitted = _sure(
-        columns, _triangle([*columns, resid], counts), resid, counts, n, _STRICT
+        lambda j: columns[j], _triangle([*columns, resid], counts), resid, counts, n, _STRICT
     )
     # These rows were picked for their large residuals, so their own scatter has to judge them.
     rows = outlying.copy()
@@ -129,8 +129,9 @@ def _collinear(problem: Problem, tried: Indices, R: Matrix, resid: Vector) -> It
     # Unpenalised slopes are free to follow, so only what their columns leave of the others counts.
     within, others = _within(problem), np.r_[0, bounds[0] : len(R)]
     tried, R, n = tried[others[:-1]], R[np.ix_(others, others)], counts.sum() - (problem.n_free - 1)
-    columns = [within(problem.columns[j]) for j in tried]
-    left, root, _ = _sure(columns, R, within(resid), counts, n, _LEVEL)
+    left, root, _ = _sure(
+        lambda j: within(problem.columns[tried[j]]), R, within(resid), counts, n, _LEVEL
+    )
     collinear = tried[left[counts.sum() * np.square(root).sum(axis=1) > _INFLATED]]
     starts = np.append(np.arange(bounds[0]), bounds)
     groups = np.arange(len(starts) - 1).repeat(np.diff(starts))
@@ -152,12 +153,17 @@ def _within(problem: Problem) -> Callable[[Vector], Vector]:
 
 
 def _sure(
-    columns: Sequence[Vector], R: Matrix, resid: Vector, counts: Vector, n: float, level: float
+    column: Callable[[int], Vector],
+    R: Matrix,
+    resid: Vector,
+    counts: Vector,
+    n: float,
+    level: float,
 ) -> tuple[Indices, Matrix, Vector]:
     """What backward elimination leaves, unless the evidence lies in a few rows, and its fit."""
     left, root = _backward(R, n, level)
     slopes = zip(left, root.dot(R[:-1, -1]), strict=True)
-    fitted = sum((slope * columns[j] for j, slope in slopes), np.zeros(len(resid)))
+    fitted = sum((slope * column(j) for j, slope in slopes), np.zeros(len(resid)))
     widespread = counts.dot(fitted * resid) ** 2 > _FEWEST_ROWS * counts.dot((fitted * resid) ** 2)
     return (left, root, fitted) if widespread else (left[:0], root[:0], fitted)
 

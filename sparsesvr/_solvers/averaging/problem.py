@@ -136,7 +136,8 @@ class Problem:
         source = np.lexsort((-np.abs(related), groups, -strongest[groups - NEVER]))
         source = source[groups[source] != NEVER]
         bounds = np.append(np.flatnonzero(np.diff(groups[source])) + 1, len(source))
-        if (n_free := int(bounds[0])) > 1:
+        n_free = 1
+        if bounds[0] > 1:
             # The prior is about what the variables that are always in leave to be explained.
             always = X[:, source[: bounds[0]]]
             resid = y - always @ plain_fit(always, y / spread, counts, robust=robust) * spread

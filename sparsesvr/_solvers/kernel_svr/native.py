@@ -51,12 +51,13 @@ def _descend(
     problem: KernelProblem, columns: Columns, dual: Vector, resid: Vector, tol: float, max_iter: int
 ) -> KernelSolution:
     cost, epsilon, n_iter = problem.cost, problem.epsilon, 0
-    lowest, idle = np.full(2, np.inf), 0
+    lowest, stalled = np.full(2, np.inf), 0
     while not (solution := problem.certify(dual, resid, tol, n_iter)).converged:
-        reached = np.array([solution.gap, problem.objective(dual, resid)])
-        idle, lowest = 0 if any(reached < lowest) else idle + 1, np.minimum(lowest, reached)
-        if idle == _PATIENCE:
+        reached = np.array([solution.gap, problem.dual_objective(dual, resid)])
+        stalled = 0 if any(reached < lowest) else stalled + 1
+        if stalled == _PATIENCE:
             break
+        lowest = np.minimum(lowest, reached)
         up, down = rates(dual, resid, cost, epsilon)
         rows = _working_set(up, down, (dual != 0) & (np.abs(dual) < cost))
         part, target = dual[rows], _PROGRESS * (up.max() - down.min())

@@ -66,7 +66,7 @@ class KernelProblem:
         parts = (self.X[rows] for rows in blocks(len(self.X), 1, cells=128))
         return np.sqrt(np.abs(np.concatenate([self.kernel(X, X).diagonal().copy() for X in parts])))
 
-    def objective(self, dual: Vector, resid: Vector) -> float:
+    def dual_objective(self, dual: Vector, resid: Vector) -> float:
         """What is minimised, at a dual point with these residuals."""
         return float(self.epsilon * np.abs(dual).sum() - dual @ (self.y + resid) / 2)
 
