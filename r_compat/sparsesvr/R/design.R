@@ -79,7 +79,9 @@ choose_rows <- function(frame, weights, subset) {
 }
 
 complete_rows <- function(frame, omit) {
-  complete <- if (anyNA(frame)) match.fun(omit)(frame) else frame
+  omit <- match.fun(omit)
+  # R's own is slow on a wide table, even with nothing to omit.
+  complete <- if (identical(omit, stats::na.omit) && !anyNA(frame)) frame else omit(frame)
   if (nrow(complete) < 2) {
     absent <- vapply(frame, function(column) sum(!stats::complete.cases(column)), 0)
     cause <- sprintf(" '%s' is missing in %d rows.", names(absent), absent)[which.max(absent)]

@@ -52,7 +52,9 @@ used_terms <- function(formula, data, skip) {
   if ("." %in% all.vars(formula) && length(data) > widest_dot) {
     refuse("R cannot expand `.` over %d columns. Give the data as x and y.", length(data))
   }
-  terms <- stats::terms(stats::formula(formula), data = data[setdiff(names(data), skip)])
+  terms <- stats::terms(stats::formula(formula),
+    data = data[setdiff(names(data), skip)], keep.order = is.unsorted(attr(formula, "order"))
+  )
   if (!length(attr(terms, "term.labels"))) refuse("The model has no predictors.")
   pattern <- attr(terms, "factors")
   if (any(pattern[1, ] > 0)) {

@@ -2,7 +2,8 @@
 
 # A release that changes the layout raises this number and converts the earlier ones in open_fit().
 # Layout 2 lacks only `cells` and an average's `spread`, which may be NULL.
-# Any may lack `beside`, the user's objects that its call needs and predicting does not.
+# Any may lack `beside`, the user's objects that its call needs and predicting does not, and
+# `windows`, the `entangled` terms that new rows can give all the same.
 layout_version <- 3L
 
 new_fit <- function(fields, design, class) {
@@ -22,6 +23,8 @@ from_layout_1 <- function(fit) {
   variables <- formula_variables(fit$terms)
   fit$variables <- names(variables)
   fit$columns <- union(fit$columns, names(Filter(is.name, variables)))
+  # Nor does it tell a constant from a column of the workspace, so new rows may replace either.
+  fit$replaceable <- all.vars(as.expression(variables))
   fit$first_in_full <- TRUE
   if (inherits(fit, "nhsvm")) {
     fit$labels <- factor(fit$levels, fit$levels)

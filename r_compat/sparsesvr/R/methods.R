@@ -9,32 +9,49 @@ terms_of_fit <- function(x, ...) {
 
 formula_of_fit <- function(x, ...) stats::formula(terms_of_fit(x))
 
-# R's own method rewrites the formula from its terms' labels, which fuses (a > 2) with its
-# neighbours, and looks for new variables only beside the old ones, which a fit does not keep.
+# R's own method looks for new variables only beside the old ones, which a fit does not keep.
 update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: object_name_linter.
   call <- as.list(open_fit(object)$call)
   changes <- match.call(expand.dots = FALSE)$...
   if (sum(nzchar(names(changes))) < length(changes)) refuse("Name each argument to change.")
-  reweighted <- "weights" %in% names(changes) && !"data" %in% names(changes)
+  fit <- single_fit(object)
   if (!missing(formula.)) {
     old <- stats::formula(object)
     new <- stats::as.formula(formula.)
     fill <- function(code, dot) do.call(substitute, list(code, list(. = dot)))
     response <- if (length(new) == 3) fill(new[[2]], old[[2]]) else old[[2]]
-    terms <- fill(new[[length(new)]], call("(", old[[3]]))
+    terms <- simplified(response, fill(new[[length(new)]], call("(", old[[3]])))
     kept <- kept_objects(old)
     warn_of_changed(call("~", response, terms), kept, parent.frame())
     per_row <- if (!"data" %in% names(changes)) setdiff(c("weights", "subset"), names(changes))
     reused <- as.expression(c(response, terms, call[per_row]))
-    kept <- c(out_of_sight(reused, single_fit(object)$beside, parent.frame()), kept)
+    kept <- c(out_of_sight(reused, fit$beside, parent.frame()), kept)
     call$formula <- eval(call("~", response, terms), list2env(kept, parent = parent.frame()))
-  } else if (reweighted && is.name(call$weights)) {
+  } else if (!is.null(fit$terms)) {
+    lacking <- out_of_sight(call$formula, c(fit$beside, kept_objects(fit$terms)), parent.frame())
+    if (length(lacking)) {
+      call$formula <- eval(call$formula, list2env(lacking, parent = parent.frame()))
+    }
     # A `.` skipped the column of the old weights, which must not become a predictor when they go.
-    call$formula <- without_dot(call$formula, object, parent.frame())
+    if (is.name(call$weights) && "weights" %in% names(changes) && !"data" %in% names(changes)) {
+      call$formula <- without_dot(call$formula, object, parent.frame())
+    }
   }
   for (name in names(changes)) call[[name]] <- changes[[name]]
   call <- as.call(call)
   if (evaluate) eval(call, parent.frame()) else call
+}
+
+# The terms one by one. R's own way goes by their labels, which fuses (a > 2) with its neighbours.
+simplified <- function(response, code) {
+  terms <- stats::terms(eval(call("~", response, code)))
+  variables <- as.list(attr(terms, "variables"))[-1]
+  join <- function(parts, operator) Reduce(function(a, b) call(operator, a, b), parts)
+  parts <- lapply(seq_along(labels(terms)), function(term) {
+    join(variables[attr(terms, "factors")[, term] > 0], ":")
+  })
+  code <- join(c(parts, variables[attr(terms, "offset")]), "+") %||% 1
+  if (attr(terms, "intercept")) code else call("-", code, 1)
 }
 
 # A call's formula, with the fit's own predictors if it has a `.`, and still in its own environment.
@@ -70,7 +87,10 @@ out_of_sight <- function(code, beside, scope) {
   beside
 }
 
-frame_of_fit <- function(formula, ...) {
+frame_of_fit <- function(formula, data, ...) {
+  if (!missing(data)) {
+    return(stats::model.frame(terms_of_fit(formula), data, ...))
+  }
   refuse_dots(...)
   single_fit(formula)$model %||% refuse("This fit was saved without its rows. Give it the data.")
 }
@@ -84,7 +104,7 @@ matrix_of_fit <- function(object, data, ...) {
 }
 
 fitted_of_fit <- function(object, ...) {
-  refuse_dots(...)
+  chkDots(...)
   stats::napredict(object$na.action, open_fit(object)$fitted.values)
 }
 

@@ -74,17 +74,21 @@ read_variables <- function(fit, newdata, used) {
   require_columns(newdata, columns)
   # Some functions, such as poly(x, z), read a lone value as an option.
   if (nrow(newdata) == 1) {
-    return(read_variables(fit, newdata[c(1, 1), , drop = FALSE], used)[1, , drop = FALSE])
+    twice <- read_variables(fit, newdata[c(1, 1), , drop = FALSE], used)
+    # A lag or a lead would take its value from the copy.
+    return(new_table(twice[which.max(rowSums(is.na(twice))), , drop = FALSE], newdata))
   }
-  newdata <- with_plain_numbers(newdata, columns)
+  # A column must not hide a constant of the formula, but get() may need one that it does not name.
+  hiding <- setdiff(all.names(as.expression(variables)), c(columns, fit$replaceable))
+  newdata <- with_plain_numbers(newdata[!names(newdata) %in% hiding], columns)
   categories <- fit$categories[intersect(columns, names(fit$categories))]
   newdata[names(categories)] <- Map(as_trained, newdata[names(categories)], categories)
   if (!nrow(newdata)) variables[] <- list(numeric())
   computed <- !vapply(variables, is.name, NA)
-  variables[computed] <- lapply(variables[computed], or_missing, newdata[columns], fit$terms)
-  values <- eval(as.call(c(list, variables)), newdata[columns], environment(fit$terms))
+  variables[computed] <- lapply(variables[computed], or_missing, newdata, fit$terms)
+  values <- eval(as.call(c(list, variables)), newdata, environment(fit$terms))
   for (name in names(values)) check_variable(fit, name, values[[name]], nrow(newdata))
-  warn_of_old_values(variables[names(variables) %in% names(fit$entangled)], newdata[columns], fit)
+  warn_of_old_values(variables[names(variables) %in% names(fit$entangled)], newdata, fit)
   warn_of_new_codes(variables[vapply(values, has_no_labels, NA)], newdata, categories)
   if (!is.null(fit$categories)) {
     inputs <- unlist(lapply(variables[computed & vapply(values, is.numeric, NA)], all.vars))
@@ -95,9 +99,9 @@ read_variables <- function(fit, newdata, used) {
 
 # Some terms, such as ns(x, 3), fail if no row has a value.
 or_missing <- function(code, newdata, terms) {
-  inputs <- newdata[intersect(all.vars(code), names(newdata))]
+  inputs <- Filter(is.atomic, newdata[intersect(all.vars(code), names(newdata))])
   empty <- length(inputs) && !any(stats::complete.cases(inputs))
-  if (empty && is.null(try_in(code, inputs, environment(terms)))) rep(NA, nrow(inputs)) else code
+  if (empty && is.null(try_in(code, newdata, environment(terms)))) rep(NA, nrow(inputs)) else code
 }
 
 # A term such as pca$x[, 1] has a value for each row that was fitted, even if it is given none.
@@ -152,7 +156,7 @@ is_lone_matrix <- function(fit, newdata) {
 }
 
 check_variable <- function(fit, name, values, n_rows) {
-  trained <- fit$entangled[[name]]
+  trained <- if (!name %in% fit$windows) fit$entangled[[name]]
   if (NROW(values) != n_rows || !(is.null(trained) || same_values(values, trained))) {
     refuse(
       "The term %s cannot be computed for new rows, as it depends on the rows that were fitted. %s",

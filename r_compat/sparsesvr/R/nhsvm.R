@@ -6,7 +6,7 @@ nhsvm <- function(formula, data = NULL, ..., x, y, method = "cone", tune = FALSE
   outcome <- design$y
   design$y <- as_classes(outcome, design$response)
   method <- check_choice(method, "method", c("cone", "soft"))
-  options <- as_options(..., scale = scale)
+  options <- named_options(..., scale = scale)
   check_flag(probability, "probability")
   fit <- run_model(method, fit_or_select(tune), design, options, probability)
 
@@ -68,7 +68,9 @@ predict.nhsvm <- function(object, newdata, type = "class", ..., newx, unseen = "
   refuse_dots(...)
   fit <- open_fit(object)
   newdata <- given_rows(newdata, newx)
-  type <- check_choice(type %||% "class", "type", c("class", "prob", "decision", "response"))
+  # As match.arg() reads them, for a wrapper that passes on its own choices.
+  if (is.null(type) || identical(type, c("class", "decision"))) type <- "class"
+  type <- check_choice(type, "type", c("class", "prob", "decision", "response"))
   values <- if (is.null(newdata)) {
     stats::napredict(fit$na.action, fit$decision.values)
   } else {

@@ -17,6 +17,9 @@ remember_terms <- function(frame, columns, data) {
       by_row[j] <- works_by_row(variables[[j]], frame[[1 + j]], columns, scope)
     }
   }
+  windows <- Filter(function(j) {
+    is_window(variables[[j]], frame[[1 + j]], columns, scope)
+  }, which(!by_row))
   response <- attr(terms, "predvars")[[2]]
   fixed <- fix_constants(response, data, scope, nrow(frame))
   if (!identical(fixed, response) && works_by_row(fixed, frame[[1]], data, scope)) {
@@ -30,6 +33,7 @@ remember_terms <- function(frame, columns, data) {
     # Without their rows, but with the levels that a term such as as.numeric(g) depends on.
     categories = lapply(Filter(function(x) is.factor(x) || is.character(x), columns), `[`, 0),
     entangled = as.list(frame)[1 + which(!by_row)],
+    windows = names(variables)[windows],
     first_in_full = !attr(terms, "intercept")
   )
 }
@@ -110,6 +114,22 @@ works_by_row <- function(code, values, columns, scope) {
     # Code that fails on these rows will fail aloud on others like them.
     is.null(alone) || same_values(alone, take_rows(values, rows))
   }, NA))
+}
+
+# Whether runs of rows alone lose values, but get no other ones, as with a lag or a moving average.
+is_window <- function(code, values, columns, scope) {
+  used <- columns[names(columns) %in% all.vars(code)]
+  rows <- seq_len(NROW(values))
+  runs <- lapply(c(2, 3, 7), function(count) split(rows, ceiling(count * rows / length(rows))))
+  runs <- unlist(runs, recursive = FALSE)
+  lost <- vapply(runs, function(run) {
+    among <- take_rows(values, run)
+    # As above, code that fails on a run will fail aloud.
+    alone <- try_in(code, lapply(used, take_rows, run), scope) %||% among
+    known <- !is.na(alone)
+    if (same_values(alone[known], among[known])) sum(!known) - sum(is.na(among)) else NA
+  }, 0)
+  isTRUE(sum(lost) > 0)
 }
 
 same_values <- function(one, other) {

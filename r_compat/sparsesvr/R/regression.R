@@ -39,7 +39,7 @@ predict.sparsesvr <- function(object, newdata, ..., newx, type = "response", uns
 }
 
 residuals.sparsesvr <- function(object, type = "response", ...) {
-  refuse_dots(...)
+  chkDots(...)
   fit <- open_fit(object)
   type <- check_choice(type, "type", c("response", "working", "pearson", "deviance", "tube"))
   residuals <- switch(type,

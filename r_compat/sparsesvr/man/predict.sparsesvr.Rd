@@ -22,9 +22,9 @@ Predictions, coefficients, summaries and plots of a \code{\link{sparsesvr}} fit.
 fit keeps the constants and functions that its formula refers to, as they were when it was made;
 but a function in a list, or one that another made, as \code{Vectorize} does, still reads the
 workspace.
-\code{update} keeps them too if it is given a formula; otherwise it runs the call anew. With a
-formula, what predicting does not need (a spline's \code{df}, or the variables of the response,
-\code{weights} and \code{subset}) comes from the caller, with a warning if it has changed. If the
+\code{update} keeps them too if it is given a formula; otherwise they come from the caller, with a
+warning if they have changed. With a formula, that holds for what predicting does not need: a
+spline's \code{df}, or the variables of the response, \code{weights} and \code{subset}. If the
 caller lacks such a vector or function, it comes from the fit.
 }
 \usage{
@@ -58,7 +58,8 @@ caller lacks such a vector or function, it comes from the fit.
 \value{
 \code{predict} gives one value for each new row, \code{NA} where a variable that it needs is
 missing. A term keeps what it learnt from the data, as \code{poly(scale(x), 2)} or
-\code{I(x - mean(x))} do. One that depends on the other rows, such as \code{rank(x)} or a lag,
+\code{I(x - mean(x))} do. A lag or a moving average that is missing at an end is taken within the
+new rows, in their order. Any other term that depends on the other rows, such as \code{rank(x)},
 is an error, and one that does not come from the new rows at all, such as \code{pca$x[, 1]}, warns.
 A value outside the breaks of \code{cut}, or one that \code{factor} has no label for, is missing.
 

@@ -48,3 +48,11 @@ test_that("a script that used workers ends with nothing left behind", {
     expect_identical(output, "cv.sparsesvr")
   }
 })
+
+test_that("only a row that is fitted needs a fold", {
+  folds <- ifelse(is.na(airquality$Ozone), NA, 1:3)
+  errors <- function(...) cv.sparsesvr(Ozone ~ Temp + Wind, ..., cost = 1)$table
+  known <- !is.na(folds)
+  expect_equal(errors(airquality, folds = folds), errors(airquality[known, ], folds = folds[known]))
+  expect_refusal(errors(airquality, folds = replace(folds, 1, NA)), "folds must not be NA")
+})

@@ -270,7 +270,50 @@ test_that("a term that reshapes its columns is computed from the new rows", {
   }
 })
 
-test_that("a lag, an imputed mean or a cap is refused, whatever the number of new rows", {
+test_that("a lag, a lead or a moving average is taken within the new rows, as in lm", {
+  lag <- function(x) c(NA, head(x, -1))
+  lead <- function(x) c(x[-1], NA)
+  mean_of_week <- function(x) as.vector(stats::filter(x, rep(1 / 7, 7), sides = 1))
+  for (formula in c(Ozone ~ lag(Temp), Ozone ~ lead(Solar.R), Ozone ~ mean_of_week(Wind))) {
+    fit <- plain(formula, airquality[1:40, ], method = "ols", lam = 1e-9)
+    peer <- lm(formula, airquality[1:40, ])
+    new <- airquality[90:110, ]
+    expect_equal(predict(fit, new), predict(peer, new), tolerance = 1e-6)
+  }
+  fit <- plain(Ozone ~ lead(Temp), airquality)
+  expect_identical(predict(fit, airquality[9, ]), c("9" = NA_real_))
+  for (formula in c(Ozone ~ lag(rank(Temp)), Ozone ~ lag(Temp - mean(Temp)))) {
+    expect_refusal(predict(plain(formula, airquality), new), "depends on the rows")
+  }
+})
+
+test_that("a term may read a column by get(), or one that holds a list or a table", {
+  data <- mtcars
+  data$day <- as.POSIXlt(as.Date("2020-01-01") + 9 * 1:32)
+  data$parts <- lapply(mtcars$carb, seq_len)
+  data$engine <- mtcars[c("hp", "disp")]
+  name <- "wt"
+  for (formula in c(mpg ~ get(name), mpg ~ day$mon, mpg ~ lengths(parts), mpg ~ engine$hp)) {
+    fit <- plain(formula, data)
+    for (rows in list(9:3, 5)) expect_equal(predict(fit, data[rows, ]), fitted(fit)[rows])
+  }
+})
+
+test_that("a new column does not hide a constant of the formula", {
+  power <- 2
+  fit <- plain(mpg ~ I(pi * wt^power), mtcars)
+  expect_equal(predict(fit, cbind(mtcars, pi = 3, power = 1)), fitted(fit))
+})
+
+test_that("terms keep the order that was asked for, and na.action always runs", {
+  terms <- terms(mpg ~ wt:hp + qsec, keep.order = TRUE)
+  expect_named(coef(plain(terms, mtcars)), names(coef(lm(terms, mtcars))))
+  finite <- function(frame) frame[is.finite(rowSums(frame)), ]
+  fit <- sparsesvr(mpg ~ log(carb - 1), mtcars, na.action = finite)
+  expect_identical(nobs(fit), sum(mtcars$carb > 1))
+})
+
+test_that("a difference, an imputed mean or a cap is refused, whatever the number of new rows", {
   impute <- function(x) replace(x, is.na(x), mean(x, na.rm = TRUE))
   cap <- function(x) replace(x, x == max(x), 0)
   formulas <- c(

@@ -4,7 +4,10 @@ test_that("a fit answers R's questions as lm does", {
   expect_identical(format(formula(fit)), format(formula(theirs)))
   expect_equal(model.matrix(fit), model.matrix(theirs), ignore_attr = "contrasts")
   expect_equal(model.frame(fit), model.frame(theirs), ignore_attr = "terms")
+  expect_equal(model.frame(fit, data = cars[3:1, ]), cars[3:1, 1:4], ignore_attr = "terms")
   expect_equal(weights(fit), weights(theirs))
+  expect_warning(expect_identical(fitted(fit, type = "response"), fitted(fit)), "disregarded")
+  expect_warning(expect_identical(residuals(fit, level = 0), residuals(fit)), "disregarded")
   expect_equal(residuals(fit, type = "pearson"), residuals(fit) * sqrt(cars$hp / 100))
   expect_identical(predict(fit, cars, type = "response"), predict(fit, cars))
   expect_identical(predict(fit, type = "coefficients"), coef(fit))
@@ -30,6 +33,25 @@ test_that("update changes the formula, an option or the data", {
   expect_silent(update(fit, . ~ .))
   k <- 2
   expect_warning(update(fit, . ~ .), "'k' keeps the value that it had")
+})
+
+test_that("an updated formula is lm's", {
+  old <- mpg ~ wt * factor(am) + hp + offset(qsec)
+  fit <- plain(old, mtcars, contrasts = "treatment")
+  for (change in c(. ~ . - hp, . ~ . - wt, . ~ (.)^2, log(.) ~ . - offset(qsec) + drat)) {
+    ours <- update(fit, change, evaluate = FALSE)$formula
+    expect_identical(format(ours), format(update(old, change)))
+  }
+  expect_warning(update(sparsesvr(mpg ~ wt, mtcars), . ~ . - 1), "removes the intercept")
+  expect_refusal(update(sparsesvr(mpg ~ wt, mtcars), . ~ . - wt), "no predictors")
+})
+
+test_that("an update of an option finds the constants of a fit that was made elsewhere", {
+  make <- function(power) do.call("sparsesvr", list(mpg ~ I(wt^power), mtcars))
+  direct <- sparsesvr(mpg ~ I(wt^2), mtcars, cost = 2)
+  expect_equal(fitted(update(make(2), cost = 2)), fitted(direct))
+  power <- 3
+  expect_warning(update(make(2), cost = 2), "'power' is not what it was")
 })
 
 test_that("update keeps the constants that a basis or the response was made with", {

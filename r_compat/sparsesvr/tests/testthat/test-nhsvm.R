@@ -20,6 +20,7 @@ test_that("R's predictions are Python's, for each kernel and rule", {
     expect_identical(as.character(predict(fit, iris)), their_classes(theirs, iris))
     expect_close(predict(fit, iris, type = "prob"), as.matrix(theirs$predict_proba(iris)), 1e-8)
     expect_identical(predict(fit), fitted(fit))
+    expect_identical(predict(fit, type = c("class", "decision")), fitted(fit))
   }
 })
 

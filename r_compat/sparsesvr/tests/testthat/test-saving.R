@@ -32,6 +32,12 @@ test_that("fits saved in layout 1 still open", {
   }
 })
 
+test_that("layout 1 reads from new rows a variable that was fitted from the workspace", {
+  for (saved in readRDS(test_path("layout-1-workspace.rds"))) {
+    expect_equal(predict(saved$fit, saved$newdata), saved$predicted)
+  }
+})
+
 test_that("fits saved in layouts 2 and 3 still open", {
   for (saved in c(readRDS(test_path("layout-2.rds")), readRDS(test_path("layout-3.rds")))) {
     for (asked in saved$answers) {
