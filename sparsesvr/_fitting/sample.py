@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Vector
 from sparsesvr._design import Design, Scaling
-from sparsesvr._solvers.collinearity import rank
+from sparsesvr._solvers.collinearity import exactly_collinear, rank
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +89,7 @@ class Sample:
         if not self.free.any():
             return 1
         X = self.design.X[np.ix_(self.weights > 0, self.free)]
+        X = exactly_collinear(X - X[0], X[0])
         return 1 + rank(X - X[0])
 
     def offered(self, variables: Sequence[str] | None) -> Mask:

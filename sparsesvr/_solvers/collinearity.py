@@ -1,9 +1,12 @@
 """Columns that others make redundant, and the coefficients that they leave undetermined."""
 
 import numpy as np
-from scipy.linalg import null_space, orth
+from scipy.linalg import null_space, orth, svdvals
 
-from sparsesvr._arrays import Mask, Matrix
+from sparsesvr._arrays import Mask, Matrix, Vector
+
+# Relative to a value: what arithmetic, or a file with 15 digits, leaves of a combination that is 0.
+_ROUNDING = 1e-14
 
 
 def spanned(X: Matrix, by: Mask) -> Mask:
@@ -25,3 +28,22 @@ def idle_directions(X: Matrix) -> Matrix:
     return np.linalg.qr(
         null_space(np.linalg.qr(X / sizes, mode="r"), rcond=1e-12) / sizes[:, None]
     )[0]
+
+
+def exactly_collinear(X: Matrix, centers: Vector) -> Matrix:
+    """Columns less their ``centers``, with each combination that is only rounding made constant.
+
+    Centring magnifies that error, as in end = start + duration, and a fit would take it for data.
+    """
+    sizes, spreads = np.abs(centers), np.abs(X).mean(axis=0)
+    if np.all(sizes < 100 * spreads):
+        return X
+    centred = X - X.mean(axis=0)
+    # One column that is itself little more than rounding is not a combination.
+    relative = (centred / (sizes + spreads))[:, spreads > 100 * _ROUNDING * sizes]
+    n_idle = np.count_nonzero(svdvals(relative) < _ROUNDING * np.sqrt(len(X)))
+    directions = np.linalg.svd(np.linalg.qr(centred / spreads, mode="r"), full_matrices=False)[2]
+    idle = directions[len(directions) - n_idle :]
+    # Unlike BLAS, this treats every row alike, so copies of a row stay copies.
+    errors = np.einsum("ij,kj->ik", centred, idle / spreads)
+    return X - np.einsum("ik,kj->ij", errors, idle * spreads)

@@ -97,3 +97,23 @@ def test_stability_warns_where_its_subsets_split_pairs():
     with pytest.warns(UserWarning, match="all the rows have 30, .* Raise fraction"):
         model.stability(2)
     assert model.stability(5, fraction=0.85)[["x1", "x2"]].min() == 1
+
+
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
+@pytest.mark.parametrize("span", [3, 86_400])
+def test_a_sum_of_unpenalised_times_changes_no_prediction(family, span):
+    data, rng = panel(4), np.random.default_rng(1)
+    data["start"] = 1.7e9 + rng.uniform(0, span, len(data))
+    data["duration"] = rng.uniform(0, span / 10, len(data))
+    data["end"] = data["start"] + data["duration"]
+    free = ["region", "start", "duration"]
+    with_sum, without = (within(family, data[::2], blocks) for blocks in ([*free, "end"], free))
+    for verb in (family.fit, family.select, lambda model: model.fit_path().select()):
+        assert_allclose(verb(with_sum).predict(data), verb(without).predict(data), atol=1e-4)
+
+
+def test_raw_powers_of_an_unpenalised_year_are_not_taken_for_rounding():
+    year, y = np.arange(1980.0, 2030.0), np.random.default_rng(0).normal(size=50)
+    powers = pd.DataFrame({f"x{k}": year**k for k in range(1, 5)})
+    fit = ss.SparseOLS(y, powers, unpenalized=list(powers)).fit()
+    assert_allclose(fit.predict(), np.polynomial.Polynomial.fit(year, y, 4)(year), atol=1e-5)

@@ -9,6 +9,7 @@ from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Matrix, Vector, layout
 from sparsesvr._design import Scaling
 from sparsesvr._fitting.sample import Sample
+from sparsesvr._solvers.collinearity import exactly_collinear
 from sparsesvr._solvers.medians import median, robust_spread
 
 
@@ -77,6 +78,8 @@ class Standardised:
         X = np.empty((len(y), raw.shape[1] + 1), order=layout(*raw.shape))
         X[:, 0] = 1
         columns.apply(raw, out=X[:, 1:])
+        if len(free := np.flatnonzero(sample.free)) > 1:
+            X[:, 1 + free] = exactly_collinear(X[:, 1 + free], (center * columns.factor)[free])
 
         of_y, y_mean, y_sd = sample.y_scaling, 0.0, 1.0
         if sample.scales_response:
