@@ -93,7 +93,7 @@ as_design <- function(design) {
   )
 }
 
-named_options <- function(...) {
+option_list <- function(...) {
   options <- list(...)
   if (sum(nzchar(unique(names(options)))) < length(options)) {
     refuse("Name each argument after the data, once: cost = 1, for example.")
