@@ -23,8 +23,9 @@ from_layout_1 <- function(fit) {
   variables <- formula_variables(fit$terms)
   fit$variables <- names(variables)
   fit$columns <- union(fit$columns, names(Filter(is.name, variables)))
-  # Nor does it tell a constant from a column of the workspace, so new rows may replace either.
+  # Nor does it say which names are constants or which terms are lags, so any may be either.
   fit$replaceable <- all.vars(as.expression(variables))
+  fit$windows <- fit$variables
   fit$first_in_full <- TRUE
   if (inherits(fit, "nhsvm")) {
     fit$labels <- factor(fit$levels, fit$levels)

@@ -9,7 +9,8 @@ terms_of_fit <- function(x, ...) {
 
 formula_of_fit <- function(x, ...) stats::formula(terms_of_fit(x))
 
-# R's own method looks for new variables only beside the old ones, which a fit does not keep.
+# R's own method rewrites the formula from its terms' labels, which fuses (a > 2) with its
+# neighbours, and looks for new variables only beside the old ones, which a fit does not keep.
 update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: object_name_linter.
   call <- as.list(open_fit(object)$call)
   changes <- match.call(expand.dots = FALSE)$...
@@ -20,38 +21,26 @@ update_fit <- function(object, formula., ..., evaluate = TRUE) { # nolint: objec
     new <- stats::as.formula(formula.)
     fill <- function(code, dot) do.call(substitute, list(code, list(. = dot)))
     response <- if (length(new) == 3) fill(new[[2]], old[[2]]) else old[[2]]
-    terms <- simplified(response, fill(new[[length(new)]], call("(", old[[3]])))
+    terms <- fill(new[[length(new)]], call("(", old[[3]]))
     kept <- kept_objects(old)
     warn_of_changed(call("~", response, terms), kept, parent.frame())
     per_row <- if (!"data" %in% names(changes)) setdiff(c("weights", "subset"), names(changes))
     reused <- as.expression(c(response, terms, call[per_row]))
     kept <- c(out_of_sight(reused, fit$beside, parent.frame()), kept)
     call$formula <- eval(call("~", response, terms), list2env(kept, parent = parent.frame()))
-  } else if (!is.null(fit$terms)) {
-    lacking <- out_of_sight(call$formula, c(fit$beside, kept_objects(fit$terms)), parent.frame())
+  } else if (!is.null(fit$terms) && !"data" %in% names(changes)) {
+    lacking <- out_of_sight(call$formula, kept_objects(fit$terms), parent.frame())
     if (length(lacking)) {
       call$formula <- eval(call$formula, list2env(lacking, parent = parent.frame()))
     }
     # A `.` skipped the column of the old weights, which must not become a predictor when they go.
-    if (is.name(call$weights) && "weights" %in% names(changes) && !"data" %in% names(changes)) {
+    if (is.name(call$weights) && "weights" %in% names(changes)) {
       call$formula <- without_dot(call$formula, object, parent.frame())
     }
   }
   for (name in names(changes)) call[[name]] <- changes[[name]]
   call <- as.call(call)
   if (evaluate) eval(call, parent.frame()) else call
-}
-
-# The terms one by one. R's own way goes by their labels, which fuses (a > 2) with its neighbours.
-simplified <- function(response, code) {
-  terms <- stats::terms(eval(call("~", response, code)))
-  variables <- as.list(attr(terms, "variables"))[-1]
-  join <- function(parts, operator) Reduce(function(a, b) call(operator, a, b), parts)
-  parts <- lapply(seq_along(labels(terms)), function(term) {
-    join(variables[attr(terms, "factors")[, term] > 0], ":")
-  })
-  code <- join(c(parts, variables[attr(terms, "offset")]), "+") %||% 1
-  if (attr(terms, "intercept")) code else call("-", code, 1)
 }
 
 # A call's formula, with the fit's own predictors if it has a `.`, and still in its own environment.

@@ -72,11 +72,9 @@ read_variables <- function(fit, newdata, used) {
   }
   newdata <- as_table(newdata, "newdata")
   require_columns(newdata, columns)
-  # Some functions, such as poly(x, z), read a lone value as an option.
-  if (nrow(newdata) == 1) {
-    twice <- read_variables(fit, newdata[c(1, 1), , drop = FALSE], used)
-    # A lag or a lead would take its value from the copy.
-    return(new_table(twice[which.max(rowSums(is.na(twice))), , drop = FALSE], newdata))
+  # Some functions, such as poly(x, z), read a lone value as an option. A lag would read the copy.
+  if (nrow(newdata) == 1 && !any(names(variables) %in% fit$windows)) {
+    return(read_variables(fit, newdata[c(1, 1), , drop = FALSE], used)[1, , drop = FALSE])
   }
   # A column must not hide a constant of the formula, but get() may need one that it does not name.
   hiding <- setdiff(all.names(as.expression(variables)), c(columns, fit$replaceable))
@@ -87,6 +85,7 @@ read_variables <- function(fit, newdata, used) {
   computed <- !vapply(variables, is.name, NA)
   variables[computed] <- lapply(variables[computed], or_missing, newdata, fit$terms)
   values <- eval(as.call(c(list, variables)), newdata, environment(fit$terms))
+  fit$entangled[fit$windows] <- NULL
   for (name in names(values)) check_variable(fit, name, values[[name]], nrow(newdata))
   warn_of_old_values(variables[names(variables) %in% names(fit$entangled)], newdata, fit)
   warn_of_new_codes(variables[vapply(values, has_no_labels, NA)], newdata, categories)
@@ -156,7 +155,7 @@ is_lone_matrix <- function(fit, newdata) {
 }
 
 check_variable <- function(fit, name, values, n_rows) {
-  trained <- if (!name %in% fit$windows) fit$entangled[[name]]
+  trained <- fit$entangled[[name]]
   if (NROW(values) != n_rows || !(is.null(trained) || same_values(values, trained))) {
     refuse(
       "The term %s cannot be computed for new rows, as it depends on the rows that were fitted. %s",

@@ -117,19 +117,25 @@ works_by_row <- function(code, values, columns, scope) {
 }
 
 # Whether runs of rows alone lose values, but get no other ones, as with a lag or a moving average.
+# The short runs expose a summary, such as max(x), that all the long ones share.
 is_window <- function(code, values, columns, scope) {
   used <- columns[names(columns) %in% all.vars(code)]
-  rows <- seq_len(NROW(values))
-  runs <- lapply(c(2, 3, 7), function(count) split(rows, ceiling(count * rows / length(rows))))
-  runs <- unlist(runs, recursive = FALSE)
-  lost <- vapply(runs, function(run) {
-    among <- take_rows(values, run)
-    # As above, code that fails on a run will fail aloud.
-    alone <- try_in(code, lapply(used, take_rows, run), scope) %||% among
-    known <- !is.na(alone)
-    if (same_values(alone[known], among[known])) sum(!known) - sum(is.na(among)) else NA
-  }, 0)
-  isTRUE(sum(lost) > 0)
+  n_rows <- NROW(values)
+  loses <- FALSE
+  for (size in unique(pmin(2^(1:9), n_rows - 1))) {
+    for (before in unique(round(seq(0, n_rows - size, length.out = 30)))) {
+      run <- before + seq_len(size)
+      among <- take_rows(values, run)
+      # As above, code that fails on a run will fail aloud.
+      alone <- try_in(code, lapply(used, take_rows, run), scope) %||% among
+      known <- !is.na(alone)
+      if (!same_values(alone[known], among[known])) {
+        return(FALSE)
+      }
+      loses <- loses || any(known) && sum(known) < sum(!is.na(among))
+    }
+  }
+  loses
 }
 
 same_values <- function(one, other) {

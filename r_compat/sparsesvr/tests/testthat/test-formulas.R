@@ -282,8 +282,15 @@ test_that("a lag, a lead or a moving average is taken within the new rows, as in
   }
   fit <- plain(Ozone ~ lead(Temp), airquality)
   expect_identical(predict(fit, airquality[9, ]), c("9" = NA_real_))
-  for (formula in c(Ozone ~ lag(rank(Temp)), Ozone ~ lag(Temp - mean(Temp)))) {
-    expect_refusal(predict(plain(formula, airquality), new), "depends on the rows")
+  data <- transform(airquality, pair = seq_along(Day) %/% 2, k = Temp %% 3 + 1)
+  fit <- plain(Temp ~ ave(Wind, pair, FUN = sd), data)
+  expect_identical(predict(fit, data[9, ]), c("9" = NA_real_))
+  formulas <- c(
+    Ozone ~ lag(rank(Temp)), Ozone ~ lag(Temp - mean(Temp)), Ozone ~ I(lag(k) / max(k)),
+    Ozone ~ lag(as.numeric(factor(k)))
+  )
+  for (formula in formulas) {
+    expect_refusal(predict(plain(formula, data), data[90:110, ]), "depends on the rows")
   }
 })
 

@@ -35,15 +35,9 @@ test_that("update changes the formula, an option or the data", {
   expect_warning(update(fit, . ~ .), "'k' keeps the value that it had")
 })
 
-test_that("an updated formula is lm's", {
-  old <- mpg ~ wt * factor(am) + hp + offset(qsec)
-  fit <- plain(old, mtcars, contrasts = "treatment")
-  for (change in c(. ~ . - hp, . ~ . - wt, . ~ (.)^2, log(.) ~ . - offset(qsec) + drat)) {
-    ours <- update(fit, change, evaluate = FALSE)$formula
-    expect_identical(format(ours), format(update(old, change)))
-  }
-  expect_warning(update(sparsesvr(mpg ~ wt, mtcars), . ~ . - 1), "removes the intercept")
-  expect_refusal(update(sparsesvr(mpg ~ wt, mtcars), . ~ . - wt), "no predictors")
+test_that("an update keeps the name of an unpenalised interaction", {
+  fit <- sparsesvr(mpg ~ wt * hp + qsec, mtcars, unpenalized = "wt:hp")
+  expect_contains(update(fit, . ~ . - wt)$selected, "wt:hp")
 })
 
 test_that("an update of an option finds the constants of a fit that was made elsewhere", {
@@ -52,6 +46,10 @@ test_that("an update of an option finds the constants of a fit that was made els
   expect_equal(fitted(update(make(2), cost = 2)), fitted(direct))
   power <- 3
   expect_warning(update(make(2), cost = 2), "'power' is not what it was")
+  y <- mtcars$mpg
+  fit <- sparsesvr(y ~ wt, mtcars)
+  y <- -y
+  expect_equal(coef(expect_silent(update(fit))), -coef(fit))
 })
 
 test_that("update keeps the constants that a basis or the response was made with", {
