@@ -13,6 +13,8 @@ Indices: TypeAlias = NDArray[np.intp]
 
 # A value so far out is gross in any fit, and clipped here neither its square nor a sum overflows.
 SQUARABLE = 1e100
+# A difference this small beside the values is rounding: 0.3 against 0.1 + 0.2, or a 15-digit file.
+RESOLUTION = 1e-14
 
 
 def layout(n_rows: int, n_columns: int) -> Literal["C", "F"]:

@@ -6,10 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from sparsesvr._arrays import Mask, Matrix, Vector, blocks
-
-# A range this small beside the values is rounding error: 0.3 against 0.1 + 0.2.
-_ROUNDING = 1e-14
+from sparsesvr._arrays import RESOLUTION, Mask, Matrix, Vector, blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +65,7 @@ def _spread(X: Matrix, mean: Vector, shares: Vector) -> Vector:
 
 def _careful_spread(X: Matrix, mean: Vector, shares: Vector) -> Vector:
     low, high = X.min(axis=0), X.max(axis=0)
-    varies = high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high))
+    varies = high - low > RESOLUTION * np.maximum(np.abs(low), np.abs(high))
     # In units of the range, squares can neither overflow nor underflow.
     unit = np.where(varies, high - low, 1.0)
     deviations = X - mean

@@ -3,15 +3,17 @@
 import numpy as np
 from scipy.linalg import null_space, orth, svdvals
 
-from sparsesvr._arrays import Mask, Matrix, Vector
+from sparsesvr._arrays import RESOLUTION, Mask, Matrix, Vector
 
-# Relative to a value: what arithmetic, or a file with 15 digits, leaves of a combination that is 0.
-_ROUNDING = 1e-14
+
+def span(X: Matrix) -> Matrix:
+    """An orthonormal basis of what standardised columns can explain."""
+    return orth(X, rcond=1e-10)
 
 
 def spanned(X: Matrix, by: Mask) -> Mask:
     """Which standardised columns are linear combinations of some of them."""
-    explained = orth(X[:, by], rcond=1e-10).T @ X
+    explained = span(X[:, by]).T @ X
     return np.square(explained).sum(axis=0) > (1 - 1e-12) * np.einsum("ij,ij->j", X, X)
 
 
@@ -40,10 +42,12 @@ def exactly_collinear(X: Matrix, centers: Vector) -> Matrix:
         return X
     centred = X - X.mean(axis=0)
     # One column that is itself little more than rounding is not a combination.
-    relative = (centred / (sizes + spreads))[:, spreads > 100 * _ROUNDING * sizes]
-    n_idle = np.count_nonzero(svdvals(relative) < _ROUNDING * np.sqrt(len(X)))
+    relative = (centred / (sizes + spreads))[:, spreads > 100 * RESOLUTION * sizes]
+    n_idle = np.count_nonzero(svdvals(relative) < RESOLUTION * np.sqrt(len(X)))
+    if not n_idle:
+        return X
     directions = np.linalg.svd(np.linalg.qr(centred / spreads, mode="r"), full_matrices=False)[2]
-    idle = directions[len(directions) - n_idle :]
+    idle = directions[-n_idle:]
     # Unlike BLAS, this treats every row alike, so copies of a row stay copies.
     errors = np.einsum("ij,kj->ik", centred, idle / spreads)
     return X - np.einsum("ik,kj->ij", errors, idle * spreads)

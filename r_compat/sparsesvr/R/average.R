@@ -2,7 +2,7 @@ average.sparsesvr <- function(formula, data = NULL, ..., x, y, method = "svr",
                               seed = sample.int(1e9, 1), unpenalized = character(),
                               contrasts = "e1071", weights, subset, na.action) {
   design <- regression_design(match.call(), environment(), parent.frame())
-  options <- option_list(..., seed = seed, unpenalized = unpenalized)
+  options <- list(..., seed = seed, unpenalized = unpenalized)
   fit <- run_sparse(method, "average", design, options)
   names(fit$coefficients) <- c("(Intercept)", colnames(design$x))
   names(fit$inclusion) <- names(fit$inclusion_error) <- colnames(design$x)

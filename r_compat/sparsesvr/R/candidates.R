@@ -6,7 +6,7 @@ cv.sparsesvr <- function(formula, data = NULL, ..., x, y, method = "svr", folds 
   design <- regression_design(match.call(), environment(), parent.frame())
   # A seed that was only drawn by default is not the user's to be warned of.
   if (length(folds) > 1 && missing(seed)) seed <- 0
-  options <- option_list(..., folds = folds, seed = seed, scale = scale, unpenalized = unpenalized)
+  options <- list(..., folds = folds, seed = seed, scale = scale, unpenalized = unpenalized)
   new_candidates(run_sparse(method, "cross_validate", design, options), design, "cv.sparsesvr")
 }
 
@@ -14,7 +14,7 @@ path.sparsesvr <- function(formula, data = NULL, ..., x, y, method = "svr", scal
                            unpenalized = character(), contrasts = "e1071",
                            weights, subset, na.action) {
   design <- regression_design(match.call(), environment(), parent.frame())
-  options <- option_list(..., scale = scale, unpenalized = unpenalized)
+  options <- list(..., scale = scale, unpenalized = unpenalized)
   path <- run_sparse(method, "fit_path", design, options)
   dimnames(path$coefficients) <- dimnames(path$scaled_coefficients) <-
     list(c("(Intercept)", colnames(design$x)), seq_len(ncol(path$coefficients)))

@@ -1,7 +1,7 @@
 kernelsvr <- function(formula, data = NULL, ..., x, y, tune = FALSE, scale = TRUE,
                       contrasts = "e1071", weights, subset, na.action) {
   design <- regression_design(match.call(), environment(), parent.frame())
-  fit <- run_model("kernel", fit_or_select(tune), design, option_list(..., scale = scale))
+  fit <- run_model("kernel", fit_or_select(tune), design, list(..., scale = scale))
   fit$index <- as.integer(fit$index)
   names(fit$coefficients) <- c("(Intercept)", rownames(design$x)[fit$index])
   names(fit$scaled_coefficients) <- names(fit$coefficients)

@@ -6,7 +6,7 @@ nhsvm <- function(formula, data = NULL, ..., x, y, method = "cone", tune = FALSE
   outcome <- design$y
   design$y <- as_classes(outcome, design$response)
   method <- check_choice(method, "method", c("cone", "soft"))
-  options <- option_list(..., scale = scale)
+  options <- list(..., scale = scale)
   check_flag(probability, "probability")
   fit <- run_model(method, fit_or_select(tune), design, options, probability)
 

@@ -18,7 +18,7 @@ python <- function(name, ...) {
 run_model <- function(model, verb, design, options, probability = FALSE) {
   if (length(options[["folds"]]) == design$n_given) options$folds <- options$folds[design$rows]
   if (!is.null(options[["n_jobs"]])) stop_workers_at_exit()
-  options <- Map(as_option, options, names(options))
+  options <- as_options(options)
   python("run", model, verb, as_design(design), options, probability)
 }
 
@@ -93,12 +93,11 @@ as_design <- function(design) {
   )
 }
 
-option_list <- function(...) {
-  options <- list(...)
+as_options <- function(options) {
   if (sum(nzchar(unique(names(options)))) < length(options)) {
     refuse("Name each argument after the data, once: cost = 1, for example.")
   }
-  options
+  Map(as_option, options, names(options))
 }
 
 as_option <- function(value, name) {

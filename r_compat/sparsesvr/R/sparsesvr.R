@@ -1,7 +1,7 @@
 sparsesvr <- function(formula, data = NULL, ..., x, y, method = "svr", tune = FALSE, scale = TRUE,
                       unpenalized = character(), contrasts = "e1071", weights, subset, na.action) {
   design <- regression_design(match.call(), environment(), parent.frame())
-  options <- option_list(..., scale = scale, unpenalized = unpenalized)
+  options <- list(..., scale = scale, unpenalized = unpenalized)
   new_sparsesvr(run_sparse(method, fit_or_select(tune), design, options), design)
 }
 

@@ -3,7 +3,7 @@ stability.sparsesvr <- function(formula, data = NULL, ..., x, y, method = "svr",
                                 unpenalized = character(), contrasts = "e1071",
                                 weights, subset, na.action) {
   design <- regression_design(match.call(), environment(), parent.frame())
-  options <- option_list(...,
+  options <- list(...,
     n_resamples = n_resamples, fraction = fraction, seed = seed,
     scale = scale, unpenalized = unpenalized
   )

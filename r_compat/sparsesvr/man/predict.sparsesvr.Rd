@@ -25,7 +25,8 @@ workspace.
 \code{update} keeps them too if it is given a formula; otherwise they come from the caller, with a
 warning if they have changed. With a formula, that holds for what predicting does not need: a
 spline's \code{df}, or the variables of the response, \code{weights} and \code{subset}. If the
-caller lacks such a vector or function, it comes from the fit.
+caller lacks such a vector or function, it comes from the fit. With new \code{data} and no formula,
+the call is simply run anew.
 }
 \usage{
 \method{predict}{sparsesvr}(object, newdata, ..., newx, type = "response", unseen = "raise")

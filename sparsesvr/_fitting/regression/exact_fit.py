@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparsesvr._arrays import Mask, Vector
+from sparsesvr._arrays import RESOLUTION, Mask, Vector
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.regression.standardised import Units
 from sparsesvr._fitting.sample import Sample
@@ -12,7 +12,6 @@ from sparsesvr._solvers.medians import median
 MANY, _TIMES = 0.15, 1000
 # So many times are enough if the rows share one response, as a code for missing does.
 _FAR, _FEWEST_CODED = 10, 2
-_ROUNDING = 1e-14
 
 
 def warn_of_exact_fit(sample: Sample, units: Units, coef: Vector) -> None:
@@ -25,7 +24,7 @@ def as_exact_fit(sample: Sample, units: Units, coef: Vector) -> str | None:
     """What to say if they are."""
     fitted, weights = units.to_data(coef), sample.weights
     misses = np.abs(sample.y - fitted[0] - sample.design.X @ fitted[1:])
-    usual = max(median(misses, weights), _ROUNDING * median(np.abs(sample.y), weights))
+    usual = max(median(misses, weights), RESOLUTION * median(np.abs(sample.y), weights))
     # Any fit can pass through as many rows as it has coefficients.
     if np.count_nonzero((misses <= usual) & (weights > 0)) <= 2 * np.count_nonzero(coef):
         return None

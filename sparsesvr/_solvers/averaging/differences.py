@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import orth
 from scipy.special import stdtrit
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks
@@ -14,6 +13,7 @@ from sparsesvr._solvers.averaging.baselines import baselines
 from sparsesvr._solvers.averaging.posterior import Posterior
 from sparsesvr._solvers.averaging.problem import Problem
 from sparsesvr._solvers.averaging.weights import LEAST_VARIANCE
+from sparsesvr._solvers.collinearity import span
 from sparsesvr._solvers.medians import median, robust_spread
 
 _MOST_TRIED, _DRAWS_COMPARED = 300, 8
@@ -148,7 +148,7 @@ def _within(problem: Problem) -> Callable[[Vector], Vector]:
     if (n_always := problem.prior.bounds[0]) == 1:
         return np.asarray
     roots = np.sqrt(problem.counts)
-    basis = orth((problem.columns[1:n_always] * roots).T, rcond=1e-10)
+    basis = span((problem.columns[1:n_always] * roots).T)
     return lambda column: column - basis @ ((column * roots) @ basis) / roots
 
 
