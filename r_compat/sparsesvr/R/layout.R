@@ -1,10 +1,10 @@
 # A fit is a list of plain R data: its call, Python's results, and the coding of its columns.
 
 # A release that changes the layout raises this number and converts the earlier ones in open_fit().
-# Layout 2 lacks only `cells` and an average's `spread`, which may be NULL.
-# Any may lack `beside`, the user's objects that its call needs and predicting does not, and
-# `windows`, the `entangled` terms that new rows can give all the same.
-layout_version <- 3L
+# Layouts 2 and 3 lack only fields that may be NULL. Layout 3 brought `cells` and an average's
+# `spread`. Layout 4 brought `beside`, the user's objects that a call needs and predicting does not,
+# and `windows`, the `entangled` terms that new rows can give all the same.
+layout_version <- 4L
 
 new_fit <- function(fields, design, class) {
   if (!is.null(fields$tuning_table)) fields$tuning_table <- list2DF(fields$tuning_table)

@@ -38,8 +38,9 @@ test_that("layout 1 reads from new rows a variable that was fitted from the work
   }
 })
 
-test_that("fits saved in layouts 2 and 3 still open", {
-  for (saved in c(readRDS(test_path("layout-2.rds")), readRDS(test_path("layout-3.rds")))) {
+test_that("fits saved in each later layout still open", {
+  files <- test_path(sprintf("layout-%d.rds", 2:layout_version))
+  for (saved in do.call(c, lapply(files, readRDS))) {
     for (asked in saved$answers) {
       expect_equal(do.call(asked$generic, c(list(saved$fit), asked$arguments)), asked$answer)
     }
@@ -47,6 +48,11 @@ test_that("fits saved in layouts 2 and 3 still open", {
     expect_output(print(summary(saved$fit)))
     expect_draws(plot(saved$fit))
   }
+})
+
+test_that("layout 4 keeps the weights that lay beside a fit", {
+  fit <- readRDS(test_path("layout-4.rds"))$beside$fit
+  expect_equal(weights(update(fit, . ~ . + hp)), mtcars$gear)
 })
 
 test_that("a fit from a later release is refused", {
