@@ -61,7 +61,8 @@ coef.nhsvm <- function(object, ..., type = "planes") {
 }
 
 residuals.nhsvm <- function(object, ...) {
-  refuse("A classifier has no residuals. summary() gives its table of errors.")
+  warn("A classifier has no residuals. summary() gives its table of errors.")
+  NULL
 }
 
 predict.nhsvm <- function(object, newdata, type = "class", ..., newx, unseen = "raise") {

@@ -41,7 +41,12 @@ predict.sparsesvr <- function(object, newdata, ..., newx, type = "response", uns
 residuals.sparsesvr <- function(object, type = "response", ...) {
   chkDots(...)
   fit <- open_fit(object)
-  type <- check_choice(type, "type", c("response", "working", "pearson", "deviance", "tube"))
+  types <- c("response", "working", "pearson", "deviance", "tube")
+  # Not an error, as version 0.1.0 took any type.
+  type <- tryCatch(check_choice(type, "type", types), sparsesvr_error = function(error) {
+    warn("%s These are the response residuals.", conditionMessage(error))
+    "response"
+  })
   residuals <- switch(type,
     pearson = ,
     deviance = fit$residuals * sqrt(row_weights(fit)),

@@ -11,7 +11,15 @@ test_that("a fit answers R's questions as lm does", {
   expect_equal(residuals(fit, type = "pearson"), residuals(fit) * sqrt(cars$hp / 100))
   expect_identical(predict(fit, cars, type = "response"), predict(fit, cars))
   expect_identical(predict(fit, type = "coefficients"), coef(fit))
-  expect_refusal(residuals(fit, type = "studentised"), "type must be one of")
+})
+
+test_that("residuals that a fit does not have give a warning, and what they gave in 0.1.0", {
+  fit <- plain(mpg ~ wt + hp, mtcars)
+  for (type in list("studentised", "partial", NULL, 1)) {
+    expect_warning(given <- residuals(fit, type = type), "These are the response residuals")
+    expect_equal(given, mtcars$mpg - fitted(fit))
+  }
+  expect_warning(expect_null(residuals(nhsvm(am ~ wt, mtcars))), "has no residuals")
 })
 
 test_that("only support vectors lie beyond the tube", {
