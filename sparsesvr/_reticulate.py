@@ -159,7 +159,7 @@ def _average(fit: ss.AverageResults) -> Plain:
         | _attributes(fit, "inclusion", "inclusion_error", "n_draws")
         | _attributes(predictor, "needed", "always")
         | {
-            "held": fit.inclusion.index[fit_of(fit).found.held[1:]].tolist(),
+            "held": fit.inclusion.index[fit_of(fit).widened.held[1:]].tolist(),
             "clusters": fit.clusters.to_dict("records"),
             "spread": predictor.spread._asdict(),
             "draws": {

@@ -55,9 +55,7 @@ def factor(
         made = values.factor_of(
             made.set_categories(listed + others).codes, names + apart, bool(made.ordered)
         )
-    return made.set_categories(
-        made.categories, ordered=made.ordered if ordered is None else ordered
-    )
+    return made.set_categories(made.categories, ordered=ordered)
 
 
 def as_factor(

@@ -13,6 +13,7 @@ from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Vector
 from sparsesvr._design import Design, Scaling
 from sparsesvr._solvers.collinearity import exactly_collinear, rank
+from sparsesvr._solvers.medians import robust_spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,11 @@ class Sample:
     def y_scaling(self) -> Scaling:
         """The same for a response that is a number."""
         return Scaling.of(self.y[:, None], self.weights, np.array([True]))
+
+    @cached_property
+    def y_spread(self) -> float:
+        """Its spread, which outliers do not inflate."""
+        return robust_spread(self.y, self.weights)
 
     @property
     def scales_response(self) -> bool:

@@ -60,7 +60,7 @@ class Spec(Options, ABC):
 
     @abstractmethod
     def fit(self, sample: Any) -> "Fit":
-        """Fit, without warning of anything."""
+        """Fit. It is for the model to warn of the data and of the result."""
 
 
 class Tunable(Spec):

@@ -7,7 +7,7 @@ from sparsesvr._design.coding import Factor
 from sparsesvr._exceptions import LeverageWarning, warn, warn_unused
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.distances import dominant_cells
-from sparsesvr._solvers.medians import median, robust_spread
+from sparsesvr._solvers.medians import median
 
 _MOST_NAMED = 3
 # A baseline is thin below this many rows, if that is also below this share of the mean level's.
@@ -44,7 +44,7 @@ def warn_of_swamping_response(sample: Sample) -> None:
     """Name a response whose error would round every candidate's mean error to the same number."""
     y, weights = sample.y, sample.weights
     sizes = np.abs(y - median(y, weights)) * (weights > 0)
-    if sizes[row := int(sizes.argmax())] > _SWAMPING * max(robust_spread(y, weights), 1):
+    if sizes[row := int(sizes.argmax())] > _SWAMPING * max(sample.y_spread, 1):
         warn(
             f"The response is {y[row]:.3g} in row {sample.design.y.index[row]}, so far out that "
             "rounding can hide the differences in error. If it is a code, mark it as missing."

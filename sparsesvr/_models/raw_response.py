@@ -8,7 +8,7 @@ import pandas as pd
 from sparsesvr._arrays import Vector
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._solvers.medians import median, quantiles, robust_spread
+from sparsesvr._solvers.medians import median, quantiles
 
 # A level's effect is at most the cost times its rows. With all rows that should be so many spreads.
 _AMPLE_REACH = 10
@@ -58,7 +58,7 @@ def _spread(sample: Sample, also: Iterable[float] = ()) -> float:
     """The response's spread, which a few outliers do not inflate, but these values ``also`` do."""
     y, weights = sample.y[sample.weights > 0], sample.weights[sample.weights > 0]
     ends = [*quantiles(y, weights, np.array([0.05, 0.95])), *also]
-    return max(float(np.ptp(ends)) / _NORMAL_WIDTH, robust_spread(y, weights))
+    return max(float(np.ptp(ends)) / _NORMAL_WIDTH, sample.y_spread)
 
 
 def _medians_of_levels(sample: Sample) -> Iterator[float]:

@@ -75,7 +75,7 @@ class Fitted(Generic[AnyPredictor]):
         ValueError
             If the kernel is a Python function.
         """
-        saved.write(Path(path), saved.Saved(self._predictor, self._method, self._converged))
+        saved.write(Path(path), self._predictor, self._method, self._converged)
 
     def _rows(self, new: object, unseen: str) -> Rows:
         if new is None:

@@ -56,6 +56,11 @@ class AveragePredictor(LinearPredictor):
         return self.factor != 0
 
     @property
+    def in_use(self) -> Mask:
+        """The columns that are more likely in than out."""
+        return self.inclusion > 0.5
+
+    @property
     def choices(self) -> list[str]:
         """Each column's name or, if every term's columns are in or out together, its term's."""
         optional = self.needed & ~self.always

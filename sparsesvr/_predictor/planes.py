@@ -33,7 +33,7 @@ class Boundary(NamedTuple):
         """Each plane's value at each row."""
         return self.basis.values(X, self.planes)
 
-    def decide(self, X: Matrix, rule: str) -> Matrix:
+    def margins(self, X: Matrix, rule: str) -> Matrix:
         """Each row's margin, which rises towards the first class."""
         if rule != "nearest":
             return self.basis.values(X, self.planes[..., 0, :] - self.planes[..., 1, :])
@@ -94,7 +94,7 @@ class PlanesPredictor(Predictor):
 
     def margins(self, X: Matrix) -> Matrix:
         """One row for each pair of classes, and a column for each row of the design."""
-        return np.array([boundary.decide(X, self.rule) for boundary in self.boundaries])
+        return np.array([boundary.margins(X, self.rule) for boundary in self.boundaries])
 
     def decisions(self, X: Matrix) -> Matrix:
         """The margins less their thresholds: positive for the first class of each pair."""

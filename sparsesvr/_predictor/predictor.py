@@ -28,9 +28,14 @@ class Predictor(ABC):
         """The columns of the design that a prediction depends on; ``Rows`` hold only these."""
 
     @property
+    def in_use(self) -> Mask:
+        """The columns that count as selected."""
+        return self.needed
+
+    @property
     def selected(self) -> list[str]:
         """Their names."""
-        return [self.features.names[j] for j in np.flatnonzero(self.needed).tolist()]
+        return [self.features.names[j] for j in np.flatnonzero(self.in_use).tolist()]
 
     @abstractmethod
     def predict(self, rows: Rows) -> pd.Series | NDArray[Any]:

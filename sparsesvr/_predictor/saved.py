@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -18,23 +18,14 @@ FORMAT = "sparsesvr model"
 VERSION = 2
 
 
-class Saved(NamedTuple):
-    """A predictor, the method that made it, and whether that converged."""
-
-    predictor: Predictor
-    method: str
-    converged: bool
-
-
-def write(path: Path, saved: Saved) -> None:
+def write(path: Path, predictor: Predictor, method: str, converged: bool) -> None:
     """Write the file whole, or not at all."""
-    predictor = saved.predictor
     content = {
         "format": FORMAT,
         "version": VERSION,
         "written_by": version("sparsesvr"),
-        "method": saved.method,
-        "converged": saved.converged,
+        "method": method,
+        "converged": converged,
         "kind": predictor.kind,
         "model": predictor.to_plain(),
         "features": predictor.features.to_plain(),
@@ -43,8 +34,8 @@ def write(path: Path, saved: Saved) -> None:
     _files.write_whole(path, _indented(content | {"checksum": _checksum(content)}) + "\n")
 
 
-def read(path: Path, kinds: Iterable[type[Predictor]]) -> Saved:
-    """What a file holds, which must be a predictor of one of these kinds."""
+def read(path: Path, kinds: Iterable[type[Predictor]]) -> tuple[Predictor, str, bool]:
+    """A predictor of one of these kinds, the method that made it, and whether that converged."""
     content = _content(path)
     by_name = {kind.kind: kind for kind in kinds}
     if isinstance(name := content.get("kind"), str) and name not in by_name:
@@ -52,7 +43,7 @@ def read(path: Path, kinds: Iterable[type[Predictor]]) -> Saved:
     try:
         features = Features.from_plain(content["features"])
         predictor = by_name[content["kind"]].from_plain(features, content["model"])
-        return Saved(predictor, content["method"], _checks.flag("converged", content["converged"]))
+        return predictor, content["method"], _checks.flag("converged", content["converged"])
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise ValueError(f"{path} is not a valid model: {cause}.") from None

@@ -34,49 +34,49 @@ def saturation(sample: Sample) -> int:
 def ends(spec: RegressionSpec, sample: Sample) -> tuple[float, float]:
     """Where the model is last empty, and where it is saturated, or full and no longer shrunk."""
     data, denser = Standardised.of(sample, spec.response_scale), spec.loss.denser
-    trials = _Trials(spec, data)
+    probes = _Probes(spec, data)
     # No column's gradient of the loss can be larger, so near here every coefficient collapses.
-    steepest = (data.weights @ np.abs(data.X))[trials.optional].max(initial=1.0)
+    steepest = (data.weights @ np.abs(data.X))[probes.optional].max(initial=1.0)
     value = 1 / steepest if denser > 1 else steepest
-    if spec.penalty == "none" or spec.q == 2 or not trials.optional.any():
-        return value / denser**4, trials.extended(value * denser**16)
-    full = trials.most_optional()
+    if spec.penalty == "none" or spec.q == 2 or not probes.optional.any():
+        return value / denser**4, probes.extended(value * denser**16)
+    full = probes.most_optional()
 
     def size(value: float) -> int:
         """How many optional variables are selected; an exact fit counts as full."""
-        trial = trials.at(value)
-        count = int(np.count_nonzero(trial.coef[trials.optional]))
-        return full if count and trial.exact else count
+        probe = probes.at(value)
+        count = int(np.count_nonzero(probe.coef[probes.optional]))
+        return full if count and probe.exact else count
 
     empty = _walk(value, denser**-2, _MAX_STEPS, until=lambda at: not size(at))[-1]
     entering = _walk(empty * denser, denser, 2 * _MAX_STEPS, until=size)[-1]
     rising = _walk(entering, denser**2, _MAX_STEPS, until=lambda at: not 0 < size(at) < full)
     # A variable with no effect at all never enters. The last that does comes in much shrunk.
-    last = _walk(max(rising, key=size), denser**2, _MAX_STEPS, until=trials.is_settled)[-1]
-    return entering / denser, trials.extended(last)
+    last = _walk(max(rising, key=size), denser**2, _MAX_STEPS, until=probes.is_settled)[-1]
+    return entering / denser, probes.extended(last)
 
 
-class _Trial(NamedTuple):
+class _Probe(NamedTuple):
     coef: Vector
     exact: bool
     certified: bool
 
 
-class _Trials:
+class _Probes:
     """A spec's fits at any cost or lam. Each is made once, and starts from the last."""
 
     def __init__(self, spec: RegressionSpec, data: Standardised) -> None:
         self._spec, self._data, self._along = spec, data, Continuation()
-        self._made: dict[float, _Trial] = {}
+        self._made: dict[float, _Probe] = {}
         self._allowed = spec.allowed(data)
         self.optional = self._allowed & data.penalised
 
-    def at(self, value: float) -> _Trial:
+    def at(self, value: float) -> _Probe:
         """The fit at one value."""
         if value not in self._made:
             fit = self._spec.at(value).fit_to(self._data, self._along)
             exact = np.abs(fit.resid).max() <= self._spec.loss.tube + 1e-6
-            self._made[value] = _Trial(fit.coef, exact, fit.loop.certified)
+            self._made[value] = _Probe(fit.coef, exact, fit.loop.certified)
         return self._made[value]
 
     def most_optional(self) -> int:
@@ -114,9 +114,9 @@ class _Trials:
         floor = self._loss_beyond_tube(y - X @ least_squares(X, y, data.weights))
 
         def is_near(value: float, rows: float = 1) -> bool:
-            trial = self.at(value)
-            loss = self._loss_beyond_tube(y - data.X @ trial.coef)
-            return not trial.certified or bool(loss <= floor * (1 + rows / n) + 1e-6)
+            probe = self.at(value)
+            loss = self._loss_beyond_tube(y - data.X @ probe.coef)
+            return not probe.certified or bool(loss <= floor * (1 + rows / n) + 1e-6)
 
         if is_near(end, _BEYOND_CHANCE + int(self.optional.sum())):
             return end

@@ -43,7 +43,7 @@ def select(
     with parallel.threads(n_jobs) as run:
         fit = averaging(spec).fit(sample, effort=_TO_SELECT, run=run, progress=_progress)
         found = fit.posterior
-        chosen, data = fit.found.chosen, Standardised.of(sample, "mad")
+        chosen, data = fit.widened.chosen, Standardised.of(sample, "mad")
         coef = _pilot(X := data.X[:, chosen], data.y, data.weights, robust=loss.robust)
     _warn_of_dispute(found, names)
     warn_of_rounding(fit)
@@ -117,7 +117,7 @@ def _account(fit: AverageFit, chosen: Mask, names: Sequence[str]) -> str:
         f"the probable variables in an average over sets ({found.n_chains * found.n_draws:,} "
         f"draws, {found.errors}), refitted; the package's own method, with no AL0 iteration"
     )
-    if held := [names[j] for j in np.flatnonzero(fit.found.held[1:]).tolist()]:
+    if held := [names[j] for j in np.flatnonzero(fit.widened.held[1:]).tolist()]:
         text += f". Chosen together, as their effect lies in a difference: {', '.join(held)}"
     close = np.flatnonzero(choice.close_calls(found, chosen))
     close = close[np.argsort(-found.inclusion[close], kind="stable")]

@@ -55,6 +55,6 @@ def residuals(sample: Sample, columns: Mask, *, robust: bool) -> Vector:
 def _selected(sample: Sample, spec: RegressionSpec, search: bool, rows: Mask) -> tuple[Mask, bool]:
     if search:
         average = averaging(spec).fit(sample.without(~rows), effort=_TO_RESAMPLE)
-        return average.found.chosen[1:], True
+        return average.widened.chosen[1:], True
     fit = spec.fit(sample.without(~rows))
     return fit.predictor.needed, fit.converged

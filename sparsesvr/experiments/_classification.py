@@ -104,7 +104,7 @@ def classification_solvers(kernel: str = "linear", *, seed: int = 0) -> pd.DataF
                 rows[name, solver] = seconds, fit.objective, np.mean(fit.predict(new) == y[test])
             found = interior_point(*class_features(fit), options["eta"], options["theta"])
         boundary = fit_of(fit).predictor.boundaries[0]._replace(planes=found.planes)
-        predicted = 2 - (boundary.decide(new, "nearest") > 0)
+        predicted = 2 - (boundary.margins(new, "nearest") > 0)
         rows[name, "Clarabel"] = found.seconds, found.objective, np.mean(predicted == y[test])
     table = pd.DataFrame(rows, ["seconds", "objective", "accuracy"]).T
     return table.rename_axis(["set", "solver"])

@@ -166,7 +166,7 @@ class _View(NamedTuple):
             # Fading to 0 at each boundary lets the contours run straight between nodes.
             return scores - np.where(scores == best, runner_up, best)
         if not self.projected:
-            margins = self.boundary.decide(points, self.predictor.rule)
+            margins = self.boundary.margins(points, self.predictor.rule)
         elif self.predictor.rule != "nearest":
             margins = points[:, 0] - points[:, 1]
         else:

@@ -115,7 +115,7 @@ class ClassifierSpec(Tunable):
                     statuses[i] = max(statuses[i], failure)
             if first.selects:
                 used |= planes[..., 1:].any(axis=1)
-            margins.append(Boundary(whole.classes, whole.basis, planes).decide(X, first.rule))
+            margins.append(Boundary(whole.classes, whole.basis, planes).margins(X, first.rule))
         each = zip(np.stack(margins, axis=1), statuses, used.sum(axis=1), strict=True)
         return [Trial(None if status else values, status, size) for values, status, size in each]
 
@@ -154,7 +154,7 @@ class ClassifierFit:
         for risk, boundary, threshold in zip(risks, predictor.boundaries, thresholds, strict=True):
             for k, sign in zip(boundary.classes, (1, -1), strict=True):
                 rows = sample.members[k]
-                margins = sign * (boundary.decide(sample.design.X[rows], "sign") - threshold)
+                margins = sign * (boundary.margins(sample.design.X[rows], "sign") - threshold)
                 mean, square = np.average([margins, margins**2], 1, sample.weights[rows])
                 risk[k] = 1 - mean**2 / square if mean > 0 else 1
         return risks

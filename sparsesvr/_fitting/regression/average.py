@@ -78,8 +78,8 @@ class AverageSpec(Spec):
             planned = effort.within_reach(problem) if effort else self._effort(problem)
             return posterior.sample(problem, planned, self.seed, run=run, progress=progress)
 
-        found = widen(draw, data.X, groups, np.append(0, 1 + sample.terms))
-        return AverageFit(self, sample, data.units, found)
+        widened = widen(draw, data.X, groups, np.append(0, 1 + sample.terms))
+        return AverageFit(self, sample, data.units, widened)
 
     def _effort(self, problem: Problem) -> Effort:
         if self.n_draws is None:
@@ -104,12 +104,12 @@ class AverageFit:
     spec: AverageSpec
     sample: Sample
     units: Units
-    found: Widened
+    widened: Widened
 
     @property
     def posterior(self) -> Posterior:
         """What the draws say of the sample's own columns."""
-        return self.found.posterior
+        return self.widened.posterior
 
     @cached_property
     def predictor(self) -> AveragePredictor:

@@ -47,8 +47,8 @@ def warn_of_nearest_rule(fit: ClassifierFit) -> None:
     for boundary, threshold in zip(fit.predictor.boundaries, fit.predictor.thresholds, strict=True):
         rows = np.hstack([sample.members[k] for k in boundary.classes])
         X, y = sample.design.X[rows], sample.y[rows]
-        margins = boundary.decide(X, "nearest")
-        chosen = np.array([margins > threshold, margins > 0, boundary.decide(X, "sign") > 0])
+        margins = boundary.margins(X, "nearest")
+        chosen = np.array([margins > threshold, margins > 0, boundary.margins(X, "sign") > 0])
         weights = sample.weights[rows] * costs[y]
         nearest, unmoved, sign = np.average(chosen != (y == y[0]), axis=1, weights=weights)
         # A threshold may mend the rule's fault, or be itself to blame.

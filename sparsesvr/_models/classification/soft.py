@@ -150,7 +150,7 @@ class NHSVM(Classifier[NHSVMResults]):
         X = self._sample.design.X
         for boundary in fit.predictor.boundaries if fit.predictor.needed.any() else ():
             # A few rows nearly always settle it.
-            if all(np.ptp(boundary.decide(rows, "sign")) < FLAT for rows in (X[:8], X)):
+            if all(np.ptp(boundary.margins(rows, "sign")) < FLAT for rows in (X[:8], X)):
                 first, second = (self.classes[k] for k in boundary.classes)
                 remedy = or_balance(fit.spec, "Try another kernel.")
                 warn(

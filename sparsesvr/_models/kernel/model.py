@@ -21,7 +21,6 @@ from sparsesvr._models.model import Model
 from sparsesvr._models.raw_response import has_only_factors, spread_to_reach, warn_of_raw_response
 from sparsesvr._models.regression.diagnostics import warn_of_unconverged
 from sparsesvr._solvers.kernels import Kernel, KernelFunction
-from sparsesvr._solvers.medians import robust_spread
 from sparsesvr._tuning import grids, metrics
 from sparsesvr._tuning.cross_validation import cross_validate
 
@@ -257,8 +256,7 @@ def _usual_gammas(sample: Sample) -> list[float]:
 
 
 def _warn_of_inflated_unit(sample: Sample, unit: float) -> None:
-    used = sample.weights > 0
-    if (ratio := unit / robust_spread(sample.y[used], sample.weights[used])) > _INFLATED:
+    if (ratio := unit / sample.y_spread) > _INFLATED:
         warn(
             f"A few rows make the response's standard deviation {ratio:.3g} times its robust one. "
             "It is the unit of epsilon and the cost, so the fit may be too coarse for the other "

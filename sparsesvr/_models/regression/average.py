@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Mask, Vector
+from sparsesvr._arrays import Vector
 from sparsesvr._design import Rows
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.regression.average import AverageFit
@@ -43,7 +43,7 @@ class FittedAverage(FittedRegression):
     @property
     def selected(self) -> list[str]:
         """The names of the variables that are more likely in than out."""
-        return self.inclusion.index[self._predictor.inclusion > 0.5].tolist()
+        return super().selected
 
     @property
     def draws(self) -> pd.DataFrame:
@@ -169,10 +169,6 @@ class AverageResults(NumericResults[AverageFit], FittedAverage):
     def n_draws(self) -> int:
         """The number of draws that each chain made after its warm-up."""
         return self._fit.posterior.n_draws
-
-    @property
-    def _columns_in_use(self) -> Mask:
-        return self._fit.predictor.inclusion > 0.5
 
     @property
     def clusters(self) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._models.raw_response import has_only_factors, warn_of_raw_response
 from sparsesvr._solvers.averaging.posterior import MOST_ERROR
-from sparsesvr._solvers.medians import median, quantiles, robust_spread
+from sparsesvr._solvers.medians import median, quantiles
 
 # Even Cauchy errors put only 6% of the responses so many robust standard deviations out.
 _GROSS, _MANY_GROSS = 7, 0.15
@@ -95,7 +95,7 @@ def warn_of_unconverged(converged: ArrayLike) -> None:
 
 def warn_of_doubts(fit: AverageFit) -> None:
     """Warn if an average's chains tell different stories, or it took many rows for outliers."""
-    empty = not np.any(fit.sample.penalised & (fit.predictor.inclusion > 0.5))
+    empty = not np.any(fit.sample.penalised & fit.predictor.in_use)
     if empty and fit.spec.robust and (why := _piled_up(fit.sample)):
         warn(f"No variable is probable. {why}", EmptyModelWarning)
     elif fit.spec.robust and (
@@ -209,7 +209,7 @@ def _dropped(fit: RegressionFit) -> Mask:
 
 def _piled_up(sample: Sample) -> str | None:
     """Responses at a floor, but not exactly, pass for clean rows and the others for outliers."""
-    center, spread = median(sample.y, sample.weights), robust_spread(sample.y, sample.weights)
+    center, spread = median(sample.y, sample.weights), sample.y_spread
     gross = np.abs(sample.y - center) > _GROSS * spread
     if (share := np.average(gross, weights=sample.weights)) < _MANY_GROSS:
         return None
@@ -231,7 +231,7 @@ def _why_empty(fit: RegressionFit, tuned: bool) -> str:
     if tuned:
         piled_up = loss.robust and _piled_up(fit.sample)
         return piled_up or "The evidence for each is too weak; average() gives their probabilities."
-    if robust_spread(fit.sample.y[used], fit.sample.weights[used]) < fit.tube:
+    if fit.sample.y_spread < fit.tube:
         return (
             "Most rows lie inside the tube, as when outliers inflate the response's standard "
             "deviation: use response_scale='mad', lower epsilon, or let select() choose."

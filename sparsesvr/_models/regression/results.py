@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 import pandas as pd
 
-from sparsesvr._arrays import Mask, Vector
+from sparsesvr._arrays import Vector
 from sparsesvr._design import INTERCEPT
 from sparsesvr._fitting.kernel_regression import KernelFit
 from sparsesvr._fitting.regression.spec import RegressionFit
@@ -70,11 +70,7 @@ class NumericResults(Results[AnyFit]):
               "bad leverage" (both).
             - ``column``, the one most to blame if the row is far.
         """
-        return classify_rows(self._fit.sample, self.resid.to_numpy(), self._columns_in_use)
-
-    @property
-    def _columns_in_use(self) -> Mask:
-        return self._predictor.needed
+        return classify_rows(self._fit.sample, self.resid.to_numpy(), self._predictor.in_use)
 
 
 class TubeResults(NumericResults[TubeFit]):

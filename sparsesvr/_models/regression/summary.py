@@ -58,7 +58,7 @@ def summarise_average(
     """The likely variables from the most probable down, and those that share the credit."""
     found, names, inclusion = fit.posterior, coefficients.index, fit.posterior.inclusion
     changed = fit.spec.options.items() - AverageSpec(robust=True).options.items()
-    n_selected = np.count_nonzero(inclusion[1:] > 0.5)
+    n_selected = np.count_nonzero(fit.predictor.in_use)
     facts = {
         "Call": f"{model}.average({', '.join(f'{n}={typed(v)}' for n, v in sorted(changed))})",
         "Method": "spike-and-slab prior; the package's own, not the papers'",
@@ -86,7 +86,7 @@ def summarise_average(
         f"{probability:.2f}."
         for variables, probability in clusters.itertuples(index=False)
     ]
-    if held := listed(list(names[fit.found.held])):
+    if held := listed(list(names[fit.widened.held])):
         notes.append(
             f"{held} were also weighed together, as their effect lies in a difference. To weigh "
             "each, centre the variables of a power or a product, or choose another baseline level."
@@ -97,7 +97,7 @@ def summarise_average(
             "intervals follow it; the rest assumes one spread, which a transformed response "
             "may have."
         )
-    notes += fit.predictor.features.how_to_read(inclusion[1:] > 0.5)
+    notes += fit.predictor.features.how_to_read(fit.predictor.in_use)
     if hidden := len(table) - len(shown):
         notes.append(f"Less probable variables not shown: {hidden:,}.")
     return Summary(f"{fit.spec.title} of {fit.predictor.features.response}", facts, [shown], notes)

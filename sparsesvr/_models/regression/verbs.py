@@ -369,7 +369,7 @@ class SparseModel(Model[Sample]):
     def _checked_sample(
         self, spec: RegressionSpec | AverageSpec, *, as_evidence: bool = False
     ) -> Sample:
-        """The same, with any warnings. ``as_evidence``: the number of rows decides what is kept."""
+        """The spec's sample, with warnings. ``as_evidence``: its size decides what is kept."""
         if spec.group_factors:
             cautions.warn_of_no_groups(self._sample)
         if spec.leverage == "none":
