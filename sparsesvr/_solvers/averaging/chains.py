@@ -99,7 +99,7 @@ class Sampler:
             work = stride * n * (m + (10 + np.count_nonzero(included)) ** 2)
             part = slice(done, done := done + stride * int(1 + _WORK_A_CALL / work))
             trace = sweep.Trace(coef[part], sigma[part], kind[part], inclusion, mean)
-            state = sweep.run(
+            last = sweep.run(
                 rows,
                 problem.counts,
                 problem.counts.sum(),
@@ -115,6 +115,7 @@ class Sampler:
                 stride,
                 chain.rng,
             )
+            state = sweep.State(*last)
         block = Block(
             sparse.csr_array(coef[::thin]),
             sigma[::thin],

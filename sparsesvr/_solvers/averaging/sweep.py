@@ -73,8 +73,11 @@ def run(
     trace: Trace,
     sweeps_a_weighting: int,
     rng: Generator,
-) -> State:
-    """Fill ``trace``, and leave ``included``, ``signs`` and ``resid`` as the last sweep did."""
+) -> tuple[float, float, float, int]:
+    """Fill ``trace``, and return the last sweep's state.
+
+    ``included``, ``signs`` and ``resid`` are left as that sweep left them.
+    """
     variance, slab, typical, kind = state
     bounds, order, coef = prior.bounds, factor.order, factor.work
     for sweep in range(len(trace.sigma)):
@@ -116,7 +119,7 @@ def run(
             (sweep + 1) % sweeps_a_weighting == 0 or sweep + 1 == len(trace.sigma)
         ):
             fill_residuals(rows.columns, order, size, coef, resid)
-    return State(variance, slab, typical, kind)
+    return variance, slab, typical, kind
 
 
 @compiled
