@@ -60,7 +60,7 @@ draw = ss.datasets.simulate("I", seed=0)
 model = ss.SparseSVR(draw.y, draw.X)
 model.average()
 threading.Timer(0.3, print, ["working"], {"flush": True}).start()
-model.average(n_draws=10**9, n_jobs=2)
+model.average(n_draws=10**9, n_jobs=N_JOBS)
 """
 
 
@@ -103,7 +103,8 @@ def test_an_interrupt_of_the_main_process_alone_also_ends_its_workers():
     assert "KeyboardInterrupt" in errors
 
 
-def test_ctrl_c_stops_chains_that_run_on_threads():
-    status, errors = interrupt(ENDLESS_CHAINS, 1, os.kill)
+@pytest.mark.parametrize("n_jobs", ["1", "2"])
+def test_ctrl_c_stops_chains_in_the_main_thread_and_in_others(n_jobs):
+    status, errors = interrupt(ENDLESS_CHAINS.replace("N_JOBS", n_jobs), 1, os.kill)
     assert status == -signal.SIGINT
     assert "KeyboardInterrupt" in errors

@@ -24,6 +24,7 @@ def compiled(function: Function) -> Function:
     Ctrl-C waits for it to return, so a call should do about a second's work at most. Each kind of
     argument (C or Fortran order, read-only or not) is compiled anew, so always pass the same kind.
     Between compiled functions a literal counts as a kind of its own, unless it is ``np.intp(0)``.
+    Return no named tuple to Python: numba crashes if it meets a Ctrl-C while building one.
     """
     return cast(Function, update_wrapper(_Compiled(function), function))
 
