@@ -6,6 +6,7 @@ from scipy.linalg import lstsq, qr, svd
 from sparsesvr._arrays import Matrix, Vector
 from sparsesvr._solvers.compiled import compiled
 from sparsesvr._solvers.dense import backward, factorise, forward, upper_row_products
+from sparsesvr._solvers.remembered import Remembered
 from sparsesvr._solvers.solution import LinearSolution
 
 # A Cholesky pivot below this share of its diagonal has lost too many digits.
@@ -18,13 +19,14 @@ class RidgeRegression:
     def __init__(self, y: Vector, cost: Vector) -> None:
         self._y, self._cost = y, cost
         self._X = self._products = self._right = np.empty(0)
+        self._unpenalised_svd = Remembered(_truncated_svd)
 
     def solve(self, X: Matrix, ridge: Vector, start: object = None) -> LinearSolution:
         """The solution, which no ``start`` can hasten."""
         y, cost = self._y, self._cost
         coef = _by_rows(X, y, cost, ridge) if X.shape[1] > len(X) else self._by_columns(X, ridge)
         if coef is None:
-            coef = _by_svd(X, y, cost, ridge)
+            coef = self._by_svd(X, ridge)
         resid = y - X.dot(coef)
         dual = cost * resid
         objective = float(coef.dot(ridge * coef) + dual.dot(resid)) / 2
@@ -39,6 +41,27 @@ class RidgeRegression:
         if not _factorise_with(factor := self._products.copy(), ridge):
             return None
         return backward(factor, forward(factor, self._right.copy()))
+
+    def _by_svd(self, X: Matrix, ridge: Vector) -> Vector:
+        """Many times slower, but accurate for collinear columns and for any scales."""
+        root, free = np.sqrt(self._cost), ridge == 0
+        stretch = ridge[~free] ** -0.5
+        # With the unpenalised columns projected out and the rest stretched, the ridge is 1.
+        stacked = root[:, None] * np.column_stack([X[:, ~free] * stretch, self._y])
+        basis, lengths, directions = self._unpenalised_svd(root[:, None] * X[:, free])
+        explained = basis.T @ stacked
+        stacked -= basis @ explained
+        if len(stacked) > stacked.shape[1]:
+            stacked = qr(stacked, mode="r")[0][: stacked.shape[1]]
+        shrunk = np.zeros(len(stretch))
+        if len(stretch):
+            left, values, right = svd(stacked[:, :-1], full_matrices=False)
+            shrunk = (values / (1 + values**2) * (stacked[:, -1] @ left)) @ right
+
+        coef = np.empty(len(ridge))
+        coef[~free] = stretch * shrunk
+        coef[free] = ((explained[:, -1] - explained[:, :-1] @ shrunk) / lengths) @ directions
+        return coef
 
 
 def _by_rows(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> Vector | None:
@@ -66,25 +89,10 @@ def _factorise_with(products: Matrix, added: Vector) -> bool:
     return accurate
 
 
-def _by_svd(X: Matrix, y: Vector, cost: Vector, ridge: Vector) -> Vector:
-    """Many times slower, but accurate for collinear columns and for any scales."""
-    root, free = np.sqrt(cost), ridge == 0
-    stretch = ridge[~free] ** -0.5
-    # With the unpenalised columns projected out and the rest stretched, the ridge is the identity.
-    stacked = root[:, None] * np.column_stack([X[:, ~free] * stretch, y])
-    unpenalised = root[:, None] * X[:, free]
-    explained = lstsq(unpenalised, stacked, cond=1e-12)[0]
-    stacked -= unpenalised @ explained
-    if len(stacked) > stacked.shape[1]:
-        stacked = qr(stacked, mode="r")[0][: stacked.shape[1]]
-    shrunk = np.zeros(len(stretch))
-    if len(stretch):
-        left, values, right = svd(stacked[:, :-1], full_matrices=False)
-        shrunk = (values / (1 + values**2) * (stacked[:, -1] @ left)) @ right
-
-    coef = np.empty(len(ridge))
-    coef[~free], coef[free] = stretch * shrunk, explained[:, -1] - explained[:, :-1] @ shrunk
-    return coef
+def _truncated_svd(X: Matrix) -> tuple[Matrix, Vector, Matrix]:
+    left, values, right = svd(X, full_matrices=False)
+    kept = values > 1e-12 * values.max(initial=0.0)
+    return left[:, kept], values[kept], right[kept]
 
 
 def least_squares(X: Matrix, y: Vector, weights: Vector) -> Vector:

@@ -81,7 +81,8 @@ def run(
     variance, slab, typical, kind = state
     bounds, order, coef = prior.bounds, factor.order, factor.work
     for sweep in range(len(trace.sigma)):
-        if prior.robust and sweep % sweeps_a_weighting == 0:
+        reweighted = prior.robust and sweep % sweeps_a_weighting == 0
+        if reweighted:
             variance, kind = draw_errors(
                 resid, counts, n, prior.errors, prior.noise_scale, variance, kind, rng
             )
@@ -94,9 +95,11 @@ def run(
             variance, variance / slab, typical, prior.wide_share, prior.wide_variance, signs
         )
         size = bounds[0]
-        for j in range(size):
-            square, score = border(rows, factor, j, j)
-            set_pivot(factor, j, square, score)
+        # The columns that are always in have no ridge, so only new weights change their part.
+        if reweighted or sweep == 0:
+            for j in range(size):
+                square, score = border(rows, factor, j, j)
+                set_pivot(factor, j, square, score)
         for group in range(len(included)):
             if included[group]:
                 size = _enter(

@@ -16,6 +16,7 @@ class Continuation(NativeSolver):
     """
 
     def __init__(self) -> None:
+        super().__init__()
         self._step = 0
         self._earlier: dict[int, tuple[Vector, Vector, LinearSolution]] = {}
 

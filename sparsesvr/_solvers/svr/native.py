@@ -9,6 +9,7 @@ import numpy as np
 from sparsesvr._arrays import Vector
 from sparsesvr._solvers.collinearity import idle_directions
 from sparsesvr._solvers.medians import tube_center
+from sparsesvr._solvers.remembered import Remembered
 from sparsesvr._solvers.solution import LinearSolution
 from sparsesvr._solvers.svr.active_set import active_set, kernel_active_set
 from sparsesvr._solvers.svr.band import Band
@@ -30,6 +31,9 @@ class NativeSolver:
     name = "native"
     precision = 0.0
 
+    def __init__(self) -> None:
+        self._idle_directions = Remembered(idle_directions)
+
     def solve(self, problem: SVRProblem, start: LinearSolution | None = None) -> LinearSolution:
         """The certified solution, or else the nearest to it that was found.
 
@@ -49,7 +53,7 @@ class NativeSolver:
         # The other columns are centred, so it takes two beside the intercept.
         if len(problem.ridge) - np.count_nonzero(problem.ridge) <= 2:
             return solution
-        if not (idle := idle_directions(problem.X[:, problem.unpenalised])).size:
+        if not (idle := self._idle_directions(problem.X[:, problem.unpenalised])).size:
             return solution
         coef, free = solution.coef.copy(), problem.unpenalised
         coef[free] -= idle @ (coef[free] @ idle)
