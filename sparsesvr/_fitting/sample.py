@@ -66,7 +66,8 @@ class Sample:
     @cached_property
     def y_spread(self) -> float:
         """Its spread, which outliers do not inflate."""
-        return robust_spread(self.y, self.weights)
+        used = self.weights > 0
+        return robust_spread(self.y[used], self.weights[used])
 
     @property
     def scales_response(self) -> bool:

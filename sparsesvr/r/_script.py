@@ -17,7 +17,6 @@ from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.regression.results import RegressionResults
 from sparsesvr._models.results import fit_of
-from sparsesvr._solvers.medians import robust_spread
 from sparsesvr.r import _code
 from sparsesvr.r._code import literal, vector
 
@@ -214,7 +213,7 @@ def _check(sample: Sample, fitted: Vector) -> dict[str, str]:
         "values": "fitted_values",
         "rows": vector((rows + 1).tolist()),
         "expected": vector(fitted[rows].tolist()),
-        "within": f"{_AGREEMENT * robust_spread(sample.y, sample.weights):.2g}",
+        "within": f"{_AGREEMENT * sample.y_spread:.2g}",
     }
 
 

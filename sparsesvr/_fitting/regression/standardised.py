@@ -10,7 +10,7 @@ from sparsesvr._arrays import Mask, Matrix, Vector, layout
 from sparsesvr._design import Scaling
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.collinearity import exactly_collinear
-from sparsesvr._solvers.medians import median, robust_spread
+from sparsesvr._solvers.medians import median
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ class Standardised:
         if sample.scales_response:
             y_mean, y_sd = of_y.center.item(), 1 / (of_y.factor.item() or 1)
         if response_scale == "mad":
-            response_scale = robust_spread(y, weights)
+            response_scale = sample.y_spread
         y_center, y_unit = median(y, weights), float(response_scale or y_sd)
         units = Units(columns, standard.center, y_center, y_unit, y_mean, y_sd)
         return cls(X, (y - y_center) / y_unit, weights, sample, units)
