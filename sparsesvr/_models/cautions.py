@@ -1,7 +1,9 @@
 """Warnings about the data, which a fit may well survive but the user should know of."""
 
 import numpy as np
+from scipy.linalg import norm
 
+from sparsesvr._arrays import Vector
 from sparsesvr._design import Scaling
 from sparsesvr._design.coding import Factor
 from sparsesvr._exceptions import LeverageWarning, warn, warn_unused
@@ -15,6 +17,9 @@ _FEW_ROWS, _FEW_BESIDE_OTHERS = 5, 0.25
 # Beside an error of so many spreads, a mean keeps few digits of the others. A spread below 1 may
 # itself be only rounding.
 _SWAMPING = 1e12
+# Standardised columns agree if a combination of them varies by less than this. Its slope is noise
+# within so many standard errors, and vast beyond so many of the response's spreads.
+_AGREEING, _ERRORS, _VAST = 1e-4, 4, 10
 
 
 def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
@@ -48,6 +53,31 @@ def warn_of_swamping_response(sample: Sample) -> None:
         warn(
             f"The response is {y[row]:.3g} in row {sample.design.y.index[row]}, so far out that "
             "rounding can hide the differences in error. If it is a code, mark it as missing."
+        )
+
+
+def warn_of_fitted_rounding(sample: Sample, coef: Vector) -> None:
+    """Name unpenalised columns that differ only by rounding, to which vast slopes were fitted.
+
+    A small difference that has a clear effect, as between a start and an end time, is data.
+    """
+    design, used = sample.design, sample.weights > 0
+    if len(free := np.flatnonzero(sample.free & design.features.scalable)) < 2:
+        return
+    X, weights = design.X[np.ix_(used, free)], sample.weights[used]
+    scaling, n = Scaling.of(X, weights, np.ones(len(free), dtype=bool)), weights.sum()
+    roots = np.sqrt(weights / n)
+    triangle = np.linalg.qr(roots[:, None] * scaling.apply(X), mode="r")
+    _, spreads, directions = np.linalg.svd(triangle, full_matrices=False)
+    slopes = directions @ (coef[1 + free] / scaling.factor)
+    error = norm(roots * (sample.y - coef[0] - design.X @ coef[1:])[used]) / np.sqrt(n)
+    idle = (spreads < _AGREEING) & (np.abs(slopes) * spreads < _ERRORS * error)
+    if (vast := free[np.abs(slopes[idle] @ directions[idle]) > _VAST * sample.y_spread]).size:
+        names = first_few([repr(design.features.names[j]) for j in vast], ", ")
+        warn(
+            f"The unpenalised {names} are almost exactly collinear, as when one is the rounded "
+            "sum of others. Their large slopes cancel, and mean nothing one by one. Leave one "
+            "out, or centre a variable before taking its powers."
         )
 
 
@@ -107,7 +137,7 @@ def warn_of_no_groups(sample: Sample) -> None:
         warn_unused({"group_factors": why})
 
 
-def first_few(found: list[str]) -> str:
+def first_few(found: list[str], separator: str = "; ") -> str:
     """A warning's findings, with the later ones only counted."""
     more = len(found) - _MOST_NAMED
-    return "; ".join(found[:_MOST_NAMED]) + (f" (and {more:,} more)" if more > 0 else "")
+    return separator.join(found[:_MOST_NAMED]) + (f" (and {more:,} more)" if more > 0 else "")

@@ -115,5 +115,6 @@ def test_a_sum_of_unpenalised_times_changes_no_prediction(family, span):
 def test_raw_powers_of_an_unpenalised_year_are_not_taken_for_rounding():
     year, y = np.arange(1980.0, 2030.0), np.random.default_rng(0).normal(size=50)
     powers = pd.DataFrame({f"x{k}": year**k for k in range(1, 5)})
-    fit = ss.SparseOLS(y, powers, unpenalized=list(powers)).fit()
+    with pytest.warns(UserWarning, match="centre a variable before taking its powers"):
+        fit = ss.SparseOLS(y, powers, unpenalized=list(powers)).fit()
     assert_allclose(fit.predict(), np.polynomial.Polynomial.fit(year, y, 4)(year), atol=1e-5)

@@ -222,6 +222,7 @@ class SparseModel(Model[Sample]):
             warn_unused({"scale": "an average's prior is on standardised columns"})
         fit = selection.average(self._checked_sample(spec, as_evidence=True), spec, n_jobs)
         warn_of_doubts(fit)
+        cautions.warn_of_fitted_rounding(fit.sample, fit.predictor.coef)
         results = AverageResults(self, fit)
         evidence.warn_of_dependent_rows(fit.sample, results.resid, results.selected)
         return results
@@ -409,6 +410,7 @@ class SparseModel(Model[Sample]):
         sample = self._sample_for(spec.leverage) if tuning else self._checked_sample(spec)
         fit = spec.fit(sample)
         warn_of_faults(fit, tuned=bool(tuning))
+        cautions.warn_of_fitted_rounding(sample, fit.predictor.coef)
         results = RegressionResults(self, fit, *tuning)
         if tuning:
             evidence.warn_of_dependent_rows(sample, results.resid, results.selected)
