@@ -92,6 +92,23 @@ def test_a_control_that_is_only_noisier_is_seldom_an_effect():
     assert mistaken <= 3
 
 
+def test_a_baseline_of_three_rows_warns_and_a_common_one_narrows_the_intervals():
+    data = trial(0, n_controls=3, shares=(1, 1, 1))
+    options = {"formula": "y ~ x0 + arm", "contrasts": "treatment", "unpenalized": "arm"}
+    with pytest.warns(ss.LeverageWarning, match="baseline level '0' of 'arm' has 3 rows"):
+        thin = ss.SparseOLS.from_formula(data=data, **options).average(n_draws=500)
+    data["arm"] = data["arm"].cat.reorder_categories([1, 0, 2, 3])
+    common = ss.SparseOLS.from_formula(data=data, **options).average(n_draws=500)
+    assert np.ptp(thin.conf_int().loc["arm2"]) > 3 * np.ptp(common.conf_int().loc["arm2"])
+
+
+def test_a_baseline_that_is_about_as_small_as_the_other_levels_draws_no_warning():
+    arm = np.repeat(list("abc"), [4, 7, 7])
+    data = {"arm": arm, "y": np.random.default_rng(0).normal(10 * (arm == "c"))}
+    fit = ss.SparseOLS.from_formula("y ~ arm", data, contrasts="treatment").select()
+    assert fit.params["armc"] == pytest.approx(10, abs=2)
+
+
 def design(*sizes):
     """The levels of each factor in a full factorial, whose last size is its replicates."""
     return np.indices(sizes).reshape(len(sizes), -1)[:-1]

@@ -121,6 +121,27 @@ def test_a_rare_levels_effect_does_not_make_the_tube_narrow(fit):
         fit(y, X)
 
 
+def found_effect(n, effect, noise):
+    """The share of the true difference between two groups that a plain fit finds."""
+    treated = np.arange(n) % 2 == 0
+    y = np.random.default_rng(0).normal(effect * treated, noise)
+    fit = ss.SparseSVR(y, pd.DataFrame({"treated": treated})).fit(penalty="none")
+    return np.ptp(fit.fittedvalues) / effect
+
+
+@pytest.mark.parametrize(("n", "effect", "noise"), [(200, 75, 15), (8, 16, 1)])
+def test_everyday_units_draw_it_once_the_cost_shrinks_an_effect(n, effect, noise):
+    with pytest.warns(UserWarning, match=f"{RAW}.*cost=1 "):
+        assert found_effect(n, effect, noise) < 0.9
+
+
+@pytest.mark.parametrize(
+    ("n", "effect", "noise"), [(200, 0.6, 0.15), (200, 1.5, 0.02), (200, 20, 3), (20, 5, 0.4)]
+)
+def test_everyday_units_that_leave_an_effect_whole_do_not(n, effect, noise):
+    assert found_effect(n, effect, noise) == pytest.approx(1, abs=0.15)
+
+
 def test_fits_that_the_units_do_not_harm_draw_no_warning(data):
     y, X = 1e5 * data[0], data[1]
     numeric = X.assign(h=X["h"].astype(float))
