@@ -58,6 +58,15 @@ def test_select_finds_a_wave_that_the_defaults_blur(wave):
     assert fit.tuning in " ".join(str(fit.summary()).split())
 
 
+def test_a_grid_that_ends_too_soon_warns_and_larger_costs_do_better():
+    x = np.linspace(0, 6, 60)
+    model = ss.KernelSVR(np.random.default_rng(0).normal(np.sin(x), 0.1), x)
+    with pytest.warns(UserWarning, match="default grid ends at cost=64.*Try larger"):
+        short = model.select(folds=5, gamma=0.06)
+    longer = model.select(folds=5, gamma=0.06, cost=[64, 1000])
+    assert np.std(longer.predict() - np.sin(x)) < np.std(short.predict() - np.sin(x)) / 2
+
+
 @pytest.mark.filterwarnings("ignore:The default grid ends")
 @pytest.mark.parametrize("unit", [1 / 64, 16])
 def test_the_default_gammas_follow_the_units_of_unscaled_columns(unit):

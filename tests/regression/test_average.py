@@ -371,6 +371,24 @@ def test_a_fit_that_is_exact_in_most_rows_says_that_it_ignores_the_others(verb, 
         getattr(model, verb)()
 
 
+def test_an_effect_that_is_lost_beside_a_huge_one_warns_and_an_offset_finds_it():
+    big, x, noise = np.random.default_rng(0).normal(size=(3, 200))
+    data = {"big": 1e7 * big, "x": x, "y": 1e7 * big + x + noise}
+    with pytest.warns(ss.ConvergenceWarning, match="Effects of that size cannot be seen"):
+        assert ss.SparseOLS.from_formula("y ~ big + x", data).average().inclusion["x"] < 0.5
+    average = ss.SparseOLS.from_formula("y ~ offset(big) + x", data).average()
+    assert average.params["x"] == pytest.approx(1, abs=0.3)
+
+
+def test_a_hundred_rows_are_enough_to_tell_that_intervals_miss_a_fifth():
+    rng, fifth = np.random.default_rng(0), np.arange(100) % 5 == 0
+    x, noise = rng.normal(size=(2, 100))
+    y = x + noise + fifth * rng.uniform(100, 300, 100)
+    with pytest.warns(UserWarning, match="outliers that lie beyond a 95% prediction interval"):
+        band = ss.SparseSVR(y, x).average(n_draws=500).predict_interval(x, level=0.95)
+    assert np.mean(y > band["upper"]) > 0.15
+
+
 def test_a_gross_response_changes_little(table, average):
     spoilt = table.assign(y=table["y"].mask(table.index == "row0", 1e12))
     params = ss.SparseSVR.from_formula("y ~ .", spoilt).average().params

@@ -112,6 +112,14 @@ def test_a_variable_dropped_only_for_its_units_is_named(huge_column):
         ss.SparseSVR.from_formula("y ~ .", huge_column, scale=False).fit()
 
 
+def test_so_is_one_whose_effect_is_small_beside_anothers_but_clear():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 200))
+    y, X = a + 0.02 * b + 0.01 * noise, np.column_stack([a, 1e6 * b])
+    with pytest.warns(UserWarning, match="'x2' was dropped only because"):
+        assert ss.SparseSVR(y, X, scale=False).fit(100, epsilon=0).selected == ["x1"]
+    assert ss.SparseSVR(y, X).fit(100, epsilon=0).params["x2"] == pytest.approx(2e-8, rel=0.2)
+
+
 def test_whole_numbers_may_be_floats_as_they_are_in_r(tiny):
     model = ss.SparseSVR.from_formula(M, tiny)
     assert model.fit(max_iter=1000.0).options["max_iter"] == 1000

@@ -311,6 +311,14 @@ def test_tuning_warns_of_copied_rows_unless_the_folds_keep_them_together(verb, d
     model.cross_validate(rows % 3, cost=1)
 
 
+def test_a_response_that_rounds_every_error_to_one_number_is_named(draw):
+    near, far = (ss.SparseSVR(draw.y.mask(draw.y.index == 0, v), draw.X) for v in (1e10, 1e20))
+    options = {"folds": 3, "cost": COSTS, "response_scale": "mad"}
+    assert near.cross_validate(**options).table["error"].nunique() > 1
+    with pytest.warns(UserWarning, match=r"The response is 1e\+20 in row 0"):
+        assert far.cross_validate(**options).table["error"].nunique() == 1
+
+
 @pytest.mark.parametrize("verb", ["fit_path", "cross_validate"])
 def test_a_tube_that_hides_an_effect_warns_and_a_narrower_one_finds_it(verb):
     rng = np.random.default_rng(0)
