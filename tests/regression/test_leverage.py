@@ -102,6 +102,14 @@ def test_every_model_names_a_gross_cell_once(family, verb):
     assert sum("The default grid ends" not in str(each.message) for each in caught) == 1
 
 
+def test_a_cell_that_flattens_the_rest_of_a_kernels_column_is_named():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    y = np.sin(2 * X[:, 0]) + X[:, 1]
+    clean, X[0, 0] = ss.KernelSVR(y, X).fit(), 60
+    with pytest.warns(ss.LeverageWarning, match="'x1' is 60 in row 0"):
+        assert ss.KernelSVR(y, X).fit().resid[1:].std() > 2 * clean.resid.std()
+
+
 @pytest.mark.parametrize("n_rows", [10, 30, 300])
 def test_rare_dummies_and_skewed_columns_are_no_gross_cells(n_rows, recwarn):
     rng = np.random.default_rng(0)
@@ -195,6 +203,16 @@ def test_one_large_value_of_a_rare_amount_does_not_make_its_ordinary_values_far(
     porch = np.concatenate([[500], np.arange(150, 250, 3), np.zeros(3000)])
     fit = ss.SparseSVR(np.sin(np.arange(len(porch))), porch).fit()
     assert fit.outliers().query("distance > 1").index.tolist() == [0]
+
+
+def test_a_row_set_aside_that_trebles_the_range_of_a_polynomial_warns():
+    x = np.linspace(10, 30, 200)
+    y = np.random.default_rng(0).normal(3 * np.sin(x / 2), 0.3)
+    data, formula = pd.DataFrame({"x": np.append(70, x[1:]), "y": y}), "y ~ poly(x, 5)"
+    with pytest.warns(ss.LeverageWarning, match="still stretch the range of 'x'"):
+        fit = ss.SparseSVR.from_formula(formula, data).fit(**RESIST)
+    again = ss.SparseSVR.from_formula(formula, data[1:]).fit(**RESIST)
+    assert np.std(fit.predict(data[1:]) - y[1:]) > 1.5 * again.resid.std()
 
 
 @pytest.mark.parametrize("term", ["poly(x, 2)", "ns(x, 4)"])
@@ -322,6 +340,15 @@ def test_so_is_an_unpenalised_level_of_next_to_no_weight():
     options = {"weights": np.where(site == "c", 0.1, 1), "unpenalized": "site"}
     with pytest.warns(UserWarning, match="the 3 rows with row 100's 'site' as 0.3[.]"):
         ss.SparseSVR.from_formula("y ~ x + site", data, **options).average(n_draws=250)
+
+
+def test_weights_that_treble_the_evidence_warn_that_noise_gains_by_it():
+    rng = np.random.default_rng(0)
+    y, X, weights = rng.normal(size=100), rng.normal(size=(100, 14)), rng.uniform(2, 4, 100)
+    with pytest.warns(UserWarning, match="weights count rows.*follow the noise"):
+        counted = ss.SparseOLS(y, X, weights=weights).average()
+    relative = ss.SparseOLS(y, X, weights=weights, weight_type="relative").average()
+    assert counted.inclusion.sum() > relative.inclusion.sum()
 
 
 def test_uneven_fractional_weights_warn_that_they_count_rows_and_relative_ones_select_no_noise():

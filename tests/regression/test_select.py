@@ -4,6 +4,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from known_effects import with_t
 from numpy.testing import assert_allclose
 
 import sparsesvr as ss
@@ -91,6 +92,14 @@ def test_whole_weights_on_many_columns_are_warned_of_as_copies_are():
     assert ss.SparseOLS(y, X, weights=weights, weight_type="relative").select().selected == ["x1"]
 
 
+def test_weights_that_quarter_the_evidence_warn_that_a_clear_effect_becomes_doubtful():
+    (y, X), weights = with_t(4), np.full(100, 0.25)
+    with pytest.warns(UserWarning, match="100 count as only 25,"):
+        counted = ss.SparseOLS(y, X, weights=weights).average()
+    relative = ss.SparseOLS(y, X, weights=weights, weight_type="relative").average()
+    assert counted.inclusion["x2"] < 0.85 < relative.inclusion["x2"]
+
+
 def test_a_chosen_variable_that_does_not_move_the_median_is_named():
     for rng in map(np.random.default_rng, range(6)):
         X = 1.0 * rng.integers(2, size=(300, 4))
@@ -98,6 +107,14 @@ def test_a_chosen_variable_that_does_not_move_the_median_is_named():
         with pytest.warns(ss.EmptyModelWarning, match="'x1' was chosen, but its slope is 0"):
             assert not ss.SparseSVR(y, X).select().selected
         assert "x1" in ss.SparseOLS(y, X).select().selected
+
+
+def test_so_is_one_that_moves_an_amount_which_is_mostly_zero():
+    rng, X = np.random.default_rng(0), np.arange(400) % 2
+    y = (rng.random(400) < 0.1 + 0.25 * X) * rng.uniform(1, 2, 400)
+    with pytest.warns(ss.EmptyModelWarning, match="'x1' was chosen, but its slope is 0"):
+        assert not ss.SparseSVR(y, X).select().selected
+    assert ss.SparseOLS(y, X).select().params["x1"] == pytest.approx(0.25 * 1.5, abs=0.2)
 
 
 def test_so_is_one_that_hardly_moves_it():
@@ -324,6 +341,15 @@ def test_a_code_for_missing_in_a_quarter_of_the_responses_hides_no_variable(code
     y[:80] = code
     with pytest.warns(ss.EmptyModelWarning, match=f"40% of the responses are exactly {code}"):
         ss.SparseSVR(y, X).select()
+
+
+@pytest.mark.parametrize(("n", "code"), [(200, 0), (25, -99)])
+def test_a_code_is_named_though_it_is_near_the_responses_or_in_few_rows(n, code):
+    ((X, e),) = normal_draws(n, 3, 1)
+    y = np.where(np.arange(n) % 5, 10 + X[:, 0] + e / 2, code)
+    with pytest.warns(UserWarning, match=f"20% of the responses are exactly {code},"):
+        fit = ss.SparseSVR(y, X).select()
+    assert fit.fittedvalues.mean() == pytest.approx(10 + X[:, 0].mean(), abs=0.7)
 
 
 @pytest.mark.filterwarnings("ignore:.*count as outliers")
