@@ -177,11 +177,25 @@ def column_names(terms: Sequence[CodedTerm]) -> tuple[str, ...]:
     )
 
 
-def require_distinct(names: Sequence[str]) -> None:
-    """Refuse names that would make two coefficients indistinguishable."""
+class ColumnName(str):
+    """A column's name that is some term's too, as 'Q12' is for level 2 of Q1 beside a Q12.
+
+    Wherever it is handed back, as in ``variables=fit.selected``, it means the column alone.
+    """
+
+    def __str__(self) -> str:
+        return self
+
+
+def distinct(names: Sequence[str], terms: Sequence[str]) -> Sequence[str]:
+    """The columns' names, refused if two are the same, and told apart from the terms'."""
     name, count = Counter([INTERCEPT, *names]).most_common(1)[0]
     if count > 1:
         raise ValueError(f"Two columns of the model would be named {name!r}. Rename one.")
+    shared = {term for name, term in zip(names, terms, strict=True) if name != term}
+    return (
+        tuple(ColumnName(name) if name in shared else name for name in names) if shared else names
+    )
 
 
 def choose(terms: Sequence[CodedTerm], needed: Mask) -> list[tuple[CodedTerm, Indices]]:

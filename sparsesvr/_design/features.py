@@ -12,7 +12,7 @@ import pandas as pd
 from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Matrix, Vector
 from sparsesvr._design import coding, interactions, matching, plain, tables, values
-from sparsesvr._design.coding import INTERCEPT, CodedTerm, Factor, Numeric
+from sparsesvr._design.coding import INTERCEPT, CodedTerm, ColumnName, Factor, Numeric
 from sparsesvr._design.values import Values
 from sparsesvr._design.variables import Variable, evaluate
 from sparsesvr._exceptions import warn
@@ -115,7 +115,7 @@ class Features:
         if not names:
             raise ValueError("The model has no predictors.")
         if not isinstance(names, tables.Numbered):
-            coding.require_distinct(names)
+            names = coding.distinct(names, terms)
         return cls(
             names,
             terms,
@@ -157,8 +157,15 @@ class Features:
         if (name := min(wanted - known, default=None)) is not None:
             hint = _checks.hint(name, known) or f" The first is {self.names[0]!r}."
             raise ValueError(f"{argument} names {name!r}, which is no variable of the model.{hint}")
-        pairs = zip(self.names, self.terms, strict=True)
-        return np.array([name in wanted or term in wanted for name, term in pairs])
+        whole = wanted.difference(names) | {n for n in names if not isinstance(n, ColumnName)}
+        pairs = list(zip(self.names, self.terms, strict=True))
+        for name, term in pairs:
+            if isinstance(name, ColumnName) and name in whole and term not in whole:
+                warn(
+                    f"{argument} names {name!r}, which is both a variable and a column of "
+                    f"{term!r}, and both are taken. To mean only one, rename a variable."
+                )
+        return np.array([name in wanted or term in whole for name, term in pairs])
 
     def encode(self, new: object, *, needed: Mask | None = None, unseen: str = "raise") -> Rows:
         """Code new rows, reading only the data that the ``needed`` columns are made from.

@@ -68,7 +68,9 @@ class AveragePredictor(LinearPredictor):
         by_term = pd.Series(self.inclusion)[optional].groupby(terms)
         if by_term.nunique().gt(1).any():
             return names.tolist()
-        return names.mask(optional & terms.map(by_term.size()).gt(1), terms).tolist()
+        joined = optional & terms.map(by_term.size()).gt(1)
+        # A column with the name of such a term would pass for a part of it.
+        return names.mask(joined | names.isin(terms[joined]), terms).tolist()
 
     def draws(self, columns: slice) -> Matrix:
         """The draws of some slopes, in the data's units."""

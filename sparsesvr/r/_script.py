@@ -3,6 +3,7 @@
 import os
 from importlib.metadata import version
 from importlib.resources import files
+from itertools import compress
 
 import numpy as np
 
@@ -175,8 +176,7 @@ def _arguments(fit: RegressionFit) -> dict[str, str]:
     elif start == "ols":
         arguments["start"] = literal(start)
     if (chosen := options["variables"]) is not None:
-        pairs = zip(features.names, features.terms, strict=True)
-        allowed = [name for name, term in pairs if name in chosen or term in chosen]
+        allowed = compress(features.names, features.find("variables", chosen))
         arguments["allowed"] = f"colnames(x) %in% {vector(allowed)}"
     if options["group_factors"]:
         arguments["groups"] = vector(features.terms)

@@ -21,7 +21,10 @@ choices <- function(fit) {
   if (!length(joined) || !all(shared)) {
     return(fit$names)
   }
-  replace(fit$names, joined, term_plan(fit)$terms[fit$assign[joined]])
+  labels <- term_plan(fit)$terms[fit$assign]
+  # A column with the name of such a term would pass for a part of it.
+  joined <- c(joined, which(fit$names %in% labels[joined]))
+  replace(fit$names, joined, labels[joined])
 }
 
 discoveries <- function(object, fdr = 0.1) {

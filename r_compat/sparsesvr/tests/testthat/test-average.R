@@ -94,3 +94,12 @@ test_that("a grouped factor counts once among the discoveries, and is one line o
   expect_equal(sort(dots(plot(fit))[[1]]$x), sort(unname(fit$inclusion[1:3])))
   expect_match(unlist(drawn(plot(fit, top = 2), "title")), "top 2 of 3", all = FALSE)
 })
+
+test_that("level 2 of Q1 is not taken for the factor Q12", {
+  set.seed(1)
+  rows <- data.frame(Q1 = factor(sample(2, 300, TRUE)), Q12 = factor(sample(5, 300, TRUE)))
+  rows$y <- 2 * (rows$Q1 == 2) + rnorm(300)
+  expect_identical(sparsesvr(y ~ ., rows, tune = TRUE, contrasts = "treatment")$selected, "Q12")
+  fit <- average.sparsesvr(y ~ ., rows, seed = 0, group_factors = TRUE, contrasts = "treatment")
+  expect_equal(sort(dots(plot(fit))[[1]]$x), sort(unname(fit$inclusion[1:2])))
+})
