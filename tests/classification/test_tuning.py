@@ -144,3 +144,12 @@ def test_a_ridge_that_is_still_too_strong_at_the_end_of_its_grid_warns():
     model = ss.NHSVM(X[:, 0] > 0.5, X / 3e5, scale=False)
     with pytest.warns(UserWarning, match="ends at c1=1e-08, .* smaller values of c1"):
         model.cross_validate()
+
+
+def test_of_candidates_that_miss_as_many_rows_the_first_is_chosen():
+    y = np.arange(30) % 2
+    for rng in np.random.default_rng(0).spawn(30):
+        X = rng.normal(size=(30, 6)) + np.outer(y, np.eye(6)[0])
+        # These weights round each sum in a way that depends on where the missed rows are.
+        cv = ss.NHSVM(y, X, weights=np.full(30, 1.1)).cross_validate(10)
+        assert cv.position("min") == (30 * cv.table["error"]).round().argmin()
