@@ -181,5 +181,7 @@ def _strata(design: Design) -> Iterator[tuple[str, Indices]]:
 
 
 def _has_many_columns(sample: Sample, n_distinct_rows: int) -> bool:
-    """Whether there are enough for copied rows to let noise through."""
-    return sample.design.X.shape[1] > min(_FEW_COLUMNS, n_distinct_rows / 2)
+    """Whether there are enough for copied rows to let noise through: fewer, the more copies."""
+    extra = max(sample.weights.sum() / n_distinct_rows, _MANY_COPIES) - 1
+    few = _FEW_COLUMNS * (_MANY_COPIES - 1) / extra
+    return bool(sample.design.X.shape[1] > min(few, n_distinct_rows / 2))

@@ -204,6 +204,7 @@ def test_copies_of_rounded_rows_seldom_pass_for_a_varying_spread(slope):
     assert sum(map(said_to_vary, np.random.default_rng(0).spawn(30))) < 3
 
 
+@pytest.mark.filterwarnings("ignore:weights count rows")
 def test_copies_of_rows_are_no_evidence_that_the_spread_varies():
     rng = np.random.default_rng(0)
     x, weights = rng.uniform(1, 10, 100), rng.integers(1, 20, 100)

@@ -66,6 +66,7 @@ def test_a_kernel_of_large_values_needs_no_higher_costs():
     assert cv.table["error"].min() < 100
 
 
+@pytest.mark.filterwarnings("ignore:weights count rows")
 def test_nor_do_large_counts(data):
     y, X = 1e3 * data[0], data[1]
     with pytest.warns(UserWarning, match="frequency table"):

@@ -49,6 +49,7 @@ def test_units_of_predictors_and_response(fit, seed):
     assert_allclose(other.predict(converted) / 1e7 - 50, original.fittedvalues, atol=1e-5)
 
 
+@pytest.mark.filterwarnings("ignore:Rows repeat", "ignore:weights count rows")
 @for_every_fit
 def test_whole_weights_are_repeated_rows(fit, seed):
     y, X, rng = draw(seed)

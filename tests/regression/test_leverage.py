@@ -351,6 +351,17 @@ def test_weights_that_treble_the_evidence_warn_that_noise_gains_by_it():
     assert counted.inclusion.sum() > relative.inclusion.sum()
 
 
+@pytest.mark.parametrize(("n_columns", "most"), [(12, 5), (5, 50)])
+def test_so_do_whole_weights_among_fewer_columns_the_larger_they_are(n_columns, most):
+    n_false = 0
+    for rng in np.random.default_rng(0).spawn(10):
+        y, X = rng.normal(size=100), rng.normal(size=(100, n_columns))
+        model = ss.SparseOLS(y + X[:, 0], X, weights=rng.integers(1, most + 1, 100))
+        with pytest.warns(UserWarning, match="weights count rows.*follow the noise"):
+            n_false += len(set(model.average().selected) - {"x1"})
+    assert n_false > 10
+
+
 def test_uneven_fractional_weights_warn_that_they_count_rows_and_relative_ones_select_no_noise():
     sizes = []
     for rng in map(np.random.default_rng, range(5)):
