@@ -112,8 +112,9 @@ def run(family: str, verb: str, given: Plain, options: Plain, probability: bool)
         if verb == "select" and name in _options(make, "fit"):
             raise ValueError(f"{name} is for fit(), and does not apply with select().")
         raise UnknownOptionError(name, _checks.hint(name, known))
-    if isinstance(options.get("start"), dict):
-        options["start"] = pd.Series(options["start"])
+    for name in ("start", "threshold"):
+        if isinstance(options.get(name), dict):
+            options[name] = pd.Series(options[name])
 
     design = _design(given)
     model = make(design.y, design, **{name: options.pop(name) for name in settings & {*options}})

@@ -16,7 +16,7 @@ import pandas as pd
 from sparsesvr import AverageResults, FittedClassifier, KernelSVRResults, RegressionResults, _files
 from sparsesvr._cli.numerals import is_number
 from sparsesvr._cli.reading import STDIN
-from sparsesvr._design.values import level_name
+from sparsesvr._design.values import level_name, make_unique
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._models.results import Results
 
@@ -127,7 +127,9 @@ def _inert(cell: Any) -> Any:
 def _plain(value: Any) -> Any:
     match value:
         case dict() | pd.Series() | pd.DataFrame():
-            return {level_name(key): _plain(item) for key, item in value.items()}
+            # A kernel's coefficients are labelled as the rows are, and those labels can repeat.
+            keys = make_unique(map(level_name, value.keys()))
+            return {key: _plain(item) for key, (_, item) in zip(keys, value.items(), strict=True)}
         case list() | tuple() | np.ndarray() | pd.Index():
             return [_plain(item) for item in value]
         case np.generic():

@@ -355,7 +355,7 @@ def _expanded(features: Features, frame: pd.DataFrame, kept: Mask) -> dict[str, 
     inputs = (
         n for part in parts if isinstance(part, coding.Numeric) for n in part.variable.columns
     )
-    read = {n: values.read_present(frame[n][kept], n) for n in inputs if n not in features.names}
+    read = {n: values.read_present(frame[n][kept], n) for n in inputs if n not in features.terms}
     return {
         name: np.asarray(given)
         for name, (given, present) in read.items()

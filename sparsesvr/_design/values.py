@@ -1,8 +1,9 @@
 """What a column holds (numbers, logicals, text or a factor), and when text is a mistake."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal, InvalidOperation
+from itertools import count
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -123,6 +124,19 @@ def factor_of(codes: NDArray[Any], names: Sequence[str], ordered: bool) -> pd.Ca
     return pd.Categorical.from_codes(
         np.append(merged, -1)[codes], pd.Index(levels, dtype=object), ordered
     )
+
+
+def make_unique(names: Iterable[str]) -> list[str]:
+    """As R's ``make.unique``: a name that comes again gets .1, .2, ... unless that is taken."""
+    given, suffixes = list(names), dict[str, Iterator[int]]()
+    taken = set(given)
+    for position, name in enumerate(given):
+        if name in suffixes:
+            numbered = (f"{name}.{k}" for k in suffixes[name])
+            given[position] = next(new for new in numbered if new not in taken)
+        else:
+            suffixes[name] = count(1)
+    return given
 
 
 def level_name(level: object) -> str:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks
 from sparsesvr._design import INTERCEPT, Features, Rows, Scaling
+from sparsesvr._design.values import make_unique
 from sparsesvr._predictor import labels
 from sparsesvr._predictor.basis import Basis, KernelBasis
 from sparsesvr._predictor.decisions import least_margins, probabilities, vote
@@ -222,4 +223,4 @@ class PlanesPredictor(Predictor):
 
 def pair_names(classes: pd.Series) -> list[str]:
     """As e1071 heads its decision values."""
-    return [f"{first}/{second}" for first, second in combinations(classes.tolist(), 2)]
+    return make_unique(f"{first}/{second}" for first, second in combinations(classes.tolist(), 2))

@@ -109,7 +109,9 @@ def _against_the_rest(fit: FittedClassifier, new: object, actual: object) -> Ite
         weights = fit_of(fit).sample.weights
         actual = fit.model.y if actual is None else actual
     elif actual is None:
-        table, response = tables.to_pandas(new), predictor_of(fit).features.response
+        table, features = tables.to_pandas(new), predictor_of(fit).features
+        if (response := features.response) in features.inputs:
+            raise ValueError(f"{response!r} is a predictor. Give the rows' classes as actual.")
         if not isinstance(table, pd.DataFrame | dict) or response not in table:
             raise ValueError(f"new has no column {response!r}. Give the rows' classes as actual.")
         actual = table[response]

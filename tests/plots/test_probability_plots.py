@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 from numpy.testing import assert_allclose
@@ -68,3 +69,10 @@ def test_twelve_classes_all_look_different():
     for plot in (plots.roc, plots.calibration, plots.planes):
         looks = {(to_hex(k.get_color()), k.get_marker(), k.get_ls()) for k in plot(fit).lines}
         assert len(looks) >= 12 + (plot is not plots.planes) + 10 * (plot is plots.roc)
+
+
+def test_a_predictor_named_y_is_not_taken_for_the_classes():
+    x, noise, coin = np.random.default_rng(0).normal(size=(3, 60))
+    X = pd.DataFrame({"x": x, "y": 1 * (coin > 0)})
+    with pytest.raises(ValueError, match="'y' is a predictor"):
+        plots.roc(ss.NHSVM(1 * (x + noise > 0), X).fit(), X)

@@ -35,6 +35,7 @@ def test_a_fits_own_names_mean_its_columns(survey):
     fit = pickle.loads(pickle.dumps(model.select()))
     assert_allclose(model.fit(**fit.options).params, fit.params)
     assert model.fit(penalty="none", variables=fit.selected).selected == fit.selected == ["Q12"]
+    assert model.fit(penalty="none", variables=model.average().discoveries()).selected == ["Q12"]
     assert 'allowed = colnames(x) %in% c("Q12")' in r.script(fit)
 
 
@@ -55,3 +56,11 @@ def test_each_grouped_factor_has_its_own_bar(survey):
     model = ss.SparseOLS.from_formula("y ~ .", data, contrasts="treatment")
     ax = plots.inclusion(model.average(group_factors=True))
     assert sorted(label.get_text() for label in ax.get_yticklabels()) == ["Q1", "Q12", "Q2"]
+
+
+def test_a_levels_column_does_not_hide_the_input_of_a_polynomial(survey):
+    x = np.random.default_rng(1).normal(size=300)
+    data = survey.assign(y=survey["y"] + 2 * x, Q12=np.append(99, x[1:]))
+    with pytest.warns(ss.LeverageWarning, match="stretch the range of 'Q12'"):
+        fit = ss.SparseSVR.from_formula("y ~ Q1 + poly(Q12, 2)", data).select(leverage="resist")
+    assert fit.set_aside.tolist() == [0]

@@ -68,6 +68,9 @@ choose_rows <- function(frame, weights, subset) {
     frame[["(weights)"]] <- as.vector(as_plain_numbers(weights))
   }
   frame <- with_plain_numbers(frame)
+  # Without `data`, the rows take the response's names, which can repeat or be missing.
+  labels <- attr(frame, "row.names")
+  if (anyDuplicated(labels) || anyNA(labels)) rownames(frame) <- make.unique(paste(labels))
   if (is.logical(subset) && nrow(frame) %% max(length(subset), 1) != 0) {
     refuse("The data have %d rows, but subset has %d values.", nrow(frame), length(subset))
   }
@@ -131,7 +134,8 @@ expanded_inputs <- function(design, inputs, rows) {
   if (!is.null(coding$terms)) {
     names <- unlist(lapply(formula_variables(coding$terms)[names], all.vars))
   }
-  inputs <- Filter(is.numeric, inputs[setdiff(names, colnames(design$x))])
+  plain <- design$labels[design$labels == colnames(design$x)]
+  inputs <- Filter(is.numeric, inputs[setdiff(names, plain)])
   x <- do.call(cbind, c(list(design$x[, 0]), Map(function(input, name) {
     as_block(take_rows(as_plain_numbers(input), rows), name)
   }, unname(inputs), names(inputs))))

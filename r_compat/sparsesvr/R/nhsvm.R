@@ -40,7 +40,7 @@ name_planes <- function(fit, x) {
   names(fit$worst_case_accuracy) <- fit$classes
   if (!is.null(fit$eta)) names(fit$eta) <- fit$classes
   planes <- vapply(fit$duels, function(pair) fit$classes[pair$classes], character(2))
-  names(fit$duels) <- paste(planes[1, ], planes[2, ], sep = "/")
+  names(fit$duels) <- make.unique(paste(planes[1, ], planes[2, ], sep = "/"))
   if (length(planes) > 2) planes <- paste0(rep(names(fit$duels), each = 2), ": ", planes)
   rows <- if (length(fit$centre_rows)) rownames(x)[fit$centre_rows] else colnames(x)
   rows <- c("(Intercept)", rows)

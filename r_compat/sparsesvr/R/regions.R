@@ -118,7 +118,8 @@ plot_decisions <- function(fit, pair, ...) {
   }
   counted <- row_weights(fit) > 0
   values <- fit$decision.values[counted, pair, drop = FALSE]
-  groups <- split(values, fit$y[counted])[fit$classes[fit$duels[[pair]]$classes]]
+  groups <- split(values, fit$y[counted])
+  groups <- groups[match(fit$classes[fit$duels[[pair]]$classes], names(groups))]
   defaults <- list(
     xlab = paste("Decision value,", colnames(values)), ylab = "Actual class",
     xlim = range(groups, 0), ylim = c(0.5, 2.5), yaxt = "n", type = "n"

@@ -44,7 +44,8 @@ nhsvm(formula, data = NULL, ..., x, y, method = "cone", tune = FALSE,
     package's own extension.}
   \item{\code{class_weight}}{What it costs to misclassify a row of each class, in level order or by
     name, or \code{"balanced"}.}
-  \item{\code{threshold = 0}}{The margin above which the first of two classes is chosen.}
+  \item{\code{threshold = 0}}{The margin above which the first of two classes is chosen: one
+    number, or one for each pair of classes, in their order or under their names.}
   \item{\code{solver = "dnpc"}, \code{tol = 1e-6}, \code{max_iter}}{How to solve a fit that is not
     tuned.}
   }}

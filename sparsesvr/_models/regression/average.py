@@ -76,7 +76,7 @@ class FittedAverage(FittedRegression):
         # The list may not end among columns that come and go together.
         allowed[:-1] &= (terms[:-1] != terms[1:]) | (inclusion[:-1] != inclusion[1:])
         count = np.flatnonzero(allowed).max(initial=-1) + 1
-        return self.inclusion.index[ranked[:count]].tolist()
+        return [predictor.features.names[j] for j in ranked[:count].tolist()]
 
     def conf_int(self, *, level: float = 0.95) -> pd.DataFrame:
         """Give a credible interval for each coefficient, which allows for the choice of variables.
