@@ -184,6 +184,7 @@ class ColumnName(str):
     """
 
     def __str__(self) -> str:
+        # The check of an option passes its names through str(), which must keep this kind.
         return self
 
 
@@ -192,10 +193,10 @@ def distinct(names: Sequence[str], terms: Sequence[str]) -> Sequence[str]:
     name, count = Counter([INTERCEPT, *names]).most_common(1)[0]
     if count > 1:
         raise ValueError(f"Two columns of the model would be named {name!r}. Rename one.")
+    if terms is names:
+        return names
     shared = {term for name, term in zip(names, terms, strict=True) if name != term}
-    return (
-        tuple(ColumnName(name) if name in shared else name for name in names) if shared else names
-    )
+    return tuple(ColumnName(name) if name in shared else name for name in names)
 
 
 def choose(terms: Sequence[CodedTerm], needed: Mask) -> list[tuple[CodedTerm, Indices]]:

@@ -198,7 +198,7 @@ class Design:
         weights: object = None,
     ) -> Self:
         """Take a complete matrix that R has coded, with R's account of its columns."""
-        names = coding.distinct(tuple(names), terms)
+        names = coding.distinct(names, terms)
         design = cls.from_arrays(y, X, weights=weights, missing="raise")
         described = replace(
             design.features,

@@ -157,6 +157,7 @@ class Features:
         if (name := min(wanted - known, default=None)) is not None:
             hint = _checks.hint(name, known) or f" The first is {self.names[0]!r}."
             raise ValueError(f"{argument} names {name!r}, which is no variable of the model.{hint}")
+        # These can stand for a term: the names taken by position, and those that were typed.
         whole = wanted.difference(names) | {n for n in names if not isinstance(n, ColumnName)}
         pairs = list(zip(self.names, self.terms, strict=True))
         for name, term in pairs:

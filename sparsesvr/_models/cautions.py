@@ -8,6 +8,7 @@ from sparsesvr._design import Scaling
 from sparsesvr._design.coding import Factor
 from sparsesvr._exceptions import LeverageWarning, warn, warn_unused
 from sparsesvr._fitting.sample import Sample
+from sparsesvr._solvers.collinearity import principal_axes
 from sparsesvr._solvers.distances import dominant_cells
 from sparsesvr._solvers.medians import median
 
@@ -67,8 +68,7 @@ def warn_of_fitted_rounding(sample: Sample, coef: Vector) -> None:
     X, weights = design.X[np.ix_(used, free)], sample.weights[used]
     scaling, n = Scaling.of(X, weights, np.ones(len(free), dtype=bool)), weights.sum()
     roots = np.sqrt(weights / n)
-    triangle = np.linalg.qr(roots[:, None] * scaling.apply(X), mode="r")
-    _, spreads, directions = np.linalg.svd(triangle, full_matrices=False)
+    spreads, directions = principal_axes(roots[:, None] * scaling.apply(X))
     slopes = directions @ (coef[1 + free] / scaling.factor)
     error = norm(roots * (sample.y - coef[0] - design.X @ coef[1:])[used]) / np.sqrt(n)
     idle = (spreads < _AGREEING) & (np.abs(slopes) * spreads < _ERRORS * error)

@@ -23,6 +23,11 @@ def rank(X: Matrix) -> int:
     return int(np.linalg.matrix_rank(X.T @ X, hermitian=True))
 
 
+def principal_axes(X: Matrix) -> tuple[Vector, Matrix]:
+    """The singular values and right vectors, without the left ones, which are as large as ``X``."""
+    return np.linalg.svd(np.linalg.qr(X, mode="r"), full_matrices=False)[1:]
+
+
 def idle_directions(X: Matrix) -> Matrix:
     """An orthonormal basis of the vectors that ``X`` sends to zero, whatever its columns' units."""
     sizes = np.abs(X).max(axis=0)
@@ -46,7 +51,7 @@ def exactly_collinear(X: Matrix, centers: Vector) -> Matrix:
     n_idle = np.count_nonzero(svdvals(relative) < RESOLUTION * np.sqrt(len(X)))
     if not n_idle:
         return X
-    directions = np.linalg.svd(np.linalg.qr(centred / spreads, mode="r"), full_matrices=False)[2]
+    _, directions = principal_axes(centred / spreads)
     idle = directions[-n_idle:]
     # Unlike BLAS, this treats every row alike, so copies of a row stay copies.
     errors = np.einsum("ij,kj->ik", centred, idle / spreads)

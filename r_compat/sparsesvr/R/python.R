@@ -111,8 +111,9 @@ as_option <- function(value, name) {
   if (!is.atomic(value)) refuse("%s must be a vector, not a %s.", name, class(value)[1])
   if (anyNA(value)) refuse("%s must not be NA.", name)
   if (name == "scale") check_flag(value, name)
-  by_name <- name %in% c("start", "eta", "class_weight") ||
-    name == "threshold" && length(unique(names(value))) == max(length(value), 2)
+  # One threshold serves every pair, whatever name a function such as quantile() left on it.
+  of_pairs <- name == "threshold" && length(value) > 1 && !anyDuplicated(names(value))
+  by_name <- of_pairs || name %in% c("start", "eta", "class_weight")
   value <- stats::setNames(as.vector(as_plain_numbers(value)), if (by_name) names(value))
   if (length(value) == 1 && is.null(names(value))) value else as.list(value)
 }
