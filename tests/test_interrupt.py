@@ -63,6 +63,31 @@ threading.Timer(0.3, print, ["working"], {"flush": True}).start()
 model.average(n_draws=10**9, n_jobs=N_JOBS)
 """
 
+# A Ctrl-C is raised when Python code next runs, as it does inside numba's conversions.
+AT_EVERY_CONVERSION = """
+import sys
+import sparsesvr as ss
+from sparsesvr._solvers.compiled import _Compiled
+
+draw = ss.datasets.simulate("I", seed=0)
+(model := ss.SparseSVR(draw.y, draw.X)).select()
+tried = set()
+
+def interrupt_once(frame, event, _):
+    if event == "call" and frame.f_back.f_code is _Compiled.__call__.__code__:
+        if (site := (frame.f_back.f_locals["self"], frame.f_code)) not in tried:
+            tried.add(site)
+            raise KeyboardInterrupt
+
+while True:
+    sys.setprofile(interrupt_once)
+    try:
+        print(*model.select().selected)
+        break
+    except KeyboardInterrupt:
+        print("interrupted")
+"""
+
 
 def interrupt(script, n_workers, send):
     """The exit status and stderr, once every process that shares the pipes has ended."""
@@ -108,3 +133,9 @@ def test_ctrl_c_stops_chains_in_the_main_thread_and_in_others(n_jobs):
     status, errors = interrupt(ENDLESS_CHAINS.replace("N_JOBS", n_jobs), 1, os.kill)
     assert status == -signal.SIGINT
     assert "KeyboardInterrupt" in errors
+
+
+def test_ctrl_c_on_the_way_into_or_out_of_compiled_code_leaves_python_running():
+    printed = subprocess.check_output([sys.executable, "-c", AT_EVERY_CONVERSION], text=True)
+    *before, last = printed.splitlines()
+    assert (set(before), last) == ({"interrupted"}, "x1 x2")

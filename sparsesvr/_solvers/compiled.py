@@ -12,7 +12,7 @@ from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
-from sparsesvr._solvers.fortran import Routine
+from sparsesvr._solvers.foreign import Intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OURS: set[Callable[..., Any]] = set()
@@ -24,7 +24,8 @@ def compiled(function: Function) -> Function:
     Ctrl-C waits for it to return, so a call should do about a second's work at most. Each kind of
     argument (C or Fortran order, read-only or not) is compiled anew, so always pass the same kind.
     Between compiled functions a literal counts as a kind of its own, unless it is ``np.intp(0)``.
-    Return no named tuple to Python: numba crashes if it meets a Ctrl-C while building one.
+    numba crashes if it meets a Ctrl-C while it builds a named tuple or unpacks a random generator,
+    so return no named tuple to Python, and pass a generator as ``foreign.addresses_of`` gives it.
     """
     return cast(Function, update_wrapper(_Compiled(function), function))
 
@@ -88,9 +89,9 @@ class _Compiled:
         for used in map(self._function.__globals__.get, self._function.__code__.co_names):
             if isinstance(used, _Compiled) and used is not self:
                 digest.update(used.fingerprint.encode())
-            elif isinstance(used, Routine):
+            elif isinstance(used, Intrinsic):
                 # Asking for its symbol links it, which code loaded from the cache needs too.
-                digest.update(used.symbol.encode() + Path(inspect.getfile(Routine)).read_bytes())
+                digest.update(used.symbol.encode() + Path(inspect.getfile(Intrinsic)).read_bytes())
             elif isinstance(used, int | float):
                 digest.update(repr(used).encode())
         return digest.hexdigest()[:12]

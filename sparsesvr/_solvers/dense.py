@@ -10,7 +10,7 @@ import numpy as np
 
 from sparsesvr._arrays import Matrix, Vector
 from sparsesvr._solvers.compiled import compiled
-from sparsesvr._solvers.fortran import Routine
+from sparsesvr._solvers.foreign import Routine
 
 _dgemv, _dsyrk, _dtrsv, _dtrsm = map(Routine, ["dgemv", "dsyrk", "dtrsv", "dtrsm"])
 _dpotrf, _dgeqrf = Routine("dpotrf"), Routine("dgeqrf")

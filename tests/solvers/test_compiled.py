@@ -10,7 +10,9 @@ import sys
 import numpy as np
 import pytest
 
+from sparsesvr._solvers.compiled import compiled
 from sparsesvr._solvers.dense import times
+from sparsesvr._solvers.foreign import addresses_of, generator_at
 
 HEADER = "from sparsesvr._solvers.compiled import compiled\n"
 CALLEE = HEADER + "@compiled\ndef callee():\n    return {}\n"
@@ -89,3 +91,17 @@ def test_ctrl_c_in_compiled_code_is_always_a_keyboard_interrupt():
                 interrupted()
     finally:
         signal.signal(signal.SIGALRM, usual)
+
+
+@compiled
+def some_draws(generator):
+    rng = generator_at(generator)
+    return rng.random(), rng.standard_normal(), rng.standard_gamma(2.5), rng.integers(0, 1000)
+
+
+def test_a_generator_passed_by_address_goes_on_with_numpys_own_numbers():
+    ours, numpys = np.random.default_rng(3), np.random.default_rng(3)
+    for _ in range(3):
+        expected = numpys.random(), numpys.standard_normal(), numpys.standard_gamma(2.5)
+        assert some_draws(addresses_of(ours)) == pytest.approx((*expected, numpys.integers(1000)))
+        assert ours.random() == numpys.random()

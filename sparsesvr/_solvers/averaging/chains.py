@@ -15,6 +15,7 @@ from sparsesvr._solvers.averaging.problem import Problem
 from sparsesvr._solvers.averaging.screening import confined_effects, screen
 from sparsesvr._solvers.averaging.weights import settle_errors
 from sparsesvr._solvers.dense import row_products
+from sparsesvr._solvers.foreign import addresses_of
 
 # Each start's most columns, as a share of the rows, and the shrinkage that picks them.
 _STARTS = [(0.3, 1.0), (0.15, 1.5), (0.0, 1.0), (0.05, 1.0)]
@@ -113,7 +114,7 @@ class Sampler:
                 state,
                 trace,
                 stride,
-                chain.rng,
+                addresses_of(chain.rng),
             )
             state = sweep.State(*last)
         block = Block(
@@ -148,4 +149,6 @@ class Sampler:
         variance = max(float(width), 1e-3) ** 2
         if not prior.robust:
             return variance, kind
-        return settle_errors(resid, counts, n, prior.errors, prior.noise_scale, variance, kind, rng)
+        return settle_errors(
+            resid, counts, n, prior.errors, prior.noise_scale, variance, kind, addresses_of(rng)
+        )

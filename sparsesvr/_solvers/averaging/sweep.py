@@ -29,6 +29,7 @@ from sparsesvr._solvers.averaging.slab import (
 from sparsesvr._solvers.averaging.weights import LEAST_VARIANCE, draw_errors, draw_weights
 from sparsesvr._solvers.compiled import compiled
 from sparsesvr._solvers.dense import row_products
+from sparsesvr._solvers.foreign import generator_at
 
 # An excluded column is tried this many times as often as its score and best sign would let it in,
 _EAGERNESS = 8.0
@@ -72,12 +73,13 @@ def run(
     state: State,
     trace: Trace,
     sweeps_a_weighting: int,
-    rng: Generator,
+    generator: tuple[int, ...],
 ) -> tuple[float, float, float, int]:
     """Fill ``trace``, and return the last sweep's state.
 
     ``included``, ``signs`` and ``resid`` are left as that sweep left them.
     """
+    rng = generator_at(generator)
     variance, slab, typical, kind = state
     bounds, order, coef = prior.bounds, factor.order, factor.work
     for sweep in range(len(trace.sigma)):

@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from sparsesvr._arrays import Matrix, Vector
 from sparsesvr._solvers.compiled import compiled
+from sparsesvr._solvers.foreign import generator_at
 
 # Added to each squared residual, so that an exact fit keeps a variance above rounding error.
 LEAST_VARIANCE = 1e-12
@@ -59,9 +60,10 @@ def settle_errors(
     prior_scale: float,
     variance: float,
     kind: int,
-    rng: Generator,
+    generator: tuple[int, ...],
 ) -> tuple[float, int]:
     """Enough steps to forget where they began."""
+    rng = generator_at(generator)
     for _ in range(20):
         variance, kind = draw_errors(resid, counts, n, table, prior_scale, variance, kind, rng)
     return variance, kind
