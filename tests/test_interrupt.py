@@ -74,7 +74,7 @@ draw = ss.datasets.simulate("I", seed=0)
 tried = set()
 
 def interrupt_once(frame, event, _):
-    if event == "call" and frame.f_back.f_code is _Compiled.__call__.__code__:
+    if event == "call" and frame.f_back and frame.f_back.f_code is _Compiled.__call__.__code__:
         if (site := (frame.f_back.f_locals["self"], frame.f_code)) not in tried:
             tried.add(site)
             raise KeyboardInterrupt
