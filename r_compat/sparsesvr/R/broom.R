@@ -126,8 +126,9 @@ new_response <- function(fit, newdata) {
   kept <- c(fit$beside, kept_objects(fit$terms))
   constants <- Filter(function(x) is.function(x) || (is.atomic(x) && length(x) == 1), kept)
   if (all(all.vars(code) %in% c(given, names(constants)))) {
-    newdata <- with_plain_numbers(as_table(newdata, "newdata"), given)
-    as.vector(try_in(code, newdata, list2env(as.list(constants), parent = environment(fit$terms))))
+    newdata <- with_trained_units(with_plain_numbers(as_table(newdata, "newdata")[given]), fit)
+    scope <- list2env(as.list(constants), parent = environment(fit$terms))
+    as.vector(with_plain_na(try_in(code, newdata, scope)))
   }
 }
 
@@ -138,15 +139,19 @@ augment_with <- function(fit, data, newdata, columns) {
   as_tibble(c(as.list(table)[!names(table) %in% names(columns)], columns))
 }
 
-# Where a table's rows are among the fitted ones: by position, or by name if only that agrees.
+# Where a table's rows are among the fitted ones: by position, by name, or by position among those
+# that were omitted too, whichever first agrees.
 fitted_rows <- function(fit, table) {
   fitted <- names(fit$fitted.values)
   ways <- list(seq_len(nrow(table)), match(rownames(table), fitted))
+  if (length(fit$na.action) && nrow(table) == length(fitted) + length(fit$na.action)) {
+    ways[[3]] <- match(seq_len(nrow(table)), seq_len(nrow(table))[-fit$na.action])
+  }
   ways <- Filter(function(rows) sum(!is.na(rows)) == length(fit$fitted.values), ways)
   if (!length(ways)) refuse("data must hold the rows that were fitted. For others, use newdata.")
   shared <- with_plain_numbers(table[intersect(names(fit$model), names(table))])
-  # Where every variable is transformed, only the response is left to tell the rows by.
-  if (length(fit$model) && !length(shared)) {
+  # The plain columns may be few and tied, so a transformed response must agree too.
+  if (length(fit$model) && !names(fit$model)[1] %in% names(shared)) {
     y <- new_response(fit, table)
     if (all(fit$model[[1]] %in% y)) shared[[names(fit$model)[1]]] <- y
   }

@@ -1,7 +1,8 @@
 # A model list for caret::train().
 
-caret_sparsesvr <- function(model = "sparsesvr") {
+caret_sparsesvr <- function(model = "sparsesvr", unseen = "raise") {
   model <- check_choice(model, "model", names(caret_grids))
+  unseen <- check_unseen(unseen)
   grid <- caret_grids[[model]]
   parameters <- names(grid(1, 1))
   # caret passes every argument by name, so the names below are its own.
@@ -20,15 +21,26 @@ caret_sparsesvr <- function(model = "sparsesvr") {
       do.call(model, c(alist(x = x, y = y, weights = wts), param, list(...)))
     },
     predict = function(modelFit, newdata, submodels = NULL) { # nolint: object_name_linter.
-      unname(predict(modelFit, newdata))
+      unname(predict(modelFit, newdata, unseen = unseen))
     },
     prob = function(modelFit, newdata, submodels = NULL) { # nolint: object_name_linter.
-      as.data.frame(for_every_level(predict(modelFit, newdata, type = "prob"), modelFit$levels))
+      probabilities <- predict(modelFit, newdata, type = "prob", unseen = unseen)
+      as.data.frame(for_every_level(probabilities, modelFit$levels))
     },
+    varImp = if (model == "sparsesvr") function(object, ...) importance(object),
     predictors = function(x, ...) x$selected %||% x$names,
     levels = function(x) x$levels,
     sort = function(x) x[order(x[[parameters[1]]], decreasing = model == "nhsvm"), , drop = FALSE]
   )
+}
+
+# The standard deviation of each term's part in the fitted values, which no unit or coding changes.
+importance <- function(fit) {
+  parts <- rowsum(t(matrix_of_fit(fit)[, -1, drop = FALSE]) * coef(fit)[-1], fit$assign)
+  spreads <- apply(parts, 1, function(part) {
+    sqrt(drop(stats::cov.wt(cbind(part), row_weights(fit), method = "ML")$cov))
+  })
+  data.frame(Overall = spreads, row.names = term_plan(fit)$terms)
 }
 
 # Each model's tuning parameters, at shares of their usual ranges. The first orders the fits from

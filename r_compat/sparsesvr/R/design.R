@@ -51,11 +51,13 @@ read_xy <- function(x, y) {
     refuse("x contains the response, as '%s'. Leave that column out.", name)
   }
   response <- stats::setNames(list(y), make.unique(c(columns, "y"))[length(columns) + 1])
+  coding <- list(columns = columns, named = named, first_in_full = FALSE)
+  coding$measures <- measures_among(as.list(frame))
   list(
     frame = new_table(c(response, frame), frame),
     inputs = as.list(frame),
     swept = columns,
-    coding = list(columns = columns, named = named, first_in_full = FALSE)
+    coding = coding
   )
 }
 
@@ -86,7 +88,7 @@ complete_rows <- function(frame, omit) {
   # R's own is slow on a wide table, even with nothing to omit.
   complete <- if (identical(omit, stats::na.omit) && !anyNA(frame)) frame else omit(frame)
   if (nrow(complete) < 2) {
-    absent <- vapply(frame, function(column) sum(!stats::complete.cases(column)), 0)
+    absent <- vapply(frame, function(x) sum(!stats::complete.cases(with_plain_na(x))), 0)
     cause <- sprintf(" '%s' is missing in %d rows.", names(absent), absent)[which.max(absent)]
     refuse(
       "A fit needs at least 2 complete rows, but the data have %d.%s",

@@ -23,6 +23,7 @@ read_formula <- function(formula, data, call, caller) {
     if (forwarded) eval(code, caller) else eval(code, data, environment(formula))
   }
   coding <- remember_terms(frame, inputs, data)
+  coding$measures <- measures_among(c(inputs, data[intersect(all.vars(formula[[2]]), names(data))]))
   written <- call("c", attr(terms, "variables"), call$weights, call$subset)
   known <- c(names(data), names(inputs), names(kept_objects(coding$terms)))
   beside <- small_objects(written, known, environment(formula), nrow(frame))

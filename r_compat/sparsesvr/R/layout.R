@@ -1,10 +1,11 @@
 # A fit is a list of plain R data: its call, Python's results, and the coding of its columns.
 
 # A release that changes the layout raises this number and converts the earlier ones in open_fit().
-# Layouts 2 and 3 lack only fields that may be NULL. Layout 3 brought `cells` and an average's
+# Layouts 2 to 4 lack only fields that may be NULL. Layout 3 brought `cells` and an average's
 # `spread`. Layout 4 brought `beside`, the user's objects that a call needs and predicting does not,
-# and `windows`, the `entangled` terms that new rows can give all the same.
-layout_version <- 4L
+# and `windows`, the `entangled` terms that new rows can give all the same. Layout 5 brought
+# `measures`, the class and units of each input that is a date, a time or a quantity.
+layout_version <- 5L
 
 new_fit <- function(fields, design, class) {
   if (!is.null(fields$tuning_table)) fields$tuning_table <- list2DF(fields$tuning_table)

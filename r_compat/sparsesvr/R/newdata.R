@@ -13,7 +13,7 @@ given_rows <- function(newdata, newx) {
 # The `needed` columns as `x`, and the `offset`, which is NA in a row that cannot be predicted.
 # `averaged` says whether any row has an unseen level or cell, and was coded all the same.
 new_rows <- function(fit, newdata, needed = TRUE, unseen = "raise") {
-  unseen <- check_choice(unseen, "unseen", c("raise", "missing", "average"))
+  unseen <- check_unseen(unseen)
   needed <- rep_len(needed, length(fit$names))
   plan <- term_plan(fit)
   chosen <- if (is.null(fit$assign)) seq_along(plan$uses) else unique(fit$assign[needed])
@@ -21,6 +21,7 @@ new_rows <- function(fit, newdata, needed = TRUE, unseen = "raise") {
   used <- unique(c(unlist(plan$uses[chosen]), plan$offsets))
 
   frame <- read_variables(fit, newdata, used)
+  frame <- new_table(lapply(frame, with_plain_na), frame)
   # Among the rows that were fitted, a level or a cell without weight is no news.
   if (is.null(newdata)) fit[c("shares", "cells")] <- NULL
   complete <- if (length(frame)) stats::complete.cases(frame) else rep(TRUE, nrow(frame))
@@ -63,7 +64,7 @@ read_variables <- function(fit, newdata, used) {
     if (!is_matrix(newdata)) newdata <- as_table(newdata, "newx")
     at <- find_columns(newdata, fit$columns, fit$named, used)
     frame <- as_table(newdata[, at, drop = FALSE], "newx")
-    return(with_plain_numbers(stats::setNames(frame, fit$columns[used])))
+    return(with_trained_units(with_plain_numbers(stats::setNames(frame, fit$columns[used])), fit))
   }
   variables <- formula_variables(fit$terms)[used]
   columns <- intersect(unlist(lapply(variables, all.vars)), fit$columns)
@@ -79,6 +80,7 @@ read_variables <- function(fit, newdata, used) {
   # A column must not hide a constant of the formula, but get() may need one that it does not name.
   hiding <- setdiff(all.names(as.expression(variables)), c(columns, fit$replaceable))
   newdata <- with_plain_numbers(newdata[!names(newdata) %in% hiding], columns)
+  newdata[columns] <- with_trained_units(newdata[columns], fit)
   categories <- fit$categories[intersect(columns, names(fit$categories))]
   newdata[names(categories)] <- Map(as_trained, newdata[names(categories)], categories)
   if (!nrow(newdata)) variables[] <- list(numeric())

@@ -45,6 +45,11 @@ register_mode <- function(model, mode, fitter, defaults) {
     interface = "formula", protect = c("formula", "data", "weights"),
     func = c(pkg = "sparsesvr", fun = fitter), defaults = defaults
   ))
+  # The only type of prediction to which parsnip passes options, such as `unseen`.
+  parsnip::set_pred(model, mode, "sparsesvr", "raw", list(
+    pre = NULL, post = NULL, func = c(fun = "predict"),
+    args = list(object = quote(object$fit), newdata = quote(new_data))
+  ))
   parsnip::set_encoding(model, mode, "sparsesvr", list(
     predictor_indicators = "none", compute_intercept = FALSE, remove_intercept = FALSE,
     allow_sparse_x = FALSE

@@ -74,7 +74,8 @@ fix_constants <- function(code, columns, scope, n_rows) {
   }
   if (identical(code[[1]], quote(cut))) code <- fix_breaks(code, value, columns, scope)
   code <- fix_labels(code, value, columns, scope)
-  map_arguments(stats::makepredictcall(value, code), fix_constants, columns, scope, n_rows)
+  code <- map_arguments(stats::makepredictcall(value, code), fix_constants, columns, scope, n_rows)
+  fix_units(code, value)
 }
 
 # Given a number of intervals, cut() spreads them over the range and widens that by 0.1%.

@@ -45,6 +45,12 @@ with_plain_numbers <- function(table, columns = names(table)) {
   table
 }
 
+# A class can call more of its values missing, as haven's does SPSS's codes. na.omit() asks it, but
+# complete.cases() and arithmetic do not.
+with_plain_na <- function(x) {
+  if (is.object(x) && !is.factor(x) && anyNA(x)) replace(x, is.na(x), NA) else x
+}
+
 # R would take an absent column from the workspace, and the first of two that share a name.
 require_columns <- function(data, names) {
   absent <- setdiff(names, names(data))

@@ -1,5 +1,7 @@
 # The levels and cells of new rows that the fit knows nothing of.
 
+check_unseen <- function(unseen) check_choice(unseen, "unseen", c("raise", "missing", "average"))
+
 # Numbers or logicals that are known levels in another type, as 1 is for TRUE or for "01".
 warn_of_respelt <- function(name, values, levels) {
   values <- unique(values)

@@ -7,15 +7,22 @@
 call: they learn of sparsesvr when both are loaded. None of them is required.
 }
 \usage{
-caret_sparsesvr(model = "sparsesvr")
+caret_sparsesvr(model = "sparsesvr", unseen = "raise")
 }
 \arguments{
 \item{model}{\code{"sparsesvr"}, which tunes \code{cost}; \code{"kernelsvr"}, which tunes
   \code{cost} and \code{gamma}; or \code{"nhsvm"}, which tunes \code{theta}. Give other options to
   \code{train}.}
+\item{unseen}{What to do with a level that a fit did not see, as for
+  \code{\link{predict.sparsesvr}}. By default a resample that lacks a rare level fails.}
 }
 \value{
-A list, for the argument \code{method}.
+A list, for the argument \code{method}. For \code{"sparsesvr"}, \code{varImp} gives the standard
+deviation of each variable's part in the fitted values. For the other two, caret ranks the variables
+one at a time, without the fit.
+
+The classifier's class need not be its most probable one. To make it so, pass
+\code{rule = "probable"} to \code{train} or \code{set_engine}.
 }
 \section{parsnip}{
 \code{set_engine("sparsesvr")} fits \code{svm_linear} by \code{\link{sparsesvr}}, and \code{svm_rbf}
@@ -23,6 +30,10 @@ and \code{svm_poly} by \code{\link{kernelsvr}}. In classification all three are
 \code{\link{nhsvm}}, which has no \code{cost} or \code{margin}: give \code{eta} or \code{theta} to
 \code{set_engine}, like any other option. Defaults are \pkg{e1071}'s, so for \pkg{kernlab}'s
 polynomial, which has the lower powers too, give \code{coef0 = 1}.
+
+For a new level, predict with \code{type = "raw", opts = list(unseen = "average")}. Resampling cannot
+pass that on, so there merge rare levels or code them, with a recipe's \code{step_other} or
+\code{step_dummy}.
 }
 \section{broom}{
 \code{tidy} gives the selected coefficients (all with \code{return_zeros = TRUE}), a path's at each

@@ -135,6 +135,22 @@ test_that("augment finds the fitted rows in another order, or says that it canno
   expect_silent(broom::augment(ranks, data = airquality[!is.na(airquality$Ozone), ]))
 })
 
+test_that("augment notices rows that are sorted anew within groups", {
+  skip_if_not_installed("broom")
+  grouped <- as.list(mtcars[order(mtcars$am), ])
+  fit <- sparsesvr(log(mpg) ~ log(wt) + am, grouped)
+  expect_silent(broom::augment(fit, data = grouped))
+  sorted <- as.list(mtcars[order(mtcars$am, mtcars$wt), ])
+  expect_warning(broom::augment(fit, data = sorted), "in another order")
+})
+
+test_that("augment takes the subset itself, renumbered and with its incomplete rows", {
+  skip_if_not_installed("broom")
+  fit <- sparsesvr(Ozone ~ Temp, airquality, subset = Month > 5, na.action = na.exclude)
+  summer <- as.list(airquality[airquality$Month > 5, ])
+  expect_equal(broom::augment(fit, data = summer)$.fitted, unname(fitted(fit)))
+})
+
 test_that("a new row's response is centred as the fitted ones were", {
   skip_if_not_installed("broom")
   fit <- sparsesvr(I(mpg - mean(mpg)) ~ wt, mtcars)
@@ -268,4 +284,31 @@ test_that("caret's random search tries as many candidates as are asked for", {
   grid <- caret_sparsesvr("kernelsvr")$grid
   sizes <- replicate(8, nrow(grid(mtcars[-1], mtcars$mpg, 1, "random")))
   expect_identical(sizes, rep(1L, 8))
+})
+
+test_that("caret's importance is the spread of each variable's part in the fit", {
+  skip_if_not_installed("caret")
+  x <- cars[c("wt", "cyl", "drat")]
+  trained <- caret::train(x, cars$mpg,
+    weights = cars$carb, method = caret_sparsesvr(), trControl = caret::trainControl("none"),
+    tuneGrid = data.frame(cost = 1), unpenalized = "cyl", variables = "wt"
+  )
+  slopes <- coef(trained$finalModel)
+  spread <- function(part) sqrt(mean(scale(rep(part, cars$carb), scale = FALSE)^2))
+  expected <- c(spread(slopes[["wt"]] * x$wt), spread(slopes[paste0("cyl", x$cyl)]), 0)
+  expect_gt(min(expected[1:2]), 0)
+  expect_equal(caret::varImp(trained, scale = FALSE)$importance[names(x), ], expected)
+})
+
+test_that("parsnip and caret can say what to do with a new level", {
+  skip_if_not_installed("parsnip")
+  seen <- droplevels(cars[cars$cyl != 6, ])
+  expected <- predict(kernelsvr(mpg ~ wt + cyl, seen), cars, unseen = "missing")
+  expect_identical(unname(is.na(expected)), cars$cyl == 6)
+  fit <- parsnip::fit(parsnip::svm_rbf("regression", "sparsesvr"), mpg ~ wt + cyl, seen)
+  expect_equal(predict(fit, cars, type = "raw", opts = list(unseen = "missing")), expected)
+  expect_equal(caret_sparsesvr("kernelsvr", "missing")$predict(fit$fit, cars), unname(expected))
+  classifier <- nhsvm(am ~ wt + cyl, seen)
+  probabilities <- caret_sparsesvr("nhsvm", "missing")$prob(classifier, cars)
+  expect_identical(is.na(probabilities[[1]]), cars$cyl == 6)
 })
