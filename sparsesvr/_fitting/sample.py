@@ -14,6 +14,7 @@ from sparsesvr._arrays import Indices, Mask, Vector
 from sparsesvr._design import Design, Scaling
 from sparsesvr._solvers.collinearity import exactly_collinear, rank
 from sparsesvr._solvers.medians import robust_spread
+from sparsesvr._solvers.ties import restore_ties
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +124,8 @@ def numeric_sample(design: Design, weights: Vector, scaled: Mask, penalised: Mas
     y, name = design.numeric_response(), repr(design.y.name)
     if design.offset is not None:
         y, name = y - design.offset, f"{name}, less its offset,"
-    if (sample := Sample(design, y, weights, scaled, penalised)).y_scaling.constant[0]:
+    sample = Sample(design, restore_ties(y), weights, scaled, penalised)
+    if sample.y_scaling.constant[0]:
         raise ValueError(f"The response {name} is constant: nothing can be fitted.")
     return sample
 

@@ -21,6 +21,7 @@ _SWAMPING = 1e12
 # Standardised columns agree if a combination of them varies by less than this. Its slope is noise
 # within so many standard errors, and vast beyond so many of the response's spreads.
 _AGREEING, _ERRORS, _VAST = 1e-4, 4, 10
+_LITTLE_BETTER = 0.9
 
 
 def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
@@ -54,6 +55,19 @@ def warn_of_swamping_response(sample: Sample) -> None:
         warn(
             f"The response is {y[row]:.3g} in row {sample.design.y.index[row]}, so far out that "
             "rounding can hide the differences in error. If it is a code, mark it as missing."
+        )
+
+
+def warn_of_tied_majority(sample: Sample, least_error: float) -> None:
+    """Warn if the least absolute error is about the median's own, and ties hold that still."""
+    y, weights = sample.y, sample.weights
+    misses = np.abs(y - (usual := median(y, weights)))
+    share, of_median = np.average([misses == 0, misses], axis=1, weights=weights)
+    if share > 0.5 and least_error > _LITTLE_BETTER * of_median:
+        warn(
+            f"{share:.0%} of the responses are {usual:g}. The absolute error rewards predicting "
+            "that for every row, so clear effects can be missed. Use select(), or SparseOLS with "
+            "loss='squared'."
         )
 
 

@@ -44,7 +44,7 @@ def warn_of_miscounted_rows(sample: Sample) -> None:
     as_copies = (
         weights.sum() >= _MANY_COPIES * sample.nobs
         and _has_many_columns(sample, sample.nobs)
-        and len(np.unique(sample.y)) > len(sample.y) / 2
+        and len(np.unique(sample.y[weights > 0])) > sample.nobs / 2
     )
     fractional = np.any(weights % 1) and weights.sum() > 1.1 * effective
     if fractional or as_copies:

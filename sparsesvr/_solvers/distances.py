@@ -7,6 +7,7 @@ from scipy.special import chdtri, ndtri, stdtrit
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks, layout
 from sparsesvr._solvers.medians import NORMAL_MAD, median, quantiles, upper_quartile
+from sparsesvr._solvers.ties import ROUNDING, restore_ties
 
 # A column that is mostly one value is continuous elsewhere only if it has this many others.
 _FEW_VALUES = 10
@@ -99,8 +100,13 @@ def _standing_out(
 
 
 def _standardised(X: Matrix, used: Mask, weights: Vector) -> Matrix:
-    deviations = np.abs(X - _medians(X[used], weights))
+    deviations = np.abs(X - (centers := _medians(X[used], weights)))
     spreads = _medians(deviations[used], weights) / NORMAL_MAD
+    # Where a spread may be nothing but rounding.
+    for j in np.flatnonzero(spreads <= ROUNDING * np.maximum(np.abs(centers), 1)):
+        column = restore_ties(X[:, j])
+        deviations[:, j] = np.abs(column - median(column[used], weights))
+        spreads[j] = median(deviations[used, j], weights) / NORMAL_MAD
     mostly_tied = np.flatnonzero(spreads == 0)
     # Where nearly half of the values are tied, the MAD alone would call most of the rest far.
     spreads = np.maximum(spreads, upper_quartile(deviations[used], weights) / ndtri(0.875))

@@ -112,13 +112,16 @@ class _GeneratorAt(Intrinsic):
         from numba import typeof
         from numba.core import cgutils
 
-        rng = context.make_helper(builder, signature.return_type)
-        bits = context.make_helper(builder, typeof(np.random.PCG64()))
-        fields = ["state", *(f"fnptr_{name}" for name in _DRAWS)]
-        for field, address in zip(fields, cgutils.unpack_tuple(builder, values[0]), strict=True):
-            setattr(bits, field, address)
-        rng.bit_generator = bits._getvalue()
-        return rng._getvalue()
+        def struct(kind: Any, fields: dict[str, Any]) -> Any:
+            place = cgutils.alloca_once(builder, context.get_value_type(kind), zfill=True)
+            for name, value in fields.items():
+                setattr(context.make_helper(builder, kind, ref=place), name, value)
+            return builder.load(place)
+
+        names = ["state", *(f"fnptr_{name}" for name in _DRAWS)]
+        addresses = dict(zip(names, cgutils.unpack_tuple(builder, values[0]), strict=True))
+        bits = struct(typeof(np.random.PCG64()), addresses)
+        return struct(signature.return_type, {"bit_generator": bits})
 
 
 generator_at = _GeneratorAt("generator_at")

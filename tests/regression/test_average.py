@@ -358,16 +358,13 @@ def test_a_variable_that_the_unpenalised_ones_determine_takes_no_credit(table):
     assert_allclose(aliased.conf_int().drop("altitude"), plain.conf_int(), atol=1e-3)
 
 
-@pytest.mark.parametrize(
-    ("verb", "baseline"),
-    [("average", "before"), ("select", "before"), ("select", "offset(before)")],
-)
-def test_a_fit_that_is_exact_in_most_rows_says_that_it_ignores_the_others(verb, baseline):
+@pytest.mark.parametrize("verb", ["average", "select"])
+def test_a_fit_that_is_exact_in_most_rows_says_that_it_ignores_the_others(verb):
     rng = np.random.default_rng(0)
     x, before = rng.normal(size=200), rng.uniform(50, 150, 200).round(1)
     change = np.maximum(2 * x + rng.normal(size=200) - 0.8, 0)
     data = {"x": x, "before": before, "after": (before + change + 0.3).round(1)}
-    model = ss.SparseSVR.from_formula(f"after ~ x + {baseline}", pd.DataFrame(data))
+    model = ss.SparseSVR.from_formula("after ~ x + before", pd.DataFrame(data))
     with pytest.warns(UserWarning, match="Most rows are fitted almost exactly"):
         getattr(model, verb)()
 

@@ -173,7 +173,7 @@ def _lost_to_ties(fit: RegressionFit) -> str | None:
     sample, spec = fit.sample, fit.spec
     if spec.penalty != "none" or not spec.loss.robust:
         return None
-    if 2 * len(np.unique(sample.y)) > len(sample.y):
+    if 2 * len(np.unique(sample.y[sample.weights > 0])) > sample.nobs:
         return None
     if not (lost := _dropped(fit)).any() and not as_exact_fit(sample, fit.units, fit.coef):
         lost = _moves_only_the_mean(fit)

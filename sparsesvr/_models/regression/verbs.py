@@ -297,6 +297,8 @@ class SparseModel(Model[Sample]):
         screen = resist if grid[0][0].leverage == "resist" else None
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs, whole, screen)
         warn_of_unconverged(candidates.statuses == Status.OK)
+        if loss == "absolute":
+            cautions.warn_of_tied_majority(whole, candidates.scores["error"].min())
         return RegressionCV(self, candidates, self._fit)
 
     def stability(

@@ -1,0 +1,101 @@
+"""Values that are equal but for the rounding of a subtraction count as tied."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import sparsesvr as ss
+from sparsesvr._solvers.ties import restore_ties
+
+
+@pytest.fixture
+def visits():
+    """Most of the changes are 0.3."""
+    rng = np.random.default_rng(0)
+    x, z, noise = rng.normal(size=(3, 200))
+    before = rng.uniform(50, 150, 200).round(1)
+    change = (0.3 + np.maximum(2 * x + noise - 0.8, 0)).round(1)
+    after = (before + change).round(1)
+    return pd.DataFrame({"x": x, "z": z, "before": before, "change": change, "after": after})
+
+
+VERBS = {
+    "select": lambda *given: ss.SparseSVR.from_formula(*given).select(),
+    "path": lambda *given: ss.SparseOLS.from_formula(*given).fit_path().select(),
+    "folds": lambda *given: ss.SparseOLS.from_formula(*given).cross_validate(3).select(),
+}
+
+
+@pytest.mark.filterwarnings("ignore:.* of the responses are")
+@pytest.mark.parametrize("verb", VERBS.values(), ids=list(VERBS))
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "after ~ x + z + offset(before)",
+        "I(after - before) ~ x + z",
+        "I(after - before - 0.3) ~ x + z",
+    ],
+)
+def test_a_computed_change_gives_the_slopes_of_the_recorded_one(verb, formula, visits):
+    recorded = verb("change ~ x + z", visits)
+    assert recorded.selected == ["x"]
+    assert_allclose(verb(formula, visits).params[1:], recorded.params[1:], rtol=1e-4)
+
+
+def test_a_kernel_fit_scales_a_computed_change_as_the_recorded_one(visits):
+    computed, recorded = (
+        ss.KernelSVR(y, visits[["x"]]).fit(response_scale="mad").fittedvalues
+        for y in (visits["after"] - visits["before"], visits["change"])
+    )
+    assert_allclose(computed, recorded, atol=1e-5)
+
+
+def test_a_computed_change_is_as_far_out_as_the_recorded_one(visits):
+    computed, recorded = (
+        ss.SparseSVR.from_formula(f"x ~ {term}", visits).fit().outliers()["distance"]
+        for term in ("I(after - before)", "change")
+    )
+    assert_allclose(computed, recorded, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("size", [1, 1e2, 1e4])
+def test_common_changes_become_one_value_each_and_hardly_move(size, seed):
+    rng = np.random.default_rng(seed)
+    before, change = rng.uniform(0, size, 400).round(2), rng.choice([-1.1, 0.3, 0.7], 400)
+    restored = restore_ties((before + change).round(2) - before)
+    assert len(set(restored)) == 3
+    assert_allclose(restored, change, atol=1e-11)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pytest.param(np.append(np.tile([1.0, 2, 3], 20), 1e12), id="ratings beside a code"),
+        pytest.param(1e12 + np.tile([1.0, 2, 3], 20), id="ratings far from 0"),
+        pytest.param(1e-12 * np.tile([1.0, 2, 3], 20), id="ratings in tiny units"),
+        pytest.param(np.append(1e12 + np.sqrt(np.arange(60)), [0, 0]), id="close measurements"),
+        pytest.param(np.append(1e12 + np.tile([1.0, 2, 3], 20), 1e12 + 500), id="a near outlier"),
+    ],
+)
+def test_values_that_really_differ_stay_apart(values):
+    assert_array_equal(restore_ties(values), values)
+
+
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
+def test_folds_warn_where_the_absolute_error_only_finds_the_tied_majority(family):
+    rng = np.random.default_rng(0)
+    x, noise = rng.normal(size=(2, 300))
+    y = np.where(rng.random(300) < 0.7, 0, 2 * x + noise)
+    with pytest.warns(UserWarning, match=f"{np.mean(y == 0):.0%} of the responses are 0"):
+        family(y, x[:, None]).cross_validate(3, n_grid=5)
+    advised = ss.SparseOLS(y, x[:, None]).cross_validate(3, loss="squared")
+    assert advised.select("min").selected == ["x1"]
+
+
+def test_rows_without_weight_do_not_decide_whether_weights_look_like_copies():
+    X = np.random.default_rng(0).normal(size=(300, 20))
+    weights = np.where(np.arange(300) < 100, 3, 0)
+    with pytest.warns(UserWarning, match="weights count rows"):
+        ss.SparseOLS(np.sign(weights) * (X[:, 0] + X[::-1, 1]), X, weights=weights).fit_path()
