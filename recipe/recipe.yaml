@@ -1,6 +1,6 @@
 # Built by `make conda`, which also tries the result in a new environment.
 context:
-  version: "0.2.0"
+  version: "0.2.1"
 
 package:
   name: sparsesvr

@@ -20,7 +20,7 @@ from sparsesvr._models.regression.models import SparseOLS, SparseSVR
 from sparsesvr._models.regression.path import RegressionPath
 from sparsesvr._models.regression.results import FittedRegression, RegressionResults
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 
 __all__ = [
     "NHSVM",

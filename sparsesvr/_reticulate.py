@@ -125,8 +125,12 @@ def run(family: str, verb: str, given: Plain, options: Plain, probability: bool)
 def _design(given: Plain) -> Design:
     y = _series(given["y"]).rename(given["response"]).set_axis(given["row_names"])
     described = {name: given[name] for name in ("names", "terms", "scalable", "weights")}
-    expanded = dict(zip(given["expanded_names"], given["expanded"].T, strict=True))
-    return replace(Design.from_coded(y, given["x"], **described), expanded=expanded)
+    expanded, crossed = (
+        dict(zip(given[f"{part}_names"], given[part].T, strict=True))
+        for part in ("expanded", "crossed")
+    )
+    design = Design.from_coded(y, given["x"], **described)
+    return replace(design, expanded=expanded, products=set(given["products"]), crossed=crossed)
 
 
 @singledispatch

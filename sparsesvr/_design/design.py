@@ -1,7 +1,7 @@
 """The checked data of a model: its response, design matrix, weights and features."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -69,7 +69,11 @@ class Design:
     labels : Index or None
         The labels of all the user's rows, if they had any.
     expanded : mapping
-        The numeric inputs that enter only through terms of several columns, such as splines.
+        The numeric inputs that enter only through variables of several columns, such as splines.
+    products : collection of str
+        The terms that are interactions.
+    crossed : mapping
+        The variables of one numeric column that enter only through those.
     factors : mapping
         The values of the variables that are coded as factors.
     left_side : Variable or None
@@ -84,6 +88,8 @@ class Design:
     kept: Mask
     labels: pd.Index | None
     expanded: Mapping[str, Vector] = field(default_factory=dict)
+    products: Collection[str] = ()
+    crossed: Mapping[str, Vector] = field(default_factory=dict)
     factors: Mapping[Variable, values.Values] = field(default_factory=dict)
     left_side: Variable | None = None
 
@@ -263,8 +269,11 @@ class Design:
         offset = total_offset(offsets, training, y.index) if offsets else None
         labels = frame.index if recipe.indexed else None
         expanded = _expanded(features, frame, kept)
+        products, crossed = interactions.taken_apart(coded or (), training)
         factors = {v: given for v, given in training.items() if not values.is_numeric(given)}
-        return cls(features, y, X, weights, offset, kept, labels, expanded, factors)
+        return cls(
+            features, y, X, weights, offset, kept, labels, expanded, products, crossed, factors
+        )
 
     def knowing_only(self, weights: Vector) -> Self:
         """The design that takes a level or a cell without these weights for an unseen one."""
@@ -274,16 +283,21 @@ class Design:
 
     @cached_property
     def measurements(self) -> Measurements:
-        """The numbers in which a row can be far out: no dummies, and a spline's input for it."""
+        """The numbers in which a row can be far out.
+
+        Dummies are none. A spline or an interaction is judged by what it is made from: in a
+        product with a dummy, a whole level would be far.
+        """
         features, columns = self.features, np.arange(self.X.shape[1])
         if features.terms is features.names:
             return Measurements(features.names, self.X, columns)
         widths = Counter(features.terms)
-        columns = columns[features.scalable & [widths[term] == 1 for term in features.terms]]
+        plain = [widths[term] == 1 and term not in self.products for term in features.terms]
+        columns, behind = columns[features.scalable & plain], {**self.expanded, **self.crossed}
         return Measurements(
-            [*(features.names[j] for j in columns.tolist()), *self.expanded],
-            np.column_stack([self.X[:, columns], *self.expanded.values()]),
-            np.append(columns, np.full(len(self.expanded), -1)),
+            [*(features.names[j] for j in columns.tolist()), *behind],
+            np.column_stack([self.X[:, columns], *behind.values()]),
+            np.append(columns, np.full(len(behind), -1)),
         )
 
     def levels(self) -> Iterator[tuple[str, Indices]]:
@@ -294,6 +308,15 @@ class Design:
             for j in columns:
                 hashes = pd.util.hash_array(hashes ^ self.X[:, j].view(np.uint64))
             yield factor, pd.factorize(hashes)[0]
+
+    def strata(self) -> Iterator[tuple[str, Indices]]:
+        """The same for each factor and each numeric column with two values."""
+        yield from self.levels()
+        names, X, _ = self.measurements
+        for name, column in zip(names, X.T, strict=True):
+            differs = column != column[0]
+            if differs.any() and np.array_equal(differs, column == column[differs.argmax()]):
+                yield name, differs.astype(np.intp)
 
     def confined_levels(self, groups: NDArray[Any]) -> Iterator[tuple[str, Mask]]:
         """For each factor, the rows whose level has all its weight in one of these groups."""
@@ -351,10 +374,8 @@ def _response(variable: Variable, frame: pd.DataFrame) -> pd.Series:
 
 
 def _expanded(features: Features, frame: pd.DataFrame, kept: Mask) -> dict[str, Vector]:
-    parts = (part for term in features.coded or () if coding.width(term) > 1 for part in term)
-    inputs = (
-        n for part in parts if isinstance(part, coding.Numeric) for n in part.variable.columns
-    )
+    parts = (p for term in features.coded or () for p in term if isinstance(p, coding.Numeric))
+    inputs = (n for part in parts if len(part.suffixes) > 1 for n in part.variable.columns)
     read = {n: values.read_present(frame[n][kept], n) for n in inputs if n not in features.terms}
     return {
         name: np.asarray(given)

@@ -22,6 +22,8 @@ _SWAMPING = 1e12
 # within so many standard errors, and vast beyond so many of the response's spreads.
 _AGREEING, _ERRORS, _VAST = 1e-4, 4, 10
 _LITTLE_BETTER = 0.9
+# A level is singled out if it loses this share of its rows, and so many times the others' share.
+_THINNED, _TIMES = 0.2, 4
 
 
 def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
@@ -125,6 +127,30 @@ def warn_of_lost_levels(sample: Sample) -> None:
         warn(
             f"Resisting set aside every row with {first_few(found)}. The fit knows nothing of "
             "that level, so do not rely on its coefficient or on predictions for it.",
+            LeverageWarning,
+        )
+
+
+def warn_of_thinned_levels(sample: Sample) -> None:
+    """Name each level that lost a far larger share of its rows than the others did."""
+    design, used = sample.design, sample.design.weights > 0
+    if (aside := used & sample.set_aside).sum() < _FEW_ROWS:
+        return
+    numeric, found = set(design.measurements.names), []
+    for name, levels in design.strata():
+        lost, rows = np.bincount(levels, aside), np.bincount(levels, used)
+        elsewhere = (lost.sum() - lost) / np.maximum(rows.sum() - rows, 1)
+        thinned = (lost >= _FEW_ROWS) & (lost > np.maximum(_THINNED, _TIMES * elsewhere) * rows)
+        # A factor's level that is wholly lost has a warning of its own.
+        thinned &= (lost < rows) | (name in numeric)
+        for level in np.flatnonzero(thinned):
+            row = design.y.index[aside & (levels == level)][0]
+            found.append(f"{lost[level]:,.0f} of the {rows[level]:,.0f} like row {row} in {name!r}")
+    if found:
+        warn(
+            f"The rows set aside include {first_few(found)}, and few of the others. They may be a "
+            "group that lies apart, not slips, and its effect is then misstated. If so, do not "
+            "resist, or centre the predictor within the groups.",
             LeverageWarning,
         )
 

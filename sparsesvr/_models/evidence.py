@@ -1,13 +1,11 @@
 """Warnings that weighted, copied, dependent or too few rows misstate the evidence in the data."""
 
-from collections.abc import Iterator
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from sparsesvr._arrays import Indices, Mask, Vector
-from sparsesvr._design import Design
+from sparsesvr._arrays import Mask, Vector
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.sample import Sample, row_unit
 from sparsesvr._models.cautions import first_few
@@ -92,7 +90,7 @@ def warn_of_oversampled_levels(sample: Sample) -> None:
         return
     least = row_unit(weights) / _UNDERSTATED
     free = set(compress(sample.design.features.terms, ~sample.penalised))
-    for name, levels in _strata(sample.design):
+    for name, levels in sample.design.strata():
         totals, squares = np.bincount(levels, weights), np.bincount(levels, weights**2)
         # Kish's effective number of rows is totals**2 / squares.
         light = (squares < least * totals) & (totals**2 > _FEW_ROWS * squares)
@@ -168,16 +166,6 @@ def _autocorrelation(values: Vector) -> float:
     """At lag 1, and of the ranks, so that an outlier neither makes nor hides it."""
     ranks = pd.Series(values).rank().to_numpy() - (len(values) + 1) / 2
     return float(ranks[1:] @ ranks[:-1] / (ranks @ ranks or 1))
-
-
-def _strata(design: Design) -> Iterator[tuple[str, Indices]]:
-    """Each factor, and each numeric column with two values, with a number for each row's level."""
-    yield from design.levels()
-    names, X, _ = design.measurements
-    for name, column in zip(names, X.T, strict=True):
-        differs = column != column[0]
-        if differs.any() and np.array_equal(differs, column == column[differs.argmax()]):
-            yield name, differs.astype(np.intp)
 
 
 def _has_many_columns(sample: Sample, n_distinct_rows: int) -> bool:

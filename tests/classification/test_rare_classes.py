@@ -347,3 +347,15 @@ def test_a_threshold_on_distances_moves_neither_the_equation_nor_the_worst_case(
     )
     assert_allclose(moved.params, plain.params)
     assert_allclose(moved.worst_case_accuracy, plain.worst_case_accuracy)
+
+
+# In these draws two thresholds have the same held-out error.
+@pytest.mark.parametrize("seed", [79, 132, 140])
+def test_the_order_of_the_rows_does_not_choose_between_thresholds_that_tie(seed):
+    y, folds = np.repeat([0, 1, 2], [30, 18, 12]), np.arange(60) % 3
+    X = (y + np.random.default_rng(seed).normal(size=60))[:, None]
+    forward, backward = (
+        ss.NHSVM(y[rows], X[rows]).select(folds=folds[rows], metric="balanced", c1=1, c2=1)
+        for rows in (np.arange(60), np.arange(60)[::-1])
+    )
+    assert forward.threshold.tolist() == pytest.approx(backward.threshold.tolist(), abs=1e-3)

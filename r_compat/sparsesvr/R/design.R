@@ -120,6 +120,8 @@ code_frame <- function(frame, coding, swept, contrasts) {
     weights = weights,
     labels = plan$terms[assign],
     scalable = scalable_terms(coding, plan)[assign],
+    products = plan$terms[lengths(plan$uses) > 1],
+    crossed = crossed_numbers(coding, plan, values, x),
     # The part that a fit keeps.
     coding = c(coding, list(
       names = colnames(x), assign = assign, weights = weights,
@@ -128,11 +130,10 @@ code_frame <- function(frame, coding, swept, contrasts) {
   )
 }
 
-# The numbers behind the terms of several columns, such as splines: a row can be far out in those.
+# The numbers behind variables of several columns, such as splines: a row can be far out in those.
 expanded_inputs <- function(design, inputs, rows) {
   coding <- design$coding
-  used <- unlist(term_plan(coding)$uses[tabulate(coding$assign) > 1])
-  names <- setdiff(coding$variables[used], names(coding$xlevels))
+  names <- names(Filter(function(x) ncol(x) > 1, coding$matrices))
   if (!is.null(coding$terms)) {
     names <- unlist(lapply(formula_variables(coding$terms)[names], all.vars))
   }
@@ -142,6 +143,14 @@ expanded_inputs <- function(design, inputs, rows) {
     as_block(take_rows(as_plain_numbers(input), rows), name)
   }, unname(inputs), names(inputs))))
   x[, is.finite(colSums(x)), drop = FALSE]
+}
+
+# The variables of one numeric column that are only in interactions: a row can be far out there too.
+crossed_numbers <- function(coding, plan, values, x) {
+  is_main <- lengths(plan$uses) == 1
+  crossed <- values[setdiff(unlist(plan$uses[!is_main]), unlist(plan$uses[is_main]))]
+  crossed <- Filter(function(x) NCOL(x) == 1, crossed[!names(crossed) %in% names(coding$xlevels)])
+  cbind(x[, 0], do.call(cbind, lapply(crossed, as.double)))
 }
 
 check_predictors <- function(values, swept) {

@@ -89,7 +89,10 @@ as_design <- function(design) {
     terms = as.list(design$labels),
     scalable = as.list(design$scalable),
     expanded = unname(design$expanded),
-    expanded_names = as.list(colnames(design$expanded))
+    expanded_names = as.list(colnames(design$expanded)),
+    products = as.list(design$products),
+    crossed = unname(design$crossed),
+    crossed_names = as.list(colnames(design$crossed))
   )
 }
 

@@ -379,6 +379,7 @@ class SparseModel(Model[Sample]):
             cautions.warn_of_gross_cells(self._sample, of_slopes=True)
         else:
             cautions.warn_of_lost_levels(self._resistant)
+            cautions.warn_of_thinned_levels(self._resistant)
             cautions.warn_of_stretched_inputs(self._resistant)
         cautions.warn_of_thin_baselines(self._sample)
         if as_evidence:

@@ -91,3 +91,15 @@ test_that("a summary accounts for the rows of weight 0", {
   text <- gsub(" +", " ", paste(utils::capture.output(summary(fit)), collapse = " "))
   expect_match(text, "200 used, .* 72 of weight 0; the given weights sum to 400")
 })
+
+test_that("an interaction is judged by its numeric variables, with or without their main effects", {
+  trial <- transform(faithful, arm = rep_len(c("control", rep("drug", 7)), 272))
+  trial$waiting[2] <- 5400
+  distances <- function(formula) {
+    expect_warning(fit <- plain(formula, trial), "is [0-9.]+ in row 2")
+    outliers(fit)$distance
+  }
+  alone <- distances(eruptions ~ waiting + arm)
+  expect_equal(distances(eruptions ~ waiting * arm), alone)
+  expect_equal(distances(eruptions ~ arm + I(waiting / 60):arm), alone)
+})
