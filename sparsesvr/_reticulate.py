@@ -20,6 +20,7 @@ import sparsesvr as ss
 from sparsesvr import _checks
 from sparsesvr._arrays import Mask
 from sparsesvr._design import Design, Scaling, limits, values
+from sparsesvr._design.crossings import Crossings
 from sparsesvr._exceptions import CODE
 from sparsesvr._models.classification.results import ClassifierResults, with_probabilities
 from sparsesvr._models.results import fit_of
@@ -129,8 +130,11 @@ def _design(given: Plain) -> Design:
         dict(zip(given[f"{part}_names"], given[part].T, strict=True))
         for part in ("expanded", "crossed")
     )
+    crossings = Crossings(
+        {term: parts for term, *parts in given["products"]}, crossed, set(given["factors"])
+    )
     design = Design.from_coded(y, given["x"], **described)
-    return replace(design, expanded=expanded, products=set(given["products"]), crossed=crossed)
+    return replace(design, expanded=expanded, crossings=crossings)
 
 
 @singledispatch

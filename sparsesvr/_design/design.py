@@ -1,7 +1,7 @@
 """The checked data of a model: its response, design matrix, weights and features."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from sparsesvr import _checks
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector, all_finite
 from sparsesvr._design import coding, interactions, limits, rows, tables, values
+from sparsesvr._design.crossings import NO_CROSSINGS, Crossings
 from sparsesvr._design.features import Features, total_offset
 from sparsesvr._design.formula import Term, parse
 from sparsesvr._design.matching import require_columns
@@ -70,10 +71,8 @@ class Design:
         The labels of all the user's rows, if they had any.
     expanded : mapping
         The numeric inputs that enter only through variables of several columns, such as splines.
-    products : collection of str
-        The terms that are interactions.
-    crossed : mapping
-        The variables of one numeric column that enter only through those.
+    crossings : Crossings
+        What the interactions are made of.
     factors : mapping
         The values of the variables that are coded as factors.
     left_side : Variable or None
@@ -88,8 +87,7 @@ class Design:
     kept: Mask
     labels: pd.Index | None
     expanded: Mapping[str, Vector] = field(default_factory=dict)
-    products: Collection[str] = ()
-    crossed: Mapping[str, Vector] = field(default_factory=dict)
+    crossings: Crossings = NO_CROSSINGS
     factors: Mapping[Variable, values.Values] = field(default_factory=dict)
     left_side: Variable | None = None
 
@@ -269,11 +267,9 @@ class Design:
         offset = total_offset(offsets, training, y.index) if offsets else None
         labels = frame.index if recipe.indexed else None
         expanded = _expanded(features, frame, kept)
-        products, crossed = interactions.taken_apart(coded or (), training)
+        crossings = Crossings.of(coded or (), training)
         factors = {v: given for v, given in training.items() if not values.is_numeric(given)}
-        return cls(
-            features, y, X, weights, offset, kept, labels, expanded, products, crossed, factors
-        )
+        return cls(features, y, X, weights, offset, kept, labels, expanded, crossings, factors)
 
     def knowing_only(self, weights: Vector) -> Self:
         """The design that takes a level or a cell without these weights for an unseen one."""
@@ -285,20 +281,30 @@ class Design:
     def measurements(self) -> Measurements:
         """The numbers in which a row can be far out.
 
-        Dummies are none. A spline or an interaction is judged by what it is made from: in a
-        product with a dummy, a whole level would be far.
+        Dummies are none. A spline is judged by its input, and so is a product with a dummy, in
+        which a whole level would be far.
         """
         features, columns = self.features, np.arange(self.X.shape[1])
         if features.terms is features.names:
             return Measurements(features.names, self.X, columns)
-        widths = Counter(features.terms)
-        plain = [widths[term] == 1 and term not in self.products for term in features.terms]
-        columns, behind = columns[features.scalable & plain], {**self.expanded, **self.crossed}
+        widths, by_level = Counter(features.terms), self.crossings.by_level
+        apart = {term: widths[term] > 1 or term in by_level for term in widths}
+        plain = [not apart[term] for term in features.terms]
+        inside = self.crossings.measured_in(filter(apart.get, apart))
+        crossed = {name: x for name, x in inside.items() if name not in widths}
+        columns, behind = columns[features.scalable & plain], {**self.expanded, **crossed}
         return Measurements(
             [*(features.names[j] for j in columns.tolist()), *behind],
             np.column_stack([self.X[:, columns], *behind.values()]),
             np.append(columns, np.full(len(behind), -1)),
         )
+
+    def slopes_by_level(self) -> Iterator[tuple[Indices, Indices]]:
+        """Each grouping's levels, and the places of the measurements with a slope for each."""
+        names, _, columns = self.measurements
+        for levels, variables in self.crossings.groupings():
+            terms = [names[k] if j < 0 else self.features.terms[j] for k, j in enumerate(columns)]
+            yield levels, np.flatnonzero(np.isin(terms, variables))
 
     def levels(self) -> Iterator[tuple[str, Indices]]:
         """For each factor, a number from 0 that the rows of one level share."""

@@ -1,4 +1,4 @@
-"""Interactions: their numbers, and their cells, which count the first factor's levels fastest."""
+"""The cells of interactions: combinations of levels, numbered with the first factor's fastest."""
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
@@ -6,27 +6,13 @@ from functools import reduce
 import numpy as np
 
 from sparsesvr._arrays import Indices, Mask, Vector
-from sparsesvr._design.coding import CodedTerm, Factor, Numeric, label
+from sparsesvr._design.coding import CodedTerm, Factor, label
 from sparsesvr._design.values import Values
 from sparsesvr._design.variables import Variable
 from sparsesvr._exceptions import warn
 
 # Under a term's label, the numbers of the cells that had no weight.
 EmptyCells = Mapping[str, Sequence[int]]
-
-
-def taken_apart(
-    terms: Sequence[CodedTerm], training: Mapping[Variable, Values]
-) -> tuple[set[str], dict[str, Vector]]:
-    """The interactions' labels, and the one-column numbers in them that have no main effect."""
-    products = [term for term in terms if len(term) > 1]
-    main = {term[0].variable for term in terms if len(term) == 1}
-    return set(map(label, products)), {
-        part.variable.label: np.ravel(training[part.variable])
-        for term in products
-        for part in term
-        if isinstance(part, Numeric) and len(part.suffixes) == 1 and part.variable not in main
-    }
 
 
 def empty_cells(

@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sparsesvr import _checks
-from sparsesvr._arrays import Indices, Mask, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._design import Design, Scaling
 from sparsesvr._solvers.collinearity import exactly_collinear, rank
+from sparsesvr._solvers.distances import cell_distances
 from sparsesvr._solvers.medians import robust_spread
 from sparsesvr._solvers.ties import restore_ties
 
@@ -99,6 +100,11 @@ class Sample:
         X = self.design.X[np.ix_(self.weights > 0, self.free)]
         X = exactly_collinear(X - X[0], X[0])
         return 1 + rank(X - X[0])
+
+    def distances(self) -> Matrix:
+        """How far out each row is in each measurement, on a scale where beyond 1 is far."""
+        design = self.design
+        return cell_distances(design.measurements.X, self.weights, design.slopes_by_level())
 
     def offered(self, variables: Sequence[str] | None) -> Mask:
         """The columns that vary and, if any are named, are named or unpenalised."""

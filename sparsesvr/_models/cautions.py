@@ -63,7 +63,7 @@ def warn_of_swamping_response(sample: Sample) -> None:
 def warn_of_tied_majority(sample: Sample, least_error: float) -> None:
     """Warn if the least absolute error is about the median's own, and ties hold that still."""
     y, weights = sample.y, sample.weights
-    misses = np.abs(y - (usual := median(y, weights)))
+    misses = np.abs(y - (usual := median(y, weights) + 0.0))
     share, of_median = np.average([misses == 0, misses], axis=1, weights=weights)
     if share > 0.5 and least_error > _LITTLE_BETTER * of_median:
         warn(

@@ -1,6 +1,6 @@
 """How far out a row lies in the predictors, by measures that the far rows cannot move."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy.special import chdtri, ndtri, stdtrit
@@ -13,22 +13,32 @@ from sparsesvr._solvers.ties import ROUNDING, restore_ties
 _FEW_VALUES = 10
 # Otherwise it is a count or a rating, whose spread is taken to be this many of its usual steps.
 _STEPS_A_SPREAD = 15
+# Among fewer, a robust spread is so rough that it would call many rows far.
+_ROWS_A_LEVEL = 20
 # The covariance is that of this share of the rows, found in at most so many steps.
 _CORE, _MAX_STEPS = 0.75, 20
 # In standard deviations. Fewer than a twelfth of a column's cells can be so far from its mean.
 _STANDS_OUT = 3.5
 
 
-def cell_distances(X: Matrix, weights: Vector) -> Matrix:
+def cell_distances(
+    X: Matrix, weights: Vector, groupings: Iterable[tuple[Indices, Indices]] = ()
+) -> Matrix:
     """Each cell's distance from its column's median, in units of the distance that counts as far.
 
     That is ``max(3, z)`` robust standard deviations, with z the normal quantile at 1 - 0.01 / p.
-    A dummy is never far, and a count that is mostly one value only if it is absurd.
+    A dummy is never far, and a count that is mostly one value only if it is absurd. A grouping is
+    each row's level, and some columns: these are also judged within each level of enough rows.
     """
     cutoff, used = max(3.0, ndtri(1 - 0.01 / max(X.shape[1], 1))), weights > 0
     distances = np.empty_like(X)
     for block in blocks(X.shape[1], len(X), cells=2**20):
         distances[:, block] = _standardised(X[:, block], used, weights[used]) / cutoff
+    for levels, columns in groupings:
+        for level in np.flatnonzero(np.bincount(levels, weights) >= _ROWS_A_LEVEL):
+            cells = np.ix_(rows := levels == level, columns)
+            within = _standardised(X[cells], used[rows], weights[rows & used]) / cutoff
+            distances[cells] = np.maximum(distances[cells], within)
     return distances
 
 

@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from sparsesvr._arrays import Vector
+from sparsesvr._arrays import RESOLUTION, Vector
 
-# The most that rounding leaves in a difference, beside its size, if five digits cancelled.
-ROUNDING = 1e-10
+# The most that rounding leaves in a difference: beside its size, if five digits cancelled, and
+# outright, so that large whole numbers such as timestamps stay apart.
+ROUNDING, _OUTRIGHT = 1e-10, 1e-7
+# Copies of 0 have no size, but show that they are left from a cancellation by their few bits.
+_FEW_BITS = 20
 # Copies of one value lie at least this many times nearer to each other than to any other value.
 _APART = 1e5
 
@@ -18,9 +21,7 @@ def restore_ties(values: Vector) -> Vector:
     ordered = np.sort(values)
     if (gaps := ordered[1:] - ordered[:-1]).all():
         return values
-    # Copies of 0 have no size of their own.
-    sizes = np.maximum(np.abs(ordered[1:]), min(ordered[-1] - ordered[0], 1.0))
-    apart = gaps > ROUNDING * sizes
+    apart = gaps > np.minimum((slack := _slack(ordered))[1:], slack[:-1])
     if not apart.any() or not gaps[~apart].any():
         return values
     # Runs of values that are all but equal.
@@ -31,3 +32,10 @@ def restore_ties(values: Vector) -> Vector:
     copies = alone & (2 * n_distinct <= 1 + last - first)
     run = ordered[last].searchsorted(values)
     return np.where(copies[run], ordered[(first + last) // 2][run], values)
+
+
+def _slack(values: Vector) -> Vector:
+    """How far rounding may have moved each."""
+    bits = np.frexp(values)[0] * 2**_FEW_BITS
+    sizes = np.maximum(np.abs(values), bits == np.rint(bits))
+    return np.maximum(RESOLUTION * sizes, np.minimum(ROUNDING * sizes, _OUTRIGHT))

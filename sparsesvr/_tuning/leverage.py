@@ -7,7 +7,6 @@ from sparsesvr._arrays import take_columns
 from sparsesvr._design import Rows
 from sparsesvr._fitting.regression.average import AverageSpec
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._solvers.distances import cell_distances
 from sparsesvr._solvers.medians import median, robust_spread, upper_quartile
 from sparsesvr._tuning.parallel import one_blas_thread
 
@@ -24,7 +23,7 @@ def resist(sample: Sample) -> Sample:
 
     Rows of weight 0 have no say but are judged too, as a fold's held-out rows must be.
     """
-    distance = cell_distances(sample.design.measurements.X, sample.weights).max(axis=1, initial=0.0)
+    distance = sample.distances().max(axis=1, initial=0.0)
     # No more than a quarter of the rows count as far.
     far = distance > max(upper_quartile(distance[:, None], sample.weights)[0], 1.0)
     if not far.any():

@@ -31,13 +31,45 @@ def test_an_interaction_costs_only_the_row_with_a_slip(terms, contrasts, seed):
     assert fit.set_aside.tolist() == [100]
 
 
-@pytest.mark.parametrize("terms", ["log(age) * arm", "arm + log(age):arm", "log(age):treated"])
-def test_a_row_is_as_far_out_in_an_interaction_as_in_its_variable(terms):
-    crossed, alone = (
-        ss.SparseSVR.from_formula(f"y ~ {each}", trial(0)).fit().outliers()["distance"]
-        for each in (terms, "log(age)")
-    )
-    assert_allclose(crossed, alone)
+def distances(terms, data):
+    return ss.SparseSVR.from_formula(f"y ~ {terms}", data).fit().outliers()["distance"]
+
+
+@pytest.mark.parametrize(
+    "terms", ["log(age) * arm", "arm + log(age):arm", "log(age):I(treated + 1)"]
+)
+def test_a_row_is_as_far_out_in_an_interaction_as_among_all_rows_or_in_its_level(terms):
+    data = trial(0)
+    within = pd.concat(distances("log(age)", rows) for _, rows in data.groupby("arm"))
+    assert_allclose(distances(terms, data), np.maximum(distances("log(age)", data), within))
+
+
+def test_a_level_of_few_rows_is_not_judged_by_itself():
+    data = trial(0).iloc[31:]
+    assert_allclose(distances("age * arm", data)[:19], distances("age", data)[:19])
+
+
+@pytest.mark.parametrize("levels", [["adult", "child"], ["b", "a"], [0, 1]])
+def test_a_slip_that_is_far_only_within_its_level_is_set_aside(levels):
+    rng, child = np.random.default_rng(0), np.arange(200) < 60
+    kg = np.where(child, rng.normal(20, 3, 200), rng.normal(75, 12, 200))
+    y = np.where(child, 2 * kg - 30, 0.1 * kg) + rng.normal(size=200)
+    data = pd.DataFrame({"y": y, "kg": kg, "g": np.take(levels, child)})
+    clean = ss.SparseSVR.from_formula("y ~ kg * g", data[3:]).fit(penalty="none")
+    data.loc[:2, "kg"] *= 4
+    fit = ss.SparseSVR.from_formula("y ~ kg * g", data).fit(penalty="none", leverage="resist")
+    assert {0, 1, 2} <= set(fit.set_aside)
+    assert fit.params.iloc[-1] == pytest.approx(clean.params.iloc[-1], rel=0.05)
+
+
+def test_a_variable_that_only_multiplies_a_polynomial_is_judged():
+    data = trial(0).assign(z=np.random.default_rng(1).normal(size=400))
+    assert_allclose(distances("arm + poly(z, 2):age", data), distances("arm + z + age", data))
+
+
+def test_a_product_of_two_measurements_is_judged_itself():
+    data = trial(0).assign(z=np.random.default_rng(1).normal(size=400)).eval("y = y + age * z")
+    assert_allclose(distances("age:z", data), distances("I(age * z)", data))
 
 
 def test_a_dummy_whose_rows_are_all_set_aside_is_named():

@@ -73,10 +73,11 @@ def test_common_changes_become_one_value_each_and_hardly_move(size, seed):
     "values",
     [
         pytest.param(np.append(np.tile([1.0, 2, 3], 20), 1e12), id="ratings beside a code"),
-        pytest.param(1e12 + np.tile([1.0, 2, 3], 20), id="ratings far from 0"),
-        pytest.param(1e-12 * np.tile([1.0, 2, 3], 20), id="ratings in tiny units"),
-        pytest.param(np.append(1e12 + np.sqrt(np.arange(60)), [0, 0]), id="close measurements"),
-        pytest.param(np.append(1e12 + np.tile([1.0, 2, 3], 20), 1e12 + 500), id="a near outlier"),
+        pytest.param(np.append(1.7e12 + np.tile([1.0, 2, 3], 20), 0), id="timestamps and a slip"),
+        pytest.param(np.append(1e-12 * np.tile([0.0, 1, 2], 20), -999), id="picoamps and a code"),
+        pytest.param(np.append(1 + 1e-12 * np.arange(60), [0, 0]), id="close measurements"),
+        pytest.param(1 + 1e-12 * np.tile([1.0, 2, 3], 20), id="nothing but close ones"),
+        pytest.param(1 + 1e-12 * np.append(np.tile([1.0, 2, 3], 20), 500), id="a near outlier"),
     ],
 )
 def test_values_that_really_differ_stay_apart(values):

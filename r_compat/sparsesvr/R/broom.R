@@ -117,7 +117,8 @@ predict_rows <- function(fit, newdata, ...) {
   if (is.null(newdata)) predict(fit, ...) else predict(fit, newdata, ...)
 }
 
-new_response <- function(fit, newdata) {
+# With `by_row`, only if it does not depend on which rows these are.
+new_response <- function(fit, newdata, by_row = FALSE) {
   code <- attr(fit$terms, "predvars")[[2]]
   given <- intersect(all.vars(code), colnames(newdata))
   if (!length(given)) {
@@ -128,7 +129,8 @@ new_response <- function(fit, newdata) {
   if (all(all.vars(code) %in% c(given, names(constants)))) {
     newdata <- with_trained_units(with_plain_numbers(as_table(newdata, "newdata")[given]), fit)
     scope <- list2env(as.list(constants), parent = environment(fit$terms))
-    as.vector(with_plain_na(try_in(code, newdata, scope)))
+    y <- try_in(code, newdata, scope)
+    if (!by_row || length(y) && works_by_row(code, y, newdata, scope)) as.vector(with_plain_na(y))
   }
 }
 
@@ -152,8 +154,7 @@ fitted_rows <- function(fit, table) {
   shared <- with_plain_numbers(table[intersect(names(fit$model), names(table))])
   # The plain columns may be few and tied, so a transformed response must agree too.
   if (length(fit$model) && !names(fit$model)[1] %in% names(shared)) {
-    y <- new_response(fit, table)
-    if (all(fit$model[[1]] %in% y)) shared[[names(fit$model)[1]]] <- y
+    shared[[names(fit$model)[1]]] <- new_response(fit, table, by_row = TRUE)
   }
   agrees <- function(rows) {
     trained <- fit$model[stats::na.omit(rows), names(shared), drop = FALSE]

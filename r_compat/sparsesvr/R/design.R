@@ -19,6 +19,7 @@ model_design <- function(call, arguments, caller) {
   rows <- chosen$rows[match(attr(frame, "row.names"), attr(chosen$frame, "row.names"))]
   design <- code_frame(frame, given$coding, given$swept, arguments$contrasts)
   design$expanded <- expanded_inputs(design, given$inputs, rows)
+  design <- c(design, crossings(design))
   c(design, list(call = without_environments(call), rows = rows, n_given = nrow(given$frame)))
 }
 
@@ -120,8 +121,6 @@ code_frame <- function(frame, coding, swept, contrasts) {
     weights = weights,
     labels = plan$terms[assign],
     scalable = scalable_terms(coding, plan)[assign],
-    products = plan$terms[lengths(plan$uses) > 1],
-    crossed = crossed_numbers(coding, plan, values, x),
     # The part that a fit keeps.
     coding = c(coding, list(
       names = colnames(x), assign = assign, weights = weights,
@@ -138,19 +137,27 @@ expanded_inputs <- function(design, inputs, rows) {
     names <- unlist(lapply(formula_variables(coding$terms)[names], all.vars))
   }
   plain <- design$labels[design$labels == colnames(design$x)]
-  inputs <- Filter(is.numeric, inputs[setdiff(names, plain)])
+  as_numbers <- function(x) if (is_measure(x)) as.double(x) else x
+  inputs <- Filter(is.numeric, lapply(inputs[setdiff(names, plain)], as_numbers))
   x <- do.call(cbind, c(list(design$x[, 0]), Map(function(input, name) {
     as_block(take_rows(as_plain_numbers(input), rows), name)
   }, unname(inputs), names(inputs))))
   x[, is.finite(colSums(x)), drop = FALSE]
 }
 
-# The variables of one numeric column that are only in interactions: a row can be far out there too.
-crossed_numbers <- function(coding, plan, values, x) {
-  is_main <- lengths(plan$uses) == 1
-  crossed <- values[setdiff(unlist(plan$uses[!is_main]), unlist(plan$uses[is_main]))]
-  crossed <- Filter(function(x) NCOL(x) == 1, crossed[!names(crossed) %in% names(coding$xlevels)])
-  cbind(x[, 0], do.call(cbind, lapply(crossed, as.double)))
+# Each interaction's label with its variables of one column, and the numbers or codes of those.
+crossings <- function(design) {
+  plan <- term_plan(design$coding)
+  crossing <- lengths(plan$uses) > 1
+  is_one_column <- function(x) NCOL(x) == 1
+  values <- stats::setNames(design$values, plan$labels)
+  parts <- lapply(plan$uses[crossing], function(j) names(Filter(is_one_column, values[j])))
+  crossed <- lapply(values[unique(unlist(parts))], as.double)
+  list(
+    factors = as.list(plan$labels[design$coding$variables %in% names(design$coding$xlevels)]),
+    products = unname(lapply(Map(c, plan$terms[crossing], parts), as.list)),
+    crossed = cbind(design$x[, 0], do.call(cbind, crossed))
+  )
 }
 
 check_predictors <- function(values, swept) {

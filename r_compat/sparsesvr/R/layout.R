@@ -4,7 +4,7 @@
 # Layouts 2 to 4 lack only fields that may be NULL. Layout 3 brought `cells` and an average's
 # `spread`. Layout 4 brought `beside`, the user's objects that a call needs and predicting does not,
 # and `windows`, the `entangled` terms that new rows can give all the same. Layout 5 brought
-# `measures`, the class and units of each input that is a date, a time or a quantity.
+# `measures`, a specimen of each input that is a date, a time or a quantity.
 layout_version <- 5L
 
 new_fit <- function(fields, design, class) {

@@ -78,6 +78,7 @@ out_of_sight <- function(code, beside, scope) {
 
 frame_of_fit <- function(formula, data, ...) {
   if (!missing(data)) {
+    if (is.list(data)) data <- with_trained_units(data, single_fit(formula))
     return(stats::model.frame(terms_of_fit(formula), data, ...))
   }
   refuse_dots(...)

@@ -90,7 +90,8 @@ as_design <- function(design) {
     scalable = as.list(design$scalable),
     expanded = unname(design$expanded),
     expanded_names = as.list(colnames(design$expanded)),
-    products = as.list(design$products),
+    products = design$products,
+    factors = design$factors,
     crossed = unname(design$crossed),
     crossed_names = as.list(colnames(design$crossed))
   )

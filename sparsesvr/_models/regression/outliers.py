@@ -5,7 +5,7 @@ import pandas as pd
 
 from sparsesvr._arrays import Mask, Matrix, Vector
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._solvers.distances import cell_distances, joint_distances
+from sparsesvr._solvers.distances import joint_distances
 from sparsesvr._solvers.medians import NORMAL_MAD, median, robust_spread
 
 KINDS = ("regular", "vertical outlier", "good leverage", "bad leverage")
@@ -21,7 +21,7 @@ def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame
     weights, (names, X, columns) = sample.weights, sample.design.measurements
     used = weights > 0
     spread = _spread(sample.y[used], resid[used], weights[used])
-    cells = cell_distances(X, weights)
+    cells = sample.distances()
     distance = cells.max(axis=1, initial=0.0)
     blamed = cells.argmax(axis=1) if len(names) else np.zeros(len(X), dtype=np.intp)
 

@@ -142,6 +142,8 @@ test_that("augment notices rows that are sorted anew within groups", {
   expect_silent(broom::augment(fit, data = grouped))
   sorted <- as.list(mtcars[order(mtcars$am, mtcars$wt), ])
   expect_warning(broom::augment(fit, data = sorted), "in another order")
+  above <- nhsvm(I(mpg > ave(mpg, cyl)) ~ wt, mtcars, subset = hp > 90)
+  expect_silent(broom::augment(above, data = mtcars[mtcars$hp > 90, ]))
 })
 
 test_that("augment takes the subset itself, renumbered and with its incomplete rows", {

@@ -20,8 +20,9 @@ test_that("rows without the shortest difference keep the units that it brought",
 
 test_that("a duration is read in the units that it had in the fit", {
   hours <- transform(stays, stay = as.difftime(24 * wt, units = "hours"))
-  fit <- plain(mpg ~ as.numeric(stay), stays)
+  fit <- plain(mpg ~ as.numeric(stay / 7), stays)
   expect_equal(predict(fit, hours), fitted(fit))
+  expect_equal(model.frame(fit, hours)[[2]], stays$wt / 7)
   expect_equal(predict(fit, transform(stays, stay = wt)), fitted(fit))
   skip_if_not_installed("broom")
   fit <- plain(as.numeric(stay) ~ mpg, stays)
@@ -34,6 +35,14 @@ test_that("a day is the same as a date and as a time, on that time's own clock",
     fit <- plain(formula, stays)
     expect_equal(predict(fit, swapped), fitted(fit))
   }
+})
+
+test_that("a date stands for the hour that the fit's times had", {
+  noon <- transform(stays, admitted = admitted + 12 * 3600)
+  fit <- plain(mpg ~ weekdays(as.Date(admitted, tz = "UTC")), noon)
+  expect_equal(predict(fit, transform(noon, admitted = day)), fitted(fit))
+  expect_identical(unname(predict(fit, data.frame(admitted = as.Date(NA)))), NA_real_)
+  expect_length(predict(fit, data.frame(admitted = noon$day[0])), 0)
 })
 
 test_that("a value that its class calls missing is missing in new rows too", {

@@ -92,14 +92,19 @@ test_that("a summary accounts for the rows of weight 0", {
   expect_match(text, "200 used, .* 72 of weight 0; the given weights sum to 400")
 })
 
-test_that("an interaction is judged by its numeric variables, with or without their main effects", {
+test_that("an interaction's variable is judged among all rows and within each level", {
   trial <- transform(faithful, arm = rep_len(c("control", rep("drug", 7)), 272))
-  trial$waiting[2] <- 5400
-  distances <- function(formula) {
-    expect_warning(fit <- plain(formula, trial), "is [0-9.]+ in row 2")
-    outliers(fit)$distance
-  }
-  alone <- distances(eruptions ~ waiting + arm)
-  expect_equal(distances(eruptions ~ waiting * arm), alone)
-  expect_equal(distances(eruptions ~ arm + I(waiting / 60):arm), alone)
+  trial$`the wait` <- trial$waiting
+  distances <- function(formula, data = trial) outliers(plain(formula, data))$distance
+  by_arm <- lapply(split(trial, trial$arm), distances, formula = eruptions ~ waiting)
+  expected <- pmax(distances(eruptions ~ waiting), unsplit(by_arm, trial$arm))
+  expect_equal(distances(eruptions ~ `the wait` * arm), expected)
+  expect_equal(distances(eruptions ~ arm * poly(waiting, 1)), expected)
+  expect_equal(distances(eruptions ~ arm + I(waiting / 60):arm), expected)
+})
+
+test_that("a date is as far out behind a spline as a number is", {
+  dated <- transform(faithful, day = as.Date("2024-01-01") + replace(waiting, 2, -45000))
+  expect_warning(fit <- plain(eruptions ~ splines::ns(day, 2), dated), "'day' is .* in row 2")
+  expect_gt(outliers(fit)$distance[2], 100)
 })

@@ -1,0 +1,70 @@
+"""What interactions are made of, for telling which rows are far out in them."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from sparsesvr._arrays import Indices, Vector
+from sparsesvr._design.coding import CodedTerm, Factor, label
+from sparsesvr._design.values import Values
+from sparsesvr._design.variables import Variable
+
+
+@dataclass(frozen=True, eq=False)
+class Crossings:
+    """Each interaction's variables of one column, and their numbers, which are codes in factors."""
+
+    terms: Mapping[str, Sequence[str]]
+    numbers: Mapping[str, Vector]
+    factors: Collection[str]
+
+    @classmethod
+    def of(cls, coded: Sequence[CodedTerm], training: Mapping[Variable, Values]) -> Self:
+        """Those of a formula's terms."""
+        terms, numbers, factors = {}, {}, set()
+        for term in coded:
+            if len(term) == 1:
+                continue
+            parts = [part for part in term if isinstance(part, Factor) or len(part.suffixes) == 1]
+            terms[label(term)] = [part.variable.label for part in parts]
+            for part in parts:
+                if (name := part.variable.label) in numbers:
+                    continue
+                given = training[part.variable]
+                if isinstance(part, Factor):
+                    factors.add(name)
+                numbers[name] = np.ravel(part.codes(given) if isinstance(part, Factor) else given)
+        return cls(terms, numbers, factors)
+
+    @cached_property
+    def by_level(self) -> Mapping[str, Sequence[str]]:
+        """The terms that give slopes for each level of a factor, or of a two-valued variable."""
+        return {
+            term: names for term, names in self.terms.items() if self._levels.keys() & set(names)
+        }
+
+    def measured_in(self, terms: Iterable[str]) -> Mapping[str, Vector]:
+        """The variables of these terms that are no factors or dummies."""
+        names = (name for term in terms for name in self.terms.get(term, ()))
+        return {name: self.numbers[name] for name in names if name not in self._levels}
+
+    def groupings(self) -> Iterator[tuple[Indices, list[str]]]:
+        """For each factor or dummy, the rows' levels and the variables with a slope in each."""
+        for grouping, levels in self._levels.items():
+            crossed = {n for names in self.by_level.values() if grouping in names for n in names}
+            if names := sorted(crossed - self._levels.keys()):
+                yield levels, names
+
+    @cached_property
+    def _levels(self) -> Mapping[str, Indices]:
+        return {
+            name: (x if name in self.factors else x > x.min()).astype(np.intp)
+            for name, x in self.numbers.items()
+            if name in self.factors or np.all((x == x.min()) | (x == x.max()))
+        }
+
+
+NO_CROSSINGS = Crossings({}, {}, ())
