@@ -315,14 +315,16 @@ class Design:
                 hashes = pd.util.hash_array(hashes ^ self.X[:, j].view(np.uint64))
             yield factor, pd.factorize(hashes)[0]
 
-    def strata(self) -> Iterator[tuple[str, Indices]]:
-        """The same for each factor and each numeric column with two values."""
+    def strata(self, most_values: int) -> Iterator[tuple[str, Indices]]:
+        """The same for each factor, and each numeric column with so few values."""
         yield from self.levels()
         names, X, _ = self.measurements
         for name, column in zip(names, X.T, strict=True):
-            differs = column != column[0]
-            if differs.any() and np.array_equal(differs, column == column[differs.argmax()]):
-                yield name, differs.astype(np.intp)
+            # The first rows rule out most columns at no cost.
+            if len(set(column[: 2 * most_values].tolist())) <= most_values:
+                levels, distinct = pd.factorize(column)
+                if 1 < len(distinct) <= most_values:
+                    yield name, levels
 
     def confined_levels(self, groups: NDArray[Any]) -> Iterator[tuple[str, Mask]]:
         """For each factor, the rows whose level has all its weight in one of these groups."""

@@ -90,7 +90,7 @@ def warn_of_oversampled_levels(sample: Sample) -> None:
         return
     least = row_unit(weights) / _UNDERSTATED
     free = set(compress(sample.design.features.terms, ~sample.penalised))
-    for name, levels in sample.design.strata():
+    for name, levels in sample.design.strata(most_values=2):
         totals, squares = np.bincount(levels, weights), np.bincount(levels, weights**2)
         # Kish's effective number of rows is totals**2 / squares.
         light = (squares < least * totals) & (totals**2 > _FEW_ROWS * squares)

@@ -88,3 +88,18 @@ def test_a_level_is_named_if_it_loses_a_fifth_and_the_others_far_less(
     assert len(fit.set_aside) == controls + others
     said = [f"{controls} of the 50 like row 0 in 'arm'" in str(w.message) for w in recwarn]
     assert said == [True] * warns
+
+
+def test_a_dose_whose_rows_are_all_set_aside_is_named():
+    dose = np.tile([0, 0.1, 1, 10, 100], 20)
+    y = np.minimum(dose, 10) + np.random.default_rng(0).normal(size=100)
+    with pytest.warns(ss.LeverageWarning, match="20 of the 20 like row 4 in 'x1'"):
+        ss.SparseSVR(y, dose[:, None]).fit(leverage="resist")
+
+
+def test_among_many_rare_dummies_chance_names_none():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.normal(5, 1, 400), rng.random((400, 2000)) < 0.05])
+    y = 3 * X[:, 0] + rng.normal(size=400)
+    X[:28, 0] *= 10
+    assert len(ss.SparseSVR(y, X).fit(leverage="resist", variables=["x1"]).set_aside) >= 28

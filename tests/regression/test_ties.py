@@ -100,3 +100,36 @@ def test_rows_without_weight_do_not_decide_whether_weights_look_like_copies():
     weights = np.where(np.arange(300) < 100, 3, 0)
     with pytest.warns(UserWarning, match="weights count rows"):
         ss.SparseOLS(np.sign(weights) * (X[:, 0] + X[::-1, 1]), X, weights=weights).fit_path()
+
+
+def test_ties_that_single_precision_broke_draw_a_warning(visits):
+    single = visits.astype("float32")
+    share = (visits["change"] == 0.3).mean()
+    with pytest.warns(UserWarning, match=f"{share:.0%} of the responses are within .* of 0.3,"):
+        ss.SparseSVR(single["after"] - single["before"], visits[["x"]]).average()
+
+
+def test_ratings_beside_codes_are_no_broken_ties(visits):
+    y = visits["x"].round().mask(visits.index % 8 == 0, 999_999)
+    assert ss.SparseSVR(y, visits[["x", "z"]]).select().selected == ["x"]
+
+
+CONSTANTS = {
+    "a difference": lambda x: (x + 0.1) - x,
+    "a remainder": lambda x: (x + 0.1) - x - 0.1,
+    "shares": lambda x: (x / 150).astype("float32") + (1 - x / 150).round(7),
+    "a sine at its zeros": lambda x: np.sin(np.pi * x.round()),
+}
+
+
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.KernelSVR, ss.ConeNHSVM])
+@pytest.mark.parametrize("constant", CONSTANTS.values(), ids=list(CONSTANTS))
+def test_a_constant_that_rounding_has_stirred_is_named(constant, family, visits):
+    with pytest.warns(UserWarning, match="^'k' varies by only [^;]*$"):
+        family(1 * (visits["x"] > 0), visits[["z"]].assign(k=constant(visits["before"])))
+
+
+@pytest.mark.parametrize(("center", "spread"), [(0, 1e-12), (1.7e9, 1), (52.4, 1e-4), (0, 1e-30)])
+def test_small_units_and_distant_origins_are_not(center, spread, visits):
+    fit = ss.SparseOLS(visits["x"] + visits["z"], center + spread * visits[["x"]]).select()
+    assert fit.params["x"] * spread == pytest.approx(1, abs=0.2)

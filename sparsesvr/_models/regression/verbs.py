@@ -383,6 +383,7 @@ class SparseModel(Model[Sample]):
             cautions.warn_of_stretched_inputs(self._resistant)
         cautions.warn_of_thin_baselines(self._sample)
         if as_evidence:
+            cautions.warn_of_near_ties(self._sample)
             evidence.warn_of_repeated_rows(self._sample)
             evidence.warn_of_miscounted_rows(self._sample)
             evidence.warn_of_no_rows_left(self._sample)
