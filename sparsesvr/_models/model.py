@@ -11,8 +11,8 @@ from sparsesvr._arrays import Indices, Mask, Vector
 from sparsesvr._design import Design
 from sparsesvr._exceptions import warn_unused
 from sparsesvr._fitting.sample import Sample, as_counts
-from sparsesvr._models.cautions import warn_of_faint_columns
 from sparsesvr._models.evidence import warn_of_repeated_rows
+from sparsesvr._models.precision import warn_of_faint_columns
 from sparsesvr._tuning.folds import Folds, assign_folds
 
 AnySample = TypeVar("AnySample", bound=Sample, covariant=True)

@@ -14,10 +14,11 @@ from sparsesvr._fitting.kernel_regression import KernelSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import RegressionCV, warn_of_short_grid
-from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_swamping_response
+from sparsesvr._models.cautions import warn_of_gross_cells
 from sparsesvr._models.evidence import warn_of_miscounted_rows
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.model import Model
+from sparsesvr._models.precision import warn_of_swamping_response
 from sparsesvr._models.raw_response import has_only_factors, spread_to_reach, warn_of_raw_response
 from sparsesvr._models.regression.diagnostics import warn_of_unconverged
 from sparsesvr._solvers.kernels import Kernel, KernelFunction

@@ -18,9 +18,10 @@ from sparsesvr._fitting.regression.losses import Loss
 from sparsesvr._fitting.regression.spec import RegressionSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
-from sparsesvr._models import cautions, evidence
+from sparsesvr._models import cautions, evidence, precision
 from sparsesvr._models.candidates import RegressionCV
 from sparsesvr._models.model import Model
+from sparsesvr._models.regression import set_aside
 from sparsesvr._models.regression.average import AverageResults
 from sparsesvr._models.regression.diagnostics import (
     warn_of_doubts,
@@ -222,7 +223,7 @@ class SparseModel(Model[Sample]):
             warn_unused({"scale": "an average's prior is on standardised columns"})
         fit = selection.average(self._checked_sample(spec, as_evidence=True), spec, n_jobs)
         warn_of_doubts(fit)
-        cautions.warn_of_fitted_rounding(fit.sample, fit.predictor.coef)
+        precision.warn_of_fitted_rounding(fit.sample, fit.predictor.coef)
         results = AverageResults(self, fit)
         evidence.warn_of_dependent_rows(fit.sample, results.resid, results.selected)
         return results
@@ -292,7 +293,7 @@ class SparseModel(Model[Sample]):
         assigned = self._folds(folds, seed)
         grid = self._grid(n_grid, _CV_POINTS, **options)
         whole = self._checked_sample(grid[0][0])
-        cautions.warn_of_swamping_response(whole)
+        precision.warn_of_swamping_response(whole)
         warn_of_shared_start(grid[0][0])
         screen = resist if grid[0][0].leverage == "resist" else None
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs, whole, screen)
@@ -378,12 +379,12 @@ class SparseModel(Model[Sample]):
         if spec.leverage == "none":
             cautions.warn_of_gross_cells(self._sample, of_slopes=True)
         else:
-            cautions.warn_of_lost_levels(self._resistant)
-            cautions.warn_of_thinned_levels(self._resistant)
-            cautions.warn_of_stretched_inputs(self._resistant)
+            set_aside.warn_of_lost_levels(self._resistant)
+            set_aside.warn_of_thinned_levels(self._resistant)
+            set_aside.warn_of_stretched_inputs(self._resistant)
         cautions.warn_of_thin_baselines(self._sample)
         if as_evidence:
-            cautions.warn_of_near_ties(self._sample)
+            precision.warn_of_near_ties(self._sample)
             evidence.warn_of_repeated_rows(self._sample)
             evidence.warn_of_miscounted_rows(self._sample)
             evidence.warn_of_no_rows_left(self._sample)
@@ -414,7 +415,7 @@ class SparseModel(Model[Sample]):
         sample = self._sample_for(spec.leverage) if tuning else self._checked_sample(spec)
         fit = spec.fit(sample)
         warn_of_faults(fit, tuned=bool(tuning))
-        cautions.warn_of_fitted_rounding(sample, fit.predictor.coef)
+        precision.warn_of_fitted_rounding(sample, fit.predictor.coef)
         results = RegressionResults(self, fit, *tuning)
         if tuning:
             evidence.warn_of_dependent_rows(sample, results.resid, results.selected)
