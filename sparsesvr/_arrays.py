@@ -37,6 +37,16 @@ def all_finite(X: Matrix) -> bool:
         return bool(np.isfinite(X.sum()) or np.isfinite(X).all())
 
 
+def is_dummy(column: Vector) -> bool:
+    """Whether it has two values at most, whichever they are."""
+    return bool(np.all((column == column.min()) | (column == column.max())))
+
+
+def first_least(errors: Vector) -> int:
+    """The first place of the least. Rounding, which follows the order of rows, breaks no tie."""
+    return int(np.argmax(errors <= np.fmin.reduce(errors) * (1 + RESOLUTION)))
+
+
 def take_columns(X: Matrix, chosen: Mask) -> Matrix:
     """A copy of some columns, in the order that the matrix is stored in."""
     if X.flags.f_contiguous:

@@ -1,13 +1,13 @@
 """What interactions are made of, for telling which rows are far out in them."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from sparsesvr._arrays import Indices, Vector
+from sparsesvr._arrays import Indices, Vector, is_dummy
 from sparsesvr._design.coding import CodedTerm, Factor, label
 from sparsesvr._design.values import Values
 from sparsesvr._design.variables import Variable
@@ -39,22 +39,20 @@ class Crossings:
                 numbers[name] = np.ravel(part.codes(given) if isinstance(part, Factor) else given)
         return cls(terms, numbers, factors)
 
-    @cached_property
-    def by_level(self) -> Mapping[str, Sequence[str]]:
+    @property
+    def by_level(self) -> set[str]:
         """The terms that give slopes for each level of a factor, or of a two-valued variable."""
-        return {
-            term: names for term, names in self.terms.items() if self._levels.keys() & set(names)
-        }
+        return {term for term, names in self.terms.items() if self._levels.keys() & set(names)}
 
-    def measured_in(self, terms: Iterable[str]) -> Mapping[str, Vector]:
+    def measured_in(self, terms: Collection[str]) -> Mapping[str, Vector]:
         """The variables of these terms that are no factors or dummies."""
-        names = (name for term in terms for name in self.terms.get(term, ()))
+        names = (name for term, parts in self.terms.items() if term in terms for name in parts)
         return {name: self.numbers[name] for name in names if name not in self._levels}
 
     def groupings(self) -> Iterator[tuple[Indices, list[str]]]:
         """For each factor or dummy, the rows' levels and the variables with a slope in each."""
         for grouping, levels in self._levels.items():
-            crossed = {n for names in self.by_level.values() if grouping in names for n in names}
+            crossed = {n for names in self.terms.values() if grouping in names for n in names}
             if names := sorted(crossed - self._levels.keys()):
                 yield levels, names
 
@@ -63,7 +61,7 @@ class Crossings:
         return {
             name: (x if name in self.factors else x > x.min()).astype(np.intp)
             for name, x in self.numbers.items()
-            if name in self.factors or np.all((x == x.min()) | (x == x.max()))
+            if name in self.factors or is_dummy(x)
         }
 
 

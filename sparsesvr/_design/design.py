@@ -287,11 +287,10 @@ class Design:
         features, columns = self.features, np.arange(self.X.shape[1])
         if features.terms is features.names:
             return Measurements(features.names, self.X, columns)
-        widths, by_level = Counter(features.terms), self.crossings.by_level
-        apart = {term: widths[term] > 1 or term in by_level for term in widths}
-        plain = [not apart[term] for term in features.terms]
-        inside = self.crossings.measured_in(filter(apart.get, apart))
-        crossed = {name: x for name, x in inside.items() if name not in widths}
+        widths = Counter(features.terms)
+        apart = {term for term, width in widths.items() if width > 1} | self.crossings.by_level
+        plain = [term not in apart for term in features.terms]
+        crossed = {n: x for n, x in self.crossings.measured_in(apart).items() if n not in widths}
         columns, behind = columns[features.scalable & plain], {**self.expanded, **crossed}
         return Measurements(
             [*(features.names[j] for j in columns.tolist()), *behind],

@@ -42,6 +42,7 @@ def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
 def warn_of_tied_majority(sample: Sample, least_error: float) -> None:
     """Warn if the least absolute error is about the median's own, and ties hold that still."""
     y, weights = sample.y, sample.weights
+    # Adding 0 keeps a median of -0 from being printed so.
     misses = np.abs(y - (usual := median(y, weights) + 0.0))
     share, of_median = np.average([misses == 0, misses], axis=1, weights=weights)
     if share > 0.5 and least_error > _LITTLE_BETTER * of_median:

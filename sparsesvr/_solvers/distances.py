@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from scipy.special import chdtri, ndtri, stdtrit
 
-from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks, layout
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector, blocks, is_dummy, layout
 from sparsesvr._solvers.medians import NORMAL_MAD, median, quantiles, upper_quartile
 from sparsesvr._solvers.ties import ROUNDING, restore_ties
 
@@ -80,7 +80,7 @@ def dominant_cells(
     limit = min(_STANDS_OUT, np.sqrt(in_one * total))
     for j, rows in _standing_out(X, weights, mean, factor, limit, at_least=in_one * total):
         column = X[:, j]
-        if ((column == column.min()) | (column == column.max())).all():
+        if is_dummy(column):
             continue  # A dummy is never far, and a table can have thousands.
         # Beside very uneven weights, such as boosting's, ordinary values would seem far.
         rows = rows[cell_distances(X[:, [j]], np.sign(weights))[rows, 0] > 1]
@@ -114,7 +114,8 @@ def _standardised(X: Matrix, used: Mask, weights: Vector) -> Matrix:
     spreads = _medians(deviations[used], weights) / NORMAL_MAD
     # Where a spread may be nothing but rounding.
     for j in np.flatnonzero(spreads <= ROUNDING * np.maximum(np.abs(centers), 1)):
-        column = restore_ties(X[:, j])
+        if np.array_equal(column := restore_ties(X[:, j]), X[:, j]):
+            continue
         deviations[:, j] = np.abs(column - median(column[used], weights))
         spreads[j] = median(deviations[used, j], weights) / NORMAL_MAD
     mostly_tied = np.flatnonzero(spreads == 0)

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from sparsesvr._arrays import RESOLUTION, Indices, Mask, Matrix, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector, first_least
 from sparsesvr._fitting.classification.spec import ClassifierFit, ClassifierSpec
 from sparsesvr._fitting.sample import ClassSample, row_unit
 from sparsesvr._fitting.spec import Trial
@@ -104,8 +104,7 @@ def tuned_thresholds(fit: ClassifierFit, folds: Folds, costs: Vector) -> tuple[V
     for i, ((margins, first, weights), two_costs) in enumerate(each):
         cost, tried = np.where(first, *two_costs), [thresholds[i].clip(-1, 1), 0.0, thresholds[i]]
         losses = [cost * ((margins > t) != first) for t in tried]
-        totals = np.array([weights @ each for each in losses])
-        best = int(np.argmax(totals <= totals.min() * (1 + RESOLUTION)))
+        best = first_least(np.array([weights @ each for each in losses]))
         thresholds[i], moved = tried[best], losses[best]
         share = float(np.average(first, weights=weights * cost))
         never = cost * (first == (share < 0.5))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr import _checks
-from sparsesvr._arrays import RESOLUTION, Indices, Mask, Matrix, Vector
+from sparsesvr._arrays import Indices, Mask, Matrix, Vector, first_least
 from sparsesvr._exceptions import LeverageWarning, warn
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._fitting.spec import Tunable
@@ -43,8 +43,7 @@ class CrossValidated(Candidates):
     def position(self, rule: str, passed_over: Sequence[int] = ()) -> int:
         """The first candidate with the least error, or the first of its series that is near it."""
         error = self.scores["error"].drop(list(passed_over))
-        # Rounding, which follows the order of the rows, must not break a tie.
-        best = int((error <= error.min() * (1 + RESOLUTION)).idxmax())
+        best = int(error.index[first_least(error.to_numpy())])
         if _checks.choice("rule", rule, RULES) == "min":
             return best
         near = error - error[best] <= self.paired_se(best)[error.index] * _TIES_INCLUDED
