@@ -39,7 +39,7 @@ def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
         )
 
 
-def warn_of_tied_majority(sample: Sample, least_error: float) -> None:
+def warn_of_tied_majority(sample: Sample, least_error: float, remedy: str) -> None:
     """Warn if the least absolute error is about the median's own, and ties hold that still."""
     y, weights = sample.y, sample.weights
     # Adding 0 keeps a median of -0 from being printed so.
@@ -48,8 +48,7 @@ def warn_of_tied_majority(sample: Sample, least_error: float) -> None:
     if share > 0.5 and least_error > _LITTLE_BETTER * of_median:
         warn(
             f"{share:.0%} of the responses are {usual:g}. The absolute error rewards predicting "
-            "that for every row, so clear effects can be missed. Use select(), or SparseOLS with "
-            "loss='squared'."
+            f"that for every row, so clear effects can be missed. {remedy}"
         )
 
 

@@ -249,7 +249,8 @@ def test_tuning_warns_of_weights_that_are_not_counts():
 
 def test_a_fold_whose_training_response_is_constant_predicts_it():
     folds = np.repeat([0, 1], 10)
-    cv = ss.KernelSVR(np.append(np.zeros(19), 1), np.arange(20)).cross_validate(folds, cost=1)
+    with pytest.warns(UserWarning, match="95% of the responses are 0"):
+        cv = ss.KernelSVR(np.append(np.zeros(19), 1), np.arange(20)).cross_validate(folds, cost=1)
     assert_allclose(cv.fold_errors.loc[:, 1], 0.1)
 
 

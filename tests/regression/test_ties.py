@@ -84,13 +84,16 @@ def test_values_that_really_differ_stay_apart(values):
     assert_array_equal(restore_ties(values), values)
 
 
-@pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
-def test_folds_warn_where_the_absolute_error_only_finds_the_tied_majority(family):
+@pytest.mark.parametrize(
+    ("family", "grid"),
+    [(ss.SparseSVR, {"n_grid": 5}), (ss.SparseOLS, {"n_grid": 5}), (ss.KernelSVR, {"gamma": 1})],
+)
+def test_folds_warn_where_the_absolute_error_only_finds_the_tied_majority(family, grid):
     rng = np.random.default_rng(0)
     x, noise = rng.normal(size=(2, 300))
     y = np.where(rng.random(300) < 0.7, 0, 2 * x + noise)
     with pytest.warns(UserWarning, match=f"{np.mean(y == 0):.0%} of the responses are 0"):
-        family(y, x[:, None]).cross_validate(3, n_grid=5)
+        family(y, x[:, None]).cross_validate(3, **grid)
     advised = ss.SparseOLS(y, x[:, None]).cross_validate(3, loss="squared")
     assert advised.select("min").selected == ["x1"]
 

@@ -14,7 +14,7 @@ from sparsesvr._fitting.kernel_regression import KernelSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import RegressionCV, warn_of_short_grid
-from sparsesvr._models.cautions import warn_of_gross_cells
+from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_tied_majority
 from sparsesvr._models.evidence import warn_of_miscounted_rows
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.model import Model
@@ -187,6 +187,9 @@ class KernelSVR(Model[Sample]):
         warn_of_swamping_response(self._sample)
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
         warn_of_unconverged(candidates.statuses == Status.OK)
+        if loss == "absolute":
+            remedy = "For the mean, use SparseOLS with splines such as ns(x, 4)."
+            warn_of_tied_majority(self._sample, candidates.scores["error"].min(), remedy)
         cv = RegressionCV(self, candidates, self._fit)
         if cost is None:
             warn_of_short_grid(cv, "cost")

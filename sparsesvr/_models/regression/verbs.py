@@ -299,7 +299,8 @@ class SparseModel(Model[Sample]):
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs, whole, screen)
         warn_of_unconverged(candidates.statuses == Status.OK)
         if loss == "absolute":
-            cautions.warn_of_tied_majority(whole, candidates.scores["error"].min())
+            remedy = "Use select(), or SparseOLS with loss='squared'."
+            cautions.warn_of_tied_majority(whole, candidates.scores["error"].min(), remedy)
         return RegressionCV(self, candidates, self._fit)
 
     def stability(
