@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
+from sparsesvr._design import Design
 from sparsesvr._fitting.sample import ClassSample
 from sparsesvr._tuning.folds import is_cross_table, random_folds
 
@@ -16,8 +17,8 @@ _MAX_PARTS = 25
 _COPIED = 1.1
 # A fold has no room for a row that is more of its class than this.
 _MOST_SHARE = 0.1
-# Rows seldom coincide by chance among so many times as many possible ones.
-_POSSIBLE = 20
+# Among so many times as many possible rows as there are, a new row is often none of them.
+_POSSIBLE = 2
 # With more classes than this to each distinct row, the rows are a table's and no copies.
 _MIXED = 1.4
 
@@ -82,15 +83,27 @@ def _originals(sample: ClassSample, parts: Indices) -> Indices:
     # Of its earliest class, so that the order of the rows does not matter.
     firsts = used[pd.Series(sample.y[used]).groupby(groups).idxmin()]
     shares = (cells / cells.groupby(level=1).transform("sum")).groupby(level=0).max()
-    whole = (shares <= _MOST_SHARE) & ~_bound_to_recur(sample.design.X[firsts])
+    unlikely = _multiplied(cells) | ~_fill_their_table(sample.design, firsts)
+    whole = (shares <= _MOST_SHARE) & unlikely & ~_have_a_level_alone(sample.design.X[firsts])
     originals[used] = np.where(whole, firsts, -1)[groups]
     return originals
 
 
-def _bound_to_recur(distinct: Matrix) -> Mask:
-    """All of these rows if few others are possible; else any that has a factor's level alone."""
-    levels = pd.DataFrame(distinct).nunique().to_numpy()
-    if np.log(levels[levels > 2]).sum() < math.log(_POSSIBLE * len(distinct)):
-        return np.ones(len(distinct), dtype=bool)
-    indicators = distinct[:, levels == 2] != 0
+def _multiplied(cells: pd.Series) -> pd.Series:
+    """The groups with a class whose counts all share a factor, as a sampling weight makes them."""
+    counts = cells.where(cells % 1 == 0, 1).clip(upper=2**53).astype(np.int64)
+    factors = counts.groupby(level=1).transform(lambda own: np.gcd.reduce(own.to_numpy()))
+    return (factors > np.gcd.reduce(counts.to_numpy())).groupby(level=0).any()
+
+
+def _fill_their_table(design: Design, distinct: Indices) -> np.bool_:
+    """Whether the variables' values make few rows but these."""
+    (names, X, _), crossings = design.measurements, design.crossings
+    variables = {**dict(design.levels()), **dict(zip(names, X.T, strict=True)), **crossings.numbers}
+    values = (x[distinct] for name, x in variables.items() if name not in crossings.terms)
+    return np.bool_(math.prod(len(np.unique(x)) for x in values) < _POSSIBLE * len(distinct))
+
+
+def _have_a_level_alone(distinct: Matrix) -> Mask:
+    indicators = distinct[:, pd.DataFrame(distinct).nunique().to_numpy() == 2] != 0
     return np.any(indicators[:, indicators.sum(axis=0) == 1], axis=1)

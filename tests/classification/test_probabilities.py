@@ -104,6 +104,18 @@ def test_copies_of_noise_make_no_fit_sure_of_new_rows(model, seed):
     assert_allclose(copied, found, atol=1e-3)
 
 
+@each_model
+@pytest.mark.parametrize("n_columns", [8, 40])
+@pytest.mark.parametrize("weights", [[9], [8, 9, 10]], ids=["equal", "unequal"])
+def test_whole_weights_on_binary_predictors_keep_the_prevalence(model, n_columns, weights):
+    rng = np.random.default_rng(0)
+    X, new = (rng.random((2, 200, n_columns)) < 0.3) * 1.0
+    case = np.arange(200) < 100
+    fit = model(case, X, weights=np.where(case, 1, rng.choice(weights, 200))).fit(kernel="radial")
+    # The columns tell nothing, so every row's true probability is the prevalence.
+    assert np.abs(fit.predict_proba(new)[:, 1] - 0.1).mean() < 0.05
+
+
 @pytest.mark.parametrize("formula", ["y ~ factor(g)", "y ~ factor(g) + sin(g) + cos(g)"])
 @pytest.mark.parametrize("rate", [0, 0.2])
 def test_the_levels_of_a_factor_keep_their_rates(formula, rate):
