@@ -508,3 +508,10 @@ def test_an_interval_at_an_unseen_level_warns_that_it_leaves_out_their_spread(ta
     known = table.assign(a=table["a"].shift())
     expected = average.predict_interval(known)
     assert average.predict_interval(known, unseen="average").equals(expected)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_default_goes_on_until_the_estimates_agree_too(seed):
+    plant = ss.datasets.load("power_plant")
+    average = ss.SparseSVR.from_formula("power ~ .", plant).average(seed=seed)
+    assert average.converged

@@ -181,8 +181,8 @@ class SparseModel(Model[Sample]):
             Fixes the draws.
         n_draws : int, optional
             The draws that each chain makes after its warm-up, rounded up to whole batches. By
-            default there are 1,000 to 8,000, until no inclusion probability has a Monte Carlo
-            standard error above 0.012.
+            default there are 1,000 to 8,000, until the chains agree and no inclusion probability
+            has a Monte Carlo standard error above 0.012.
         n_chains : int, default 4
             The chains start from adaptive ridge fits of several sizes, and from the empty model.
         n_jobs : int, optional

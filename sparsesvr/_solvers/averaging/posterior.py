@@ -39,9 +39,11 @@ class Effort(NamedTuple):
     n_chains, block, n_rounds : int
         Each of at most ``n_rounds`` rounds advances this many chains by a block of sweeps.
     error : float, optional
-        Stop early once no inclusion probability has a larger Monte Carlo standard error.
+        Stop early once the chains agree, and no inclusion probability has a larger Monte Carlo
+        standard error.
     decide : bool
-        Whether a probability that is clearly on one side of a half may keep a larger error.
+        Whether only the choice matters. Then the coefficients need not agree, and a probability
+        that is clearly on one side of a half may keep a larger error.
     overtime : int
         The most rounds to add while the chains dispute which side of a half a probability is on.
     """
@@ -159,18 +161,20 @@ def sample(
         steps = run(partial(sampler.advance, n_sweeps=effort.block, thin=thin), chains)
         chains, blocks = map(list, zip(*steps, strict=True))
         rounds.append(blocks)
-        if _enough(effort, rounds):
+        if _enough(problem, effort, rounds):
             break
     return _summarise(problem, _after_warm_up(rounds), effort.block, chains[0].rng)
 
 
-def _enough(effort: Effort, rounds: list[list[Block]]) -> bool:
+def _enough(problem: Problem, effort: Effort, rounds: list[list[Block]]) -> bool:
     if effort.error is None or len(rounds) <= _BATCHES:
         return False
-    inclusion, error = _inclusion(_after_warm_up(rounds))
+    inclusion, error = _inclusion(chains := _after_warm_up(rounds))
     if len(rounds) >= effort.n_rounds:
         return not _disputed(inclusion, error).any()
-    return bool(np.all((error <= effort.error) | (effort.decide & _decided(inclusion, error))))
+    if effort.decide:
+        return bool(np.all((error <= effort.error) | _decided(inclusion, error)))
+    return bool(np.all(error <= effort.error)) and _pool(problem, chains).rhat <= MOST_RHAT
 
 
 def _decided(inclusion: Vector, error: Vector) -> Mask:
@@ -193,20 +197,33 @@ def _inclusion(chains: list[Sequence[Block]]) -> tuple[Vector, Vector]:
     return blocks.mean(axis=(0, 1)), batches.std(axis=0, ddof=1) / np.sqrt(len(batches))
 
 
+class _Pooled(NamedTuple):
+    coef: sparse.csr_array
+    sigma: Vector
+    kind: Indices
+    rhat: float
+
+
+def _pool(problem: Problem, chains: list[Sequence[Block]]) -> _Pooled:
+    blocks, bounds = [b for chain in chains for b in chain], problem.prior.bounds
+    coef = problem.shortest(sparse.vstack([b.coef for b in blocks], format="csr"))
+    sigma = np.concatenate([b.sigma for b in blocks])
+    kind = np.concatenate([b.kind for b in blocks])
+    probable = np.repeat(np.append(True, _inclusion(chains)[0] > 0.5), np.diff(bounds, prepend=0))
+    width = sigma * problem.prior.errors[kind, 3]
+    rhat = _split_rhat(np.column_stack([np.log(width), coef[:, probable].toarray()]), len(chains))
+    return _Pooled(coef, sigma, kind, rhat)
+
+
 def _summarise(
     problem: Problem, chains: list[Sequence[Block]], block: int, rng: np.random.Generator
 ) -> Posterior:
     blocks, bounds = [b for chain in chains for b in chain], problem.prior.bounds
-    coef = problem.shortest(sparse.vstack([b.coef for b in blocks], format="csr"))
-    sigma = np.concatenate([b.sigma for b in blocks])
+    coef, sigma, kind, rhat = _pool(problem, chains)
     inclusion, error = np.zeros((2, problem.n_given))
     inclusion[problem.source[: bounds[0]]] = 1
     optional = problem.source[bounds[0] :]
     inclusion[optional], error[optional] = np.repeat(_inclusion(chains), np.diff(bounds), axis=1)
-    watched = coef[:, inclusion[problem.source] > 0.5].toarray()
-    kind = np.concatenate([b.kind for b in blocks])
-    width = sigma * problem.prior.errors[kind, 3]
-    rhat = _split_rhat(np.column_stack([np.log(width), watched]), len(chains))
 
     kept = np.linspace(0, len(sigma) - 1, min(len(sigma), _MOST_KEPT)).astype(int)
     sigma, kind = problem.spread * sigma[kept], kind[kept]
