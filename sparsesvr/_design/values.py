@@ -163,7 +163,9 @@ def refuse_disguised(text: Values, name: str, written: str | None = None) -> Non
             f"Column {name!r} holds dates as text, such as {counts.index[0]!r}. Convert it to "
             f"a number of days or leave it out. {as_categories}"
         )
-    if mostly(_WRITTEN_NUMBER):
+    # Bands such as <25, 25-29 and >35 name no number exactly.
+    exact = (_WRITTEN_NUMBER.fullmatch(v) and not {"<", ">"} & set(v) for v in counts.index)
+    if mostly(_WRITTEN_NUMBER) and any(exact):
         raise NotNumericError(
             f"Column {name!r} looks numeric but holds text, such as {_text_example(text)}. "
             f"Convert it to numbers, with missing values as NA. {as_categories}"

@@ -78,13 +78,21 @@ def test_a_value_at_the_mean_is_on_neither_side(levels, each):
     assert_array_equal(X.T, [np.repeat([-1, 0, 1], each)] * 2)
 
 
-@pytest.mark.parametrize("term", ['ifelse(age > 3, ">3", "<=3")', "`age band`"])
+@pytest.mark.parametrize("term", ['ifelse(age > 3, "5%", "3%")', "`age band`"])
 def test_the_advice_to_write_a_factor_can_be_pasted(term, tiny):
-    tiny["age band"] = np.where(tiny["age"] > 3, ">3", "<=3")
+    tiny["age band"] = np.where(tiny["age"] > 3, "5%", "3%")
     with pytest.raises(ValueError, match="looks numeric") as caught:
         names(f"y ~ {term}", tiny)
     advice = str(caught.value).rpartition("write ")[2].removesuffix(".")
     assert len(names(f"y ~ {advice}", tiny)) == 2
+
+
+@pytest.mark.parametrize("bands", [["<25", "25-29", "30-35", ">35"], ["< 50", ">= 50"]])
+def test_bands_are_a_factor_but_a_censored_measurement_is_not(bands, tiny):
+    tiny["band"] = np.resize(bands, len(tiny))
+    assert names("y ~ band", tiny) == names("y ~ band", tiny.astype({"band": "category"}))
+    with pytest.raises(ValueError, match="looks numeric"):
+        names("y ~ lead", tiny.assign(lead=np.resize(["<0.5", "<0.5", "0.7"], len(tiny))))
 
 
 def test_factor_drops_an_unused_level_and_as_factor_does_not(tiny):
