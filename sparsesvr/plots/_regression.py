@@ -45,7 +45,7 @@ def path(path: RegressionPath, ax: Axes | None = None) -> Axes:
         label = f"{parameter}, at c = {table['c'][best]:g}"
     slopes = path.scaled_params.iloc[table.index, 1:]
 
-    ax = _canvas.labelled_axes(ax, label, "Standardised coefficient")
+    ax = _canvas.labelled_axes(ax, label, _coefficient_label(path))
     ax.set_xscale("log")
     importance = [np.count_nonzero(slopes, axis=0), slopes.abs().loc[best]]
     entries = _traces(ax, slopes.set_axis(table[parameter]), np.lexsort(importance)[::-1].tolist())
@@ -74,7 +74,7 @@ def history(fit: RegressionResults, ax: Axes | None = None) -> Axes:
     """
     _canvas.require("fit", fit, RegressionResults, "a sparse regression's fit() or select()")
     slopes = fit.scaled_params_history.iloc[:, 1:]
-    ax = _canvas.labelled_axes(ax, "Iteration", "Standardised coefficient")
+    ax = _canvas.labelled_axes(ax, "Iteration", _coefficient_label(fit))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     importance = [slopes.abs().sum(), fit.scaled_params.abs().iloc[1:]]
     entries = _traces(ax, slopes, np.lexsort(importance)[::-1].tolist())
@@ -172,6 +172,13 @@ def _bars(shares: pd.Series, label: str, ax: Axes | None, top: int) -> Axes:
     ax.set(xlim=(0, 1), ylim=(max(len(shown), 1) - 0.4, -0.6), axisbelow=True)
     ax.grid(axis="x", color="0.9")
     return ax
+
+
+def _coefficient_label(fit: RegressionPath | RegressionResults) -> str:
+    """Nothing is standardised under ``scale=False``, or if every predictor is a factor."""
+    raw, scaled = (params.to_numpy().T[1:] for params in (fit.params, fit.scaled_params))
+    unscaled = raw.any() and np.allclose(raw, scaled, atol=0)
+    return "Coefficient" if unscaled else "Standardised coefficient"
 
 
 def _traces(ax: Axes, slopes: pd.DataFrame, ranking: Sequence[int]) -> list[Entry]:

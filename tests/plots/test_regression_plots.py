@@ -129,3 +129,12 @@ def test_long_names_that_differ_in_two_places_are_told_apart(tail):
         assert arm in tick.get_text()
         assert kind in tick.get_text()
         assert len(tick.get_text()) <= 45
+
+
+@pytest.mark.parametrize(
+    ("scale", "label"), [(True, "Standardised coefficient"), (False, "Coefficient")]
+)
+def test_the_axis_says_whether_the_coefficients_are_standardised(scale, label, data):
+    model = ss.SparseSVR.from_formula("strength ~ cement + age", data, scale=scale)
+    assert plots.history(model.fit()).get_ylabel() == label
+    assert plots.path(model.fit_path(n_grid=5)).get_ylabel() == label

@@ -147,7 +147,11 @@ plot.cv.sparsesvr <- function(x, ...) {
 plot.path.sparsesvr <- function(x, ...) {
   path <- open_fit(x)
   slopes <- coef(path, scaled = TRUE)[-1, plotted_rows(path), drop = FALSE]
-  defaults <- list(type = "n", ylim = range(slopes, 0), ylab = "Standardised coefficient")
+  # Nothing is standardised under scale = FALSE, or if every predictor is a factor.
+  raw <- coef(path)[-1, plotted_rows(path), drop = FALSE]
+  unscaled <- any(slopes != 0) && isTRUE(all.equal(slopes, raw))
+  label <- if (unscaled) "Coefficient" else "Standardised coefficient"
+  defaults <- list(type = "n", ylim = range(slopes, 0), ylab = label)
   along <- plot_candidates(path, slopes[1, ], defaults, ...)
   # The seven variables that stay in longest get a colour and a name.
   stays <- rowSums(slopes != 0)

@@ -13,6 +13,12 @@ test_that("a path marks only the choices that are on the curves it draws", {
   expect_match(drawn(plot(path), "title")[[1]][[3]], "cost, at c = 10")
 })
 
+test_that("a path's axis says whether its coefficients are standardised", {
+  label <- function(...) drawn(plot(path.sparsesvr(..., n_grid = 4)), "title")[[1]][[4]]
+  expect_identical(label(mpg ~ wt + hp, mtcars), "Standardised coefficient")
+  expect_identical(label(mpg ~ wt + hp, mtcars, scale = FALSE), "Coefficient")
+})
+
 test_that("one gross response does not flatten the held-out error", {
   cv <- cv.sparsesvr(y ~ u + v, gross, n_grid = 6, seed = 1)
   limits <- drawn(plot(cv), "plot_window")[[1]][[2]]
