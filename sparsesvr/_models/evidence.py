@@ -7,7 +7,7 @@ import pandas as pd
 
 from sparsesvr._arrays import Mask, Vector
 from sparsesvr._exceptions import warn
-from sparsesvr._fitting.sample import Sample, row_unit
+from sparsesvr._fitting.sample import ClassSample, Sample, row_unit
 from sparsesvr._models.cautions import first_few
 from sparsesvr._solvers.medians import robust_spread
 
@@ -17,6 +17,8 @@ _MANY_COPIES, _FEW_COLUMNS = 1.5, 15
 _UNDERSTATED = 10
 # Fewer rows than this have little evidence to lose.
 _FEW_ROWS = 5
+# Rows coincide by chance no more often than this where the predictors take many values.
+_SELDOM = 0.05
 # With a flat prior and Cauchy errors, a level of no more weight has no proper posterior.
 _IMPROPER = 0.5
 # Halves of paired rows keep only half of their share of the degrees of freedom.
@@ -120,6 +122,19 @@ def warn_of_repeated_rows(sample: Sample) -> None:
             f"Rows repeat: only {len(copies):,} of the {sample.nobs:,} are distinct. Each copy "
             "counts as new evidence, so the fit will follow the noise. Unless they are independent "
             "observations, drop the duplicates."
+        )
+    elif isinstance(sample, ClassSample):
+        _warn_of_copied_class(sample, copies.gt(1).groupby(level="y").agg(["mean", "size"]))
+
+
+def _warn_of_copied_class(sample: ClassSample, repeated: pd.DataFrame) -> None:
+    """Warn if most rows of a class recur and those of the largest do not, as after oversampling."""
+    copied = repeated.index[(repeated["mean"] > 0.5) & (repeated["size"] >= _FEW_ROWS)]
+    if len(copied) and repeated["mean"][repeated["size"].idxmax()] < _SELDOM:
+        warn(
+            f"Most rows of class {sample.classes.tolist()[copied[0]]!r} are repeated, so random "
+            "folds test a fit on rows that it has seen, and tuning follows the noise. If the class "
+            "was oversampled, drop the copies and give class_weight instead."
         )
 
 

@@ -83,7 +83,7 @@ def _originals(sample: ClassSample, parts: Indices) -> Indices:
     # Of its earliest class, so that the order of the rows does not matter.
     firsts = used[pd.Series(sample.y[used]).groupby(groups).idxmin()]
     shares = (cells / cells.groupby(level=1).transform("sum")).groupby(level=0).max()
-    unlikely = _multiplied(cells) | ~_fill_their_table(sample.design, firsts)
+    unlikely = _multiplied(cells) | (not _fill_their_table(sample.design, firsts))
     whole = (shares <= _MOST_SHARE) & unlikely & ~_have_a_level_alone(sample.design.X[firsts])
     originals[used] = np.where(whole, firsts, -1)[groups]
     return originals
@@ -96,12 +96,12 @@ def _multiplied(cells: pd.Series) -> pd.Series:
     return (factors > np.gcd.reduce(counts.to_numpy())).groupby(level=0).any()
 
 
-def _fill_their_table(design: Design, distinct: Indices) -> np.bool_:
+def _fill_their_table(design: Design, distinct: Indices) -> bool:
     """Whether the variables' values make few rows but these."""
     (names, X, _), crossings = design.measurements, design.crossings
     variables = {**dict(design.levels()), **dict(zip(names, X.T, strict=True)), **crossings.numbers}
     values = (x[distinct] for name, x in variables.items() if name not in crossings.terms)
-    return np.bool_(math.prod(len(np.unique(x)) for x in values) < _POSSIBLE * len(distinct))
+    return math.prod(len(np.unique(x)) for x in values) < _POSSIBLE * len(distinct)
 
 
 def _have_a_level_alone(distinct: Matrix) -> Mask:

@@ -359,3 +359,22 @@ def test_the_order_of_the_rows_does_not_choose_between_thresholds_that_tie(seed)
         for rows in (np.arange(60), np.arange(60)[::-1])
     )
     assert forward.threshold.tolist() == pytest.approx(backward.threshold.tolist(), abs=1e-3)
+
+
+@each_model
+def test_random_folds_warn_of_a_class_that_was_oversampled_by_copying(model):
+    y, X = rare(0, 200, shift=3, share=0.1)
+    rows = np.arange(200).repeat(np.where(y, 3, 1))
+    copied = model(y[rows], X[rows])
+    with pytest.warns(UserWarning, match="rows of class True are repeated"):
+        copied.cross_validate(3)
+    assert copied.cross_validate(rows % 3).table["error"].min() < 0.1
+
+
+@pytest.mark.parametrize("weight_type", ["count", "relative"])
+def test_tuning_warns_where_one_control_outweighs_every_case(weight_type):
+    y, X = rare(0, 200, shift=2, share=0.5)
+    model = ss.ConeNHSVM(y, X, weights=np.where(y, 1, 999), weight_type=weight_type)
+    with pytest.warns(UserWarning, match="One row of False outweighs all those of True"):
+        model.cross_validate(3)
+    assert np.mean(model.select(folds=3, metric="balanced").predict(X) != y) < 0.1

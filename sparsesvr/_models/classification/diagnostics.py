@@ -1,7 +1,8 @@
-"""Warnings about a classifier's options that undo each other."""
+"""Warnings about a classifier's options and weights that work against each other."""
 
 import numpy as np
 
+from sparsesvr._arrays import Vector
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.classification.spec import ClassifierFit, ClassifierSpec
 from sparsesvr._fitting.sample import ClassSample
@@ -10,6 +11,7 @@ from sparsesvr._tuning.metrics import Metric
 # Costs that are nearer than this ratio move a boundary little.
 _UNEQUAL = 1.5
 _MUCH_WORSE = 0.15
+_FEW_CELLS = 10
 
 
 def or_balance(spec: ClassifierSpec, remedy: str) -> str:
@@ -37,6 +39,24 @@ def warn_of_imbalance(sample: ClassSample, balanced: Metric, spec: ClassifierSpe
             f"of {classes[light]!r}. If the weights only undo the classes' sizes, use "
             "metric='error'."
         )
+
+
+def warn_of_outweighed_class(sample: ClassSample, costs: Vector) -> None:
+    """Warn if an error in one sampled row costs more than missing a whole other class."""
+    totals = costs * [sample.weights[rows].sum() for rows in sample.members]
+    classes, rare = sample.classes.tolist(), int(totals.argmin())
+    for label, rows, cost in zip(classes, sample.members, costs, strict=True):
+        weights = sample.weights[rows]
+        # Whole weights that vary may be a table's true counts.
+        counted = np.ptp(weights) and not np.any(weights % 1)
+        if len(rows) > _FEW_CELLS and not counted and cost * np.median(weights) > totals[rare]:
+            warn(
+                f"One row of {label!r} outweighs all those of {classes[rare]!r}, so its "
+                f"{len(rows):,} rows cannot show whether predicting {classes[rare]!r} ever pays. "
+                "The error and the probabilities can be far off. Tune with metric='balanced', "
+                f"or find more rows of {label!r}."
+            )
+            return
 
 
 def warn_of_nearest_rule(fit: ClassifierFit) -> None:

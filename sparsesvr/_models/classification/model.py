@@ -168,6 +168,7 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             diagnostics.warn_of_imbalance(self._sample, measure, spec)
         assigned = self._folds(folds, seed, strata=self._sample.y)
         self._require_spread(assigned, in_every_fold=metric == "auc")
+        diagnostics.warn_of_outweighed_class(self._sample, measure.costs(self._sample))
         losses = [replace(loss, class_weight=spec.loss.class_weight) for loss in losses]
         grid = [[replace(spec, kernel=kernel, loss=loss) for loss in losses] for kernel in kernels]
         whole = self._sample if spec.selects else None
