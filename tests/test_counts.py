@@ -62,3 +62,17 @@ def test_of_a_regression(report, family):
 @pytest.mark.parametrize("report", OF_CLASSIFIER.values(), ids=OF_CLASSIFIER)
 def test_of_a_classifier(report, family):
     assert_as_repeated(report, family, DRAW.y > 0)
+
+
+def test_of_far_rows_when_one_row_counts_as_many():
+    rng = np.random.default_rng(0)
+    X, counts = rng.normal(size=(100, 2)), np.append(60, np.ones(99, dtype=int))
+    y, rows = X @ [2, -1] + rng.normal(size=100), np.arange(100).repeat(counts)
+    weighted, repeated = ss.SparseSVR(y, X, weights=counts), ss.SparseSVR(y[rows], X[rows])
+    distances = (model.fit().outliers()["distance"] for model in (weighted, repeated))
+    assert_allclose(next(distances)[rows], next(distances))
+
+
+def test_weights_that_sum_to_two_but_for_rounding_are_enough():
+    weights = np.full(20, 0.1) * (1 - 1e-15)
+    assert len(ss.SparseOLS(DRAW.y[:20], DRAW.X[:20], weights=weights).y) == 20

@@ -147,7 +147,7 @@ def as_counts(weights: Vector, weight_type: str) -> Vector:
         shares = weights / weights.max()
         shares /= shares.sum()
         return shares * max(1 / shares.dot(shares), 2.0)
-    if (total := weights.sum()) < 2:
+    if (total := round(float(weights.sum()), 9)) < 2:
         raise ValueError(
             f"weights count rows, so together they must be 2 or more; these sum to {total:g}. "
             "If only their ratios matter, pass weight_type='relative', or rescale them to mean 1."

@@ -26,7 +26,7 @@ def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame
     blamed = cells.argmax(axis=1) if len(names) else np.zeros(len(X), dtype=np.intp)
 
     # Rows that are odd only in combination matter among the variables that the fit uses.
-    joint = np.flatnonzero(np.append(selected, False)[columns] & _is_smooth(X[used]))
+    joint = np.flatnonzero(np.append(selected, False)[columns] & _is_smooth(X, weights))
     if 1 < len(joint) <= sample.nobs / _ROWS_A_COLUMN:
         parts = joint_distances(X[:, joint], weights)
         together = np.sqrt(np.abs(parts.sum(axis=1)))
@@ -54,6 +54,7 @@ def _spread(y: Vector, resid: Vector, weights: Vector) -> float:
     return max(spread, step * min(a_step_out, 0.5) / NORMAL_MAD)
 
 
-def _is_smooth(X: Matrix) -> Mask:
+def _is_smooth(X: Matrix, weights: Vector) -> Mask:
     """The columns in which no value has a quarter of the rows, which would flatten a covariance."""
-    return np.array([np.unique(x, return_counts=True)[1].max() < len(x) / 4 for x in X.T], bool)
+    commonest = [np.bincount(pd.factorize(x)[0], weights).max() for x in X.T]
+    return np.array(commonest) < weights.sum() / 4
