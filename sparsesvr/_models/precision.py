@@ -20,7 +20,7 @@ _FAINT, _OF_ZERO = 1e-6, (1e-18, 1e-13)
 _SWAMPING = 1e12
 # Beside the responses' reach: what single precision may leave of a tie, and what is just beyond.
 _SINGLE, _BEYOND = 1e-4, 1e-2
-_FEW_CODES = 5
+_FEW_CODES, _USUAL = 5, 0.1
 # Standardised columns agree if a combination of them varies by less than this. Its slope is noise
 # within so many standard errors, and vast beyond so many of the response's spreads.
 _AGREEING, _ERRORS, _VAST = 1e-4, 4, 10
@@ -63,7 +63,8 @@ def warn_of_near_ties(sample: Sample) -> None:
     reach = quantiles(misses, counts.astype(float), 0.9)
     near, beyond = misses < _SINGLE * reach, misses < _BEYOND * reach
     n_copies = counts[near & (misses > 0)].sum()
-    repeated = 2 * near.sum() <= counts[near].sum()
+    # Rounding leaves few values; small measurements beside far larger ones have many.
+    repeated = counts[near].sum() >= 2 * near.sum() and counts.max() > _USUAL * counts[near].sum()
     # Codes for missing, which put all the others near, have few values.
     apart = 5 * counts[beyond & ~near].sum() < n_copies and (~beyond).sum() >= _FEW_CODES
     if n_copies > MANY * len(y) and repeated and apart:

@@ -112,6 +112,22 @@ def test_ties_that_single_precision_broke_draw_a_warning(visits):
         ss.SparseSVR(single["after"] - single["before"], visits[["x"]]).average()
 
 
+def test_small_measurements_beside_far_larger_ones_are_no_broken_ties():
+    rng = np.random.default_rng(0)
+    small, large = rng.normal(8, 2, 400).round(1), rng.normal(3e5, 5e4, 400)
+    order = rng.permutation(800)
+    model = ss.SparseOLS(np.append(small, large)[order], order >= 400)
+    assert model.select().selected == ["x1TRUE"]
+
+
+def test_a_level_midway_between_two_others_is_not_lost_to_ties():
+    level = np.resize([-1, 0, 1], 300)
+    y = 5 * level + np.resize([-2, -1, 0, 1, 2], 300)
+    model = ss.SparseSVR.from_formula("y ~ factor(g)", {"y": y, "g": level})
+    fit = model.cross_validate(3, penalty="none", cost=1).select()
+    assert_allclose(fit.predict({"g": [-1, 0, 1]}), [-5, 0, 5], atol=1)
+
+
 def test_ratings_beside_codes_are_no_broken_ties(visits):
     y = visits["x"].round().mask(visits.index % 8 == 0, 999_999)
     assert ss.SparseSVR(y, visits[["x", "z"]]).select().selected == ["x"]

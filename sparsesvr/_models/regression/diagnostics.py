@@ -12,9 +12,11 @@ from sparsesvr._fitting.regression.average import AverageFit
 from sparsesvr._fitting.regression.exact_fit import as_exact_fit, as_missing_code, warn_of_exact_fit
 from sparsesvr._fitting.regression.rounding import warn_of_rounding
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
+from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._models.raw_response import has_only_factors, warn_of_raw_response
 from sparsesvr._solvers.averaging.posterior import MOST_ERROR
+from sparsesvr._solvers.collinearity import spanned
 from sparsesvr._solvers.medians import median, quantiles
 
 # Even Cauchy errors put only 6% of the responses so many robust standard deviations out.
@@ -175,7 +177,7 @@ def _lost_to_ties(fit: RegressionFit) -> str | None:
         return None
     if 2 * len(np.unique(sample.y[sample.weights > 0])) > sample.nobs:
         return None
-    if not (lost := _dropped(fit)).any() and not as_exact_fit(sample, fit.units, fit.coef):
+    if not (lost := _unspanned(fit)).any() and not as_exact_fit(sample, fit.units, fit.coef):
         lost = _moves_only_the_mean(fit)
     return sample.design.features.names[int(lost.argmax())] if lost.any() else None
 
@@ -207,6 +209,14 @@ def _dropped(fit: RegressionFit) -> Mask:
     return fit.sample.offered(fit.spec.variables) & ~fit.predictor.needed
 
 
+def _unspanned(fit: RegressionFit) -> Mask:
+    """The dropped columns that the rest do not stand in for, as they do for a middle level."""
+    if (dropped := _dropped(fit)).any():
+        data = Standardised.of(fit.sample, None)
+        dropped &= ~spanned(data.X, np.append(True, fit.predictor.needed))[1:]
+    return dropped
+
+
 def _piled_up(sample: Sample) -> str | None:
     """Responses at a floor, but not exactly, pass for clean rows and the others for outliers."""
     center, spread = median(sample.y, sample.weights), sample.y_spread
@@ -215,7 +225,8 @@ def _piled_up(sample: Sample) -> str | None:
         return None
     return as_missing_code(sample, gross) or (
         f"Most responses are near {center:.3g}, so the other {share:.0%} count as outliers. If "
-        "they hold the signal, as above a detection limit, use SparseOLS, or tie the rest exactly."
+        "they hold the signal, as above a detection limit, use SparseOLS, or tie the rest exactly. "
+        "If the response is skewed, take its logarithm."
     )
 
 

@@ -63,7 +63,7 @@ def warn_of_stretched_inputs(sample: Sample) -> None:
     ]:
         warn(
             f"The rows set aside still stretch the range of {first_few(found)}. Splines and "
-            "poly() are computed from all rows, and can then fit the others badly. Drop the rows "
-            "in set_aside from the data, and fit again.",
+            "poly() are computed from all rows, and can then fit the others badly. If they are "
+            "slips, drop the rows in set_aside from the data, and fit again.",
             LeverageWarning,
         )
