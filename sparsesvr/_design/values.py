@@ -22,6 +22,7 @@ _TEXTUAL = {"string", "mixed", "mixed-integer"}
 _WRITTEN_NUMBER = re.compile(
     r"[\s(<>=~+\-\u2212$€£¥']*[.,]?\d[\d\s.,'\u2019]*([eE][+-]?\d+)?[\s)%$€£¥*\-]*"
 )
+_MOST_BANDS = 6
 _WRITTEN_DATE = re.compile(r"\s*\d{1,4}([-/.])(\d{1,2}|[A-Za-z]{3})\1\d{1,4}([ T]\d.*)?")
 _LOGICALS = {"T": "1", "TRUE": "1", "F": "0", "FALSE": "0"}
 _IDENTIFIER_NAME = re.compile(
@@ -165,7 +166,7 @@ def refuse_disguised(text: Values, name: str, written: str | None = None) -> Non
         )
     # Bands such as <25, 25-29 and >35 name no number exactly.
     exact = (_WRITTEN_NUMBER.fullmatch(v) and not {"<", ">"} & set(v) for v in counts.index)
-    if mostly(_WRITTEN_NUMBER) and any(exact):
+    if mostly(_WRITTEN_NUMBER) and (len(counts) > _MOST_BANDS or any(exact)):
         raise NotNumericError(
             f"Column {name!r} looks numeric but holds text, such as {_text_example(text)}. "
             f"Convert it to numbers, with missing values as NA. {as_categories}"

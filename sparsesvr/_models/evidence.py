@@ -134,7 +134,7 @@ def _warn_of_copied_class(sample: ClassSample, repeated: pd.DataFrame) -> None:
         warn(
             f"Most rows of class {sample.classes.tolist()[copied[0]]!r} are repeated, so random "
             "folds test a fit on rows that it has seen, and tuning follows the noise. If the class "
-            "was oversampled, drop the copies and give class_weight instead."
+            "was oversampled, drop the copies and give class_weight='balanced'."
         )
 
 

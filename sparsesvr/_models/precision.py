@@ -1,5 +1,7 @@
 """Warnings that rounding may pass for data, or hide them."""
 
+import math
+
 import numpy as np
 from scipy.linalg import norm
 
@@ -20,7 +22,7 @@ _FAINT, _OF_ZERO = 1e-6, (1e-18, 1e-13)
 _SWAMPING = 1e12
 # Beside the responses' reach: what single precision may leave of a tie, and what is just beyond.
 _SINGLE, _BEYOND = 1e-4, 1e-2
-_FEW_CODES, _USUAL = 5, 0.1
+_FEW_CODES = 5
 # Standardised columns agree if a combination of them varies by less than this. Its slope is noise
 # within so many standard errors, and vast beyond so many of the response's spreads.
 _AGREEING, _ERRORS, _VAST = 1e-4, 4, 10
@@ -63,16 +65,20 @@ def warn_of_near_ties(sample: Sample) -> None:
     reach = quantiles(misses, counts.astype(float), 0.9)
     near, beyond = misses < _SINGLE * reach, misses < _BEYOND * reach
     n_copies = counts[near & (misses > 0)].sum()
-    # Rounding leaves few values; small measurements beside far larger ones have many.
-    repeated = counts[near].sum() >= 2 * near.sum() and counts.max() > _USUAL * counts[near].sum()
+    repeated = 2 * near.sum() <= counts[near].sum()
     # Codes for missing, which put all the others near, have few values.
     apart = 5 * counts[beyond & ~near].sum() < n_copies and (~beyond).sum() >= _FEW_CODES
-    if n_copies > MANY * len(y) and repeated and apart:
+    if n_copies > MANY * len(y) and repeated and apart and not _have_few_digits(values[near]):
         warn(
             f"{counts[near].sum() / len(y):.0%} of the responses are within "
             f"{misses[near].max():.1g} of {usual:.4g}, as equal changes are when computed in "
             "single precision. Unless they are rounded so as to tie, the fit can be far off."
         )
+
+
+def _have_few_digits(values: Vector) -> bool:
+    """Measurements have, however small they are beside the others; errors of rounding have not."""
+    return all(math.isclose(float(f"{value:.4g}"), value, rel_tol=1e-7) for value in values)
 
 
 def warn_of_fitted_rounding(sample: Sample, coef: Vector) -> None:

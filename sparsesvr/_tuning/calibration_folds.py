@@ -17,8 +17,8 @@ _MAX_PARTS = 25
 _COPIED = 1.1
 # A fold has no room for a row that is more of its class than this.
 _MOST_SHARE = 0.1
-# Among so many times as many possible rows as there are, a new row is often none of them.
-_POSSIBLE = 2
+# Rows seldom coincide by chance among so many times as many possible ones.
+_POSSIBLE = 20
 # With more classes than this to each distinct row, the rows are a table's and no copies.
 _MIXED = 1.4
 
@@ -97,11 +97,15 @@ def _multiplied(cells: pd.Series) -> pd.Series:
 
 
 def _fill_their_table(design: Design, distinct: Indices) -> bool:
-    """Whether the variables' values make few rows but these."""
+    """Whether the variables' values make few rows but these.
+
+    A variable counts by its entropy, so that a factor's dummies add up to about the factor.
+    """
     (names, X, _), crossings = design.measurements, design.crossings
     variables = {**dict(design.levels()), **dict(zip(names, X.T, strict=True)), **crossings.numbers}
     values = (x[distinct] for name, x in variables.items() if name not in crossings.terms)
-    return math.prod(len(np.unique(x)) for x in values) < _POSSIBLE * len(distinct)
+    shares = np.hstack([np.unique(x, return_counts=True)[1] for x in values]) / len(distinct)
+    return bool(-shares @ np.log(shares) < math.log(_POSSIBLE * len(distinct)))
 
 
 def _have_a_level_alone(distinct: Matrix) -> Mask:

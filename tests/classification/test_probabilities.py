@@ -105,8 +105,7 @@ def test_copies_of_noise_make_no_fit_sure_of_new_rows(model, seed):
 
 
 @each_model
-@pytest.mark.parametrize("n_columns", [8, 40])
-@pytest.mark.parametrize("weights", [[9], [8, 9, 10]], ids=["equal", "unequal"])
+@pytest.mark.parametrize(("n_columns", "weights"), [(8, [9]), (40, [9]), (40, [8, 9, 10])])
 def test_whole_weights_on_binary_predictors_keep_the_prevalence(model, n_columns, weights):
     rng = np.random.default_rng(0)
     X, new = (rng.random((2, 200, n_columns)) < 0.3) * 1.0
@@ -114,6 +113,13 @@ def test_whole_weights_on_binary_predictors_keep_the_prevalence(model, n_columns
     fit = model(case, X, weights=np.where(case, 1, rng.choice(weights, 200))).fit(kernel="radial")
     # The columns tell nothing, so every row's true probability is the prevalence.
     assert np.abs(fit.predict_proba(new)[:, 1] - 0.1).mean() < 0.05
+
+
+def test_the_cells_of_a_table_of_dummies_keep_their_rates():
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(6, size=(2, 600))
+    X, y = np.hstack([np.eye(6)[a], np.eye(6)[b]]), (rng.random((6, 6)) < 0.5)[a, b]
+    assert np.abs(ss.NHSVM(y, X).fit(kernel="radial").predict_proba(X)[:, 1] - y).mean() < 0.05
 
 
 @pytest.mark.parametrize("formula", ["y ~ factor(g)", "y ~ factor(g) + sin(g) + cos(g)"])

@@ -376,5 +376,5 @@ def test_tuning_warns_where_one_control_outweighs_every_case(weight_type):
     y, X = rare(0, 200, shift=2, share=0.5)
     model = ss.ConeNHSVM(y, X, weights=np.where(y, 1, 999), weight_type=weight_type)
     with pytest.warns(UserWarning, match="One row of False outweighs all those of True"):
-        model.cross_validate(3)
+        model.select(folds=3)
     assert np.mean(model.select(folds=3, metric="balanced").predict(X) != y) < 0.1

@@ -95,6 +95,12 @@ def test_bands_are_a_factor_but_a_censored_measurement_is_not(bands, tiny):
         names("y ~ lead", tiny.assign(lead=np.resize(["<0.5", "<0.5", "0.7"], len(tiny))))
 
 
+def test_many_values_beside_a_detection_limit_are_no_bands():
+    lead = ["<0.5"] * 20 + [f"{value} mg" for value in range(1, 11)]
+    with pytest.raises(ValueError, match="looks numeric"):
+        names("y ~ lead", pd.DataFrame({"y": range(30), "lead": lead}))
+
+
 def test_factor_drops_an_unused_level_and_as_factor_does_not(tiny):
     tiny["site"] = pd.Categorical(tiny["site"], ["z", "a", "b", "c"])
     assert len(names("y ~ factor(site)", tiny)) == 3

@@ -112,6 +112,15 @@ def test_ties_that_single_precision_broke_draw_a_warning(visits):
         ss.SparseSVR(single["after"] - single["before"], visits[["x"]]).average()
 
 
+def test_a_percentage_change_in_single_precision_draws_the_warning_too():
+    rng = np.random.default_rng(0)
+    x, before = rng.normal(size=2000), rng.uniform(50, 100, 2000).round(2)
+    after = before * (1.003 + np.where(rng.random(2000) < 0.7, 0, x / 50))
+    after, before = np.float32([after, before])
+    with pytest.warns(UserWarning, match="computed in single precision"):
+        ss.SparseOLS(100 * (after - before) / before, x).select()
+
+
 def test_small_measurements_beside_far_larger_ones_are_no_broken_ties():
     rng = np.random.default_rng(0)
     small, large = rng.normal(8, 2, 400).round(1), rng.normal(3e5, 5e4, 400)

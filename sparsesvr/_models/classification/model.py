@@ -132,9 +132,9 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
         self, metric: Metric, folds: Folds, spec: ClassifierSpec, tuning: str, table: pd.DataFrame
     ) -> AnyResults:
         """Fit the chosen candidate, and tune its thresholds unless they are settled."""
-        fit = spec.fit(self._sample)
+        fit, costs = spec.fit(self._sample), metric.costs(self._sample)
+        diagnostics.warn_of_outweighed_class(self._sample, costs)
         if spec.threshold is None and spec.rule != "probable":
-            costs = metric.costs(self._sample)
             thresholds, held_out = tuned_thresholds(fit, folds, costs)
             fit, y = fit.at(thresholds), self._sample.y[held_out.rows]
             if thresholds.any():
@@ -168,7 +168,6 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             diagnostics.warn_of_imbalance(self._sample, measure, spec)
         assigned = self._folds(folds, seed, strata=self._sample.y)
         self._require_spread(assigned, in_every_fold=metric == "auc")
-        diagnostics.warn_of_outweighed_class(self._sample, measure.costs(self._sample))
         losses = [replace(loss, class_weight=spec.loss.class_weight) for loss in losses]
         grid = [[replace(spec, kernel=kernel, loss=loss) for loss in losses] for kernel in kernels]
         whole = self._sample if spec.selects else None

@@ -225,8 +225,9 @@ def _piled_up(sample: Sample) -> str | None:
         return None
     return as_missing_code(sample, gross) or (
         f"Most responses are near {center:.3g}, so the other {share:.0%} count as outliers. If "
-        "they hold the signal, as above a detection limit, use SparseOLS, or tie the rest exactly. "
-        "If the response is skewed, take its logarithm."
+        "they hold the signal, as above a detection limit, use SparseOLS, or tie the rest exactly."
+        + " If the response is skewed, take its logarithm."
+        * bool(sample.y.min() > 0)
     )
 
 
