@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pandas as pd
+from scipy.special import entr
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._design import Design
@@ -104,8 +105,9 @@ def _fill_their_table(design: Design, distinct: Indices) -> bool:
     (names, X, _), crossings = design.measurements, design.crossings
     variables = {**dict(design.levels()), **dict(zip(names, X.T, strict=True)), **crossings.numbers}
     values = (x[distinct] for name, x in variables.items() if name not in crossings.terms)
-    shares = np.hstack([np.unique(x, return_counts=True)[1] for x in values]) / len(distinct)
-    return bool(-shares @ np.log(shares) < math.log(_POSSIBLE * len(distinct)))
+    entropy = sum(entr(np.unique(x, return_counts=True)[1] / len(x)).sum() for x in values)
+    # Less than the rows' own entropy means that a spline's input is not among the variables.
+    return bool(-1e-9 < entropy - math.log(len(distinct)) < math.log(_POSSIBLE))
 
 
 def _have_a_level_alone(distinct: Matrix) -> Mask:

@@ -115,6 +115,16 @@ def test_whole_weights_on_binary_predictors_keep_the_prevalence(model, n_columns
     assert np.abs(fit.predict_proba(new)[:, 1] - 0.1).mean() < 0.05
 
 
+def test_copies_make_no_fit_sure_where_a_splines_input_was_filled_in():
+    rng = np.random.default_rng(0)
+    data = {"y": rng.random(100) < 0.5, "x": np.append(np.nan, rng.normal(size=99))}
+    formula = "y ~ ns(ifelse(is.na(x), 0, x), 3)"
+    fit = ss.NHSVM.from_formula(formula, data, weights=np.full(100, 5)).fit(
+        kernel="radial", gamma=50
+    )
+    assert np.abs(fit.predict_proba({"x": rng.normal(size=100)}) - 0.5).mean(axis=None) < 0.15
+
+
 def test_the_cells_of_a_table_of_dummies_keep_their_rates():
     rng = np.random.default_rng(0)
     a, b = rng.integers(6, size=(2, 600))
