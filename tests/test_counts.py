@@ -76,3 +76,5 @@ def test_of_far_rows_when_one_row_counts_as_many():
 def test_weights_that_sum_to_two_but_for_rounding_are_enough():
     weights = np.full(20, 0.1) * (1 - 1e-15)
     assert len(ss.SparseOLS(DRAW.y[:20], DRAW.X[:20], weights=weights).y) == 20
+    with pytest.raises(ValueError, match="sum to 2e-12"):
+        ss.SparseOLS(DRAW.y[:20], DRAW.X[:20], weights=1e-12 * weights)

@@ -22,8 +22,9 @@ _TEXTUAL = {"string", "mixed", "mixed-integer"}
 _WRITTEN_NUMBER = re.compile(
     r"[\s(<>=~+\-\u2212$€£¥']*[.,]?\d[\d\s.,'\u2019]*([eE][+-]?\d+)?[\s)%$€£¥*\-]*"
 )
-_MOST_BANDS = 6
 _WRITTEN_DATE = re.compile(r"\s*\d{1,4}([-/.])(\d{1,2}|[A-Za-z]{3})\1\d{1,4}([ T]\d.*)?")
+# More values than this are measurements beside a detection limit, and no bands.
+_MOST_BANDS = 6
 _LOGICALS = {"T": "1", "TRUE": "1", "F": "0", "FALSE": "0"}
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[ _.])?id|id[ _.].*|index|row[ _.]?(names?|number)|Unnamed: \d+)|.*[a-z]I[dD]"

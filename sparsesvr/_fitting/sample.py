@@ -71,6 +71,11 @@ class Sample:
         used = self.weights > 0
         return robust_spread(self.y[used], self.weights[used])
 
+    @cached_property
+    def distinct_responses(self) -> NDArray[Any]:
+        """The values that it takes in the rows that take part, in order."""
+        return np.unique(self.y[self.weights > 0])
+
     @property
     def scales_response(self) -> bool:
         """Whether e1071 would standardise the response: only if it does so to some column."""
@@ -124,6 +129,11 @@ class ClassSample(Sample):
         counted = self.weights > 0
         return [np.flatnonzero((self.y == k) & counted) for k in range(len(self.classes))]
 
+    @property
+    def class_sizes(self) -> Vector:
+        """The weight of each class."""
+        return np.array([self.weights[rows].sum() for rows in self.members])
+
 
 def numeric_sample(design: Design, weights: Vector, scaled: Mask, penalised: Mask) -> Sample:
     """A regression's sample: the response less any offset, which must be numbers that vary."""
@@ -147,7 +157,7 @@ def as_counts(weights: Vector, weight_type: str) -> Vector:
         shares = weights / weights.max()
         shares /= shares.sum()
         return shares * max(1 / shares.dot(shares), 2.0)
-    if (total := round(float(weights.sum()), 9)) < 2:
+    if round(total := float(weights.sum()), 9) < 2:
         raise ValueError(
             f"weights count rows, so together they must be 2 or more; these sum to {total:g}. "
             "If only their ratios matter, pass weight_type='relative', or rescale them to mean 1."

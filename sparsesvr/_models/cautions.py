@@ -8,6 +8,7 @@ from sparsesvr._exceptions import LeverageWarning, warn, warn_unused
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.distances import dominant_cells
 from sparsesvr._solvers.medians import median
+from sparsesvr._tuning.cross_validation import CrossValidated
 
 _MOST_NAMED = 3
 # A baseline is thin below this many rows, if that is also below this share of the mean level's.
@@ -39,13 +40,15 @@ def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
         )
 
 
-def warn_of_tied_majority(sample: Sample, least_error: float, remedy: str) -> None:
+def warn_of_tied_majority(sample: Sample, candidates: CrossValidated, remedy: str) -> None:
     """Warn if the least absolute error is about the median's own, and ties hold that still."""
+    if candidates.metric.name != "absolute":
+        return
     y, weights = sample.y, sample.weights
     # Adding 0 keeps a median of -0 from being printed so.
     misses = np.abs(y - (usual := median(y, weights) + 0.0))
     share, of_median = np.average([misses == 0, misses], axis=1, weights=weights)
-    if share > 0.5 and least_error > _LITTLE_BETTER * of_median:
+    if share > 0.5 and candidates.scores["error"].min() > _LITTLE_BETTER * of_median:
         warn(
             f"{share:.0%} of the responses are {usual:g}. The absolute error rewards predicting "
             f"that for every row, so clear effects can be missed. {remedy}"

@@ -44,7 +44,7 @@ def warn_of_miscounted_rows(sample: Sample) -> None:
     as_copies = (
         weights.sum() >= _MANY_COPIES * sample.nobs
         and _has_many_columns(sample, sample.nobs)
-        and len(np.unique(sample.y[weights > 0])) > sample.nobs / 2
+        and len(sample.distinct_responses) > sample.nobs / 2
     )
     fractional = np.any(weights % 1) and weights.sum() > 1.1 * effective
     if fractional or as_copies:
@@ -111,10 +111,9 @@ def warn_of_oversampled_levels(sample: Sample) -> None:
 
 def warn_of_repeated_rows(sample: Sample) -> None:
     """Warn of copied rows, which pass for evidence. Replicates differ in their responses."""
-    used = sample.weights > 0
-    if sample.nobs < _MANY_COPIES * len(np.unique(sample.y[used])):
+    if sample.nobs < _MANY_COPIES * len(sample.distinct_responses):
         return
-    keys = pd.DataFrame({"x": sample.row_hashes, "y": sample.y[used]})
+    keys = pd.DataFrame({"x": sample.row_hashes, "y": sample.y[sample.weights > 0]})
     copies = keys.value_counts(sort=False)
     harmful = _has_many_columns(sample, len(copies)) or np.mean(copies > 1) > 0.9
     if harmful and len(copies) <= min(sample.nobs / _MANY_COPIES, 1.05 * keys["x"].nunique()):

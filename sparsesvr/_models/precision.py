@@ -77,7 +77,7 @@ def warn_of_near_ties(sample: Sample) -> None:
 
 
 def _have_few_digits(values: Vector) -> bool:
-    """Measurements have, however small they are beside the others; errors of rounding have not."""
+    """Whether all have four significant digits, as measurements may and rounding errors do not."""
     return all(math.isclose(float(f"{value:.4g}"), value, rel_tol=1e-7) for value in values)
 
 

@@ -21,7 +21,7 @@ def read_class_weight(sample: ClassSample, given: Any) -> tuple[float, ...] | No
         return None
     if isinstance(given, str):
         _checks.choice("class_weight, if it is no mapping,", given, ["balanced"])
-        sizes = np.array([sample.weights[rows].sum() for rows in sample.members])
+        sizes = sample.class_sizes
         given = sizes.mean() / sizes
     elif isinstance(given, Mapping | pd.Series):
         if unknown := [label for label in dict(given) if label not in classes]:

@@ -177,7 +177,7 @@ def _independent_share(sample: Sample, counts: Vector) -> float:
     """
     if counts.max() <= 1:
         return 1.0
-    few, responses = len(counts) / _RECURRING, np.unique(sample.y[sample.weights > 0])
+    few, responses = len(counts) / _RECURRING, sample.distinct_responses
     if len(responses) >= _FEWEST_RESPONSES and sample.row_hashes.nunique() <= few:
         # Groups that lie apart share no response, but most are one step from the next.
         steps = np.diff(responses)

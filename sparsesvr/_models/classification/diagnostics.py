@@ -11,6 +11,7 @@ from sparsesvr._tuning.metrics import Metric
 # Costs that are nearer than this ratio move a boundary little.
 _UNEQUAL = 1.5
 _MUCH_WORSE = 0.15
+# A class with no more rows than this may be a table's cells.
 _FEW_CELLS = 10
 
 
@@ -43,7 +44,7 @@ def warn_of_imbalance(sample: ClassSample, balanced: Metric, spec: ClassifierSpe
 
 def warn_of_outweighed_class(sample: ClassSample, costs: Vector) -> None:
     """Warn if an error in one sampled row costs more than missing a whole other class."""
-    totals = costs * [sample.weights[rows].sum() for rows in sample.members]
+    totals = costs * sample.class_sizes
     classes, rare = sample.classes.tolist(), int(totals.argmin())
     for label, rows, cost in zip(classes, sample.members, costs, strict=True):
         weights = sample.weights[rows]

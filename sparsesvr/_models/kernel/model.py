@@ -187,9 +187,8 @@ class KernelSVR(Model[Sample]):
         warn_of_swamping_response(self._sample)
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
         warn_of_unconverged(candidates.statuses == Status.OK)
-        if loss == "absolute":
-            remedy = "For the mean, use SparseOLS with splines such as ns(x, 4)."
-            warn_of_tied_majority(self._sample, candidates.scores["error"].min(), remedy)
+        remedy = "For the mean, use SparseOLS with splines such as ns(x, 4)."
+        warn_of_tied_majority(self._sample, candidates, remedy)
         cv = RegressionCV(self, candidates, self._fit)
         if cost is None:
             warn_of_short_grid(cv, "cost")

@@ -175,7 +175,7 @@ def _lost_to_ties(fit: RegressionFit) -> str | None:
     sample, spec = fit.sample, fit.spec
     if spec.penalty != "none" or not spec.loss.robust:
         return None
-    if 2 * len(np.unique(sample.y[sample.weights > 0])) > sample.nobs:
+    if 2 * len(sample.distinct_responses) > sample.nobs:
         return None
     if not (lost := _unspanned(fit)).any() and not as_exact_fit(sample, fit.units, fit.coef):
         lost = _moves_only_the_mean(fit)
@@ -223,11 +223,11 @@ def _piled_up(sample: Sample) -> str | None:
     gross = np.abs(sample.y - center) > _GROSS * spread
     if (share := np.average(gross, weights=sample.weights)) < _MANY_GROSS:
         return None
+    skewed = " If the response is skewed, take its logarithm." if sample.y.min() > 0 else ""
     return as_missing_code(sample, gross) or (
         f"Most responses are near {center:.3g}, so the other {share:.0%} count as outliers. If "
         "they hold the signal, as above a detection limit, use SparseOLS, or tie the rest exactly."
-        + " If the response is skewed, take its logarithm."
-        * bool(sample.y.min() > 0)
+        + skewed
     )
 
 

@@ -298,9 +298,8 @@ class SparseModel(Model[Sample]):
         screen = resist if grid[0][0].leverage == "resist" else None
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs, whole, screen)
         warn_of_unconverged(candidates.statuses == Status.OK)
-        if loss == "absolute":
-            remedy = "Use select(), or SparseOLS with loss='squared'."
-            cautions.warn_of_tied_majority(whole, candidates.scores["error"].min(), remedy)
+        remedy = "Use select(), or SparseOLS with loss='squared'."
+        cautions.warn_of_tied_majority(whole, candidates, remedy)
         return RegressionCV(self, candidates, self._fit)
 
     def stability(

@@ -174,7 +174,8 @@ def _enough(problem: Problem, effort: Effort, rounds: list[list[Block]]) -> bool
         return not _disputed(inclusion, error).any()
     if effort.decide:
         return bool(np.all((error <= effort.error) | _decided(inclusion, error)))
-    return bool(np.all(error <= effort.error)) and _pool(problem, chains).rhat <= MOST_RHAT
+    precise = bool(np.all(error <= effort.error))
+    return precise and _pool(problem, chains, inclusion).rhat <= MOST_RHAT
 
 
 def _decided(inclusion: Vector, error: Vector) -> Mask:
@@ -204,12 +205,13 @@ class _Pooled(NamedTuple):
     rhat: float
 
 
-def _pool(problem: Problem, chains: list[Sequence[Block]]) -> _Pooled:
+def _pool(problem: Problem, chains: list[Sequence[Block]], inclusion: Vector) -> _Pooled:
+    """The chains' draws together, and their R-hat given each group's probability."""
     blocks, bounds = [b for chain in chains for b in chain], problem.prior.bounds
     coef = problem.shortest(sparse.vstack([b.coef for b in blocks], format="csr"))
     sigma = np.concatenate([b.sigma for b in blocks])
     kind = np.concatenate([b.kind for b in blocks])
-    probable = np.repeat(np.append(True, _inclusion(chains)[0] > 0.5), np.diff(bounds, prepend=0))
+    probable = np.repeat(np.append(True, inclusion > 0.5), np.diff(bounds, prepend=0))
     width = sigma * problem.prior.errors[kind, 3]
     rhat = _split_rhat(np.column_stack([np.log(width), coef[:, probable].toarray()]), len(chains))
     return _Pooled(coef, sigma, kind, rhat)
@@ -219,11 +221,12 @@ def _summarise(
     problem: Problem, chains: list[Sequence[Block]], block: int, rng: np.random.Generator
 ) -> Posterior:
     blocks, bounds = [b for chain in chains for b in chain], problem.prior.bounds
-    coef, sigma, kind, rhat = _pool(problem, chains)
+    of_groups = _inclusion(chains)
+    coef, sigma, kind, rhat = _pool(problem, chains, of_groups[0])
     inclusion, error = np.zeros((2, problem.n_given))
     inclusion[problem.source[: bounds[0]]] = 1
     optional = problem.source[bounds[0] :]
-    inclusion[optional], error[optional] = np.repeat(_inclusion(chains), np.diff(bounds), axis=1)
+    inclusion[optional], error[optional] = np.repeat(of_groups, np.diff(bounds), axis=1)
 
     kept = np.linspace(0, len(sigma) - 1, min(len(sigma), _MOST_KEPT)).astype(int)
     sigma, kind = problem.spread * sigma[kept], kind[kept]
