@@ -152,7 +152,13 @@ def test_the_cone_model_predicts_the_class_of_least_expected_cost():
 
 @pytest.mark.parametrize(
     ("shift", "options"),
-    [(1, {"rule": "sign"}), (0, {"rule": "sign"}), (1, {"threshold": 0}), (1, {"threshold": 0.2})],
+    [
+        (1, {"rule": "sign"}),
+        (0, {"rule": "sign"}),
+        (1, {"threshold": 0}),
+        (1, {"threshold": 0.2}),
+        (1, {"rule": "sign", "threshold": 0.2}),
+    ],
 )
 def test_class_weights_that_the_cone_models_rule_ignores_are_pointed_out(shift, options):
     with pytest.warns(ss.UnusedOptionWarning, match="class_weight has no effect"):

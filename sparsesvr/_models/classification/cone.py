@@ -169,9 +169,7 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
         spec = self._spec(
             loss, chosen, penalty=penalty, rule=rule, class_weight=class_weight, threshold=threshold
         )
-        # A tuned fit's options hold the class weights beside the rule and threshold they led to.
-        as_tuned = rule is not None and any(spec.threshold or ())
-        if class_weight is not None and spec.rule != "probable" and not as_tuned:
+        if class_weight is not None and spec.rule != "probable":
             warn_unused({"class_weight": "the cone model weighs classes under rule='probable'"})
         if eta is None:
             return self._within_overlap(spec, patient=max_iter is None)
