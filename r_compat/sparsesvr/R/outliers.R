@@ -89,8 +89,8 @@ plot_outliers <- function(fit, ...) {
     xlab = "Distance in the predictors (far beyond 1)",
     xlim = range(0, 1, table$distance), ylim = range(-2.5, 2.5, table$residual)
   ))
-  badness <- pmax(table$distance, abs(table$residual) / 2.5)
-  plot_odd_rows(table$distance, table, badness, defaults, ...)
+  beyond <- cbind(table$distance, abs(table$residual) / 2.5)
+  plot_odd_rows(table$distance, table, sqrt(rowSums((beyond * (beyond > 1))^2)), defaults, ...)
   graphics::abline(h = c(-2.5, 2.5), v = 1, lty = 3)
   found <- outlier_kinds %in% table$kind
   legend_above(outlier_kinds[found], col = styles$col[found], pch = styles$pch[found], cex = 0.8)
@@ -101,13 +101,27 @@ plot_odd_rows <- function(along, table, badness, defaults, ..., top = 5) {
   defaults$ylab <- "Residual, in robust standard deviations"
   place <- plot_compressed(list(x = along, y = table$residual), defaults, ...)
   worst <- order(-badness)[seq_len(min(top, sum(badness > 1)))]
-  if (length(worst)) {
-    x <- place$x(along)
-    side <- ifelse(x[worst] > mean(range(x)), 2, 4)
-    table <- table[worst, ]
-    graphics::text(x[worst], place$y(table$residual), rownames(table), pos = side, cex = 0.7)
-  }
+  label_points(place$x(along)[worst], place$y(table$residual)[worst], rownames(table)[worst])
   place
+}
+
+# Labels that would overlap are joined, beside the one of their points that is nearest the middle.
+label_points <- function(x, y, labels, cex = 0.7) {
+  across <- graphics::grconvertX(x, to = "inches")
+  up <- graphics::grconvertY(y, to = "inches")
+  line <- cex * graphics::par("cex") * graphics::par("cin")[2]
+  width <- max(0, graphics::strwidth(labels, "inches", cex)) + line
+  groups <- seq_along(x)
+  for (i in seq_along(x)) {
+    near <- abs(across - across[i]) < width & abs(up - up[i]) < 0.7 * line
+    groups[groups %in% groups[near]] <- groups[i]
+  }
+  from_middle <- across - graphics::grconvertX(0.5, "npc", "inches")
+  for (group in split(seq_along(x), groups)) {
+    inner <- group[which.min(abs(from_middle[group]))]
+    label <- paste(labels[group[order(across[group])]], collapse = ", ")
+    graphics::text(x[inner], y[inner], label, pos = if (from_middle[inner] > 0) 2 else 4, cex = cex)
+  }
 }
 
 # An axis with a gross row is logarithmic beyond 10, unless the user has taken charge of it.

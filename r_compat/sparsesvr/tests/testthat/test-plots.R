@@ -37,6 +37,14 @@ test_that("one gross row does not hide the other outliers", {
   }
 })
 
+test_that("the labels of odd rows that lie together are joined", {
+  twins <- data.frame(x = c(1:40, 20, 20, 30), y = c(sin(1:40), 20, 20, -20))
+  fit <- sparsesvr(y ~ x, twins, penalty = "none")
+  labels <- function(...) unlist(lapply(drawn(plot(fit, "outliers", ...), "text"), `[[`, 2))
+  expect_setequal(intersect(labels(), c(41:43, "41, 42")), c("41, 42", "43"))
+  expect_length(labels(top = 0), length(labels()) - 2)
+})
+
 test_that("a compressed axis keeps the reference line among the rows, and the user's style", {
   fit <- sparsesvr(y ~ u + v, gross, penalty = "none")
   layers <- lapply(drawn(plot(fit, "qq"), "plotXY"), function(call) stats::median(call[[1]]$y))
