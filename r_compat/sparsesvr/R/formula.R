@@ -28,13 +28,23 @@ read_formula <- function(formula, data, call, caller) {
   known <- c(names(data), names(inputs), names(kept_objects(coding$terms)))
   beside <- small_objects(written, known, environment(formula), nrow(frame))
   list(
-    frame = structure(frame, terms = NULL),
+    frame = structure(with_exact_ties(frame, coding$terms, inputs), terms = NULL),
     inputs = inputs,
     weights = per_row(call$weights),
     subset = per_row(call$subset),
     swept = setdiff(names(data), named),
     coding = c(coding, if (length(beside)) list(beside = beside))
   )
+}
+
+# As it learns its coefs, poly() gives equal inputs different last bits, which hides repeated rows.
+with_exact_ties <- function(frame, terms, inputs) {
+  variables <- formula_variables(terms)
+  for (j in which(vapply(variables, function(code) "poly" %in% all.names(code), NA))) {
+    again <- try_in(variables[[j]], inputs, environment(terms))
+    if (is.double(again) && same_values(again, frame[[1 + j]])) frame[[1 + j]][] <- again
+  }
+  frame
 }
 
 # A column hides a variable, as in lm(). A wrapper such as parsnip's cannot know that it will.

@@ -16,6 +16,17 @@ test_that("generated formulas give the columns of model.matrix, under each codin
   }
 })
 
+test_that("poly() gives equal inputs equal columns, so that repeated rows are seen", {
+  twice <- rbind(mtcars, mtcars)
+  for (formula in c(mpg ~ poly(hp, 2) + wt, mpg ~ I(poly(hp, 2)[, 2]) + wt)) {
+    expect_warning(cv.sparsesvr(formula, twice, cost = 1), "only 32 of the 64")
+  }
+  chances <- function(data) {
+    predict(nhsvm(am ~ wt + poly(hp, 2), data, eta = 0.01), mtcars, type = "prob")
+  }
+  expect_equal(chances(mtcars[32:1, ]), chances(mtcars), tolerance = 1e-4)
+})
+
 test_that("contrasts give lm's names and its one effect", {
   fit <- plain(len ~ supp + dose, ToothGrowth, contrasts = "treatment")
   expect_named(coef(fit), names(coef(lm(len ~ supp + dose, ToothGrowth))))
