@@ -65,11 +65,11 @@ def _regression(command: argparse.ArgumentParser) -> None:
     flag("--backend", choices=["native", "e1071", "kernlab", "auto"], help="default: native")
     _choosing(flag)
     _solving(flag)
+    flag("--folds", type=int, metavar="N", help="for tuning aal0 or a kernel (default: 5)")
+    flag("--seed", type=int, help="fixes the folds (default: 0)")
     flag = command.add_argument_group("a kernel SVR, which selects no variables").add_argument
     flag("--kernel", choices=KERNELS, help="with --cost 1, radial is e1071's default model")
     _kernel_parameters(flag)
-    flag("--folds", type=int, metavar="N", help="for tuning the cost and gamma (default: 5)")
-    flag("--seed", type=int, help="fixes the folds (default: 0)")
 
 
 def _average(command: argparse.ArgumentParser) -> None:

@@ -31,7 +31,7 @@ Flags = dict[str, Any]
 Fit = Results[Any]
 
 _DATA_FLAGS = ("weights", "weight_type", "scale", "missing", "contrasts", "unpenalized")
-_KERNEL_FLAGS = ("gamma", "degree", "coef0", "folds", "seed")
+_KERNEL_FLAGS = ("gamma", "degree", "coef0")
 _PREDICTION_FLAGS = ("unseen", "interval", "probabilities")
 _TEXT_ENDINGS = ("", "txt", "log", "out")
 
@@ -76,6 +76,8 @@ def _regress(model: SparseSVR, flags: Flags) -> Fit:
         raise ValueError("--c applies only with --penalty aal0.")
     if "cost" in flags or flags.get("penalty") == "none":
         return model.fit(**_accepted(flags, model.fit, "to a fit that is not tuned"))
+    if flags.get("penalty") != "aal0":
+        _refuse(flags, ["folds", "seed"], "without --kernel or --penalty aal0")
     return model.select(**flags)
 
 

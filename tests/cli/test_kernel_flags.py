@@ -24,6 +24,13 @@ def test_without_a_cost_it_is_tuned(run, tiny, tmp_path):
     assert list(pd.read_csv(tmp_path / "fit.csv")["estimate"]) == pytest.approx(list(fit.params))
 
 
+def test_the_folds_tune_aal0_too(run, tiny):
+    fit = ss.SparseSVR.from_formula(FIT[2], tiny).select(penalty="aal0", folds=4, seed=2)
+    assert "4-fold" in fit.tuning
+    printed = run(*FIT, "--penalty", "aal0", "--folds", 4, "--seed", 2).out
+    assert fit.tuning in " ".join(printed.split())
+
+
 @pytest.mark.parametrize(
     "flags",
     [
@@ -31,6 +38,8 @@ def test_without_a_cost_it_is_tuned(run, tiny, tmp_path):
         "--penalty al0 --kernel radial",
         "--unpenalized age --kernel radial",
         "--folds 3 --kernel radial --cost 1",
+        "--folds 3",
+        "--seed 1 --penalty aal0 --cost 1",
     ],
 )
 def test_a_flag_of_the_other_model_is_refused(refusal, flags):
