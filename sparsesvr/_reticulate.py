@@ -52,7 +52,8 @@ _IN_R = {
     "average()": "average.sparsesvr()",
     "KernelSVR": "kernelsvr()",
     "SparseSVR": "sparsesvr()",
-    "SparseOLS": 'method = "ols"',
+    "SparseSVR.select()": "sparsesvr(tune = TRUE)",
+    "SparseOLS": 'sparsesvr(method = "ols")',
     "NHSVM": 'nhsvm(method = "soft")',
 }
 
@@ -322,4 +323,4 @@ def _in_r(code: re.Match[str]) -> str:
         return f"{code['option']} = " + _IN_R.get(value, value).replace("'", '"')
     if items := code["items"]:
         return f"c({items})"
-    return _IN_R.get(code["word"], code[0])
+    return _IN_R.get(code[0]) or _IN_R.get(code["word"], code[0])

@@ -8,7 +8,9 @@ from sparsesvr._exceptions import CODE
 _IN_WORDS = {
     "scale=True": "the default scaling",
     "group_factors=True": "--group-factors",
+    "loss='squared'": "the squared loss",
     "select()": "a tuned fit",
+    "SparseSVR.select()": "a tuned fit",
     "average()": "the average command",
     "SparseSVR": "a linear fit (the fit command)",
     "SparseOLS": "Python's SparseOLS",
@@ -25,7 +27,7 @@ def as_flags(message: str, arguments: Sequence[str]) -> str:
         option, value = code["option"], code["value"] or ""
         if any(code[0] in argument for argument in arguments):
             return code[0]
-        if value.startswith("'") or option in _COUNTS:
+        if code[0] not in _IN_WORDS and (value.startswith("'") or option in _COUNTS):
             return f"--{option.replace('_', '-')} " + value.strip("'")
         return _IN_WORDS.get(code[0], code[0])
 

@@ -215,7 +215,7 @@ def refuse_identifier(values: Values, name: str) -> None:
         raise ValueError(
             f"Column {name!r} looks like an identifier: it has {distinct:,} distinct values in "
             f"{len(values):,} rows. Leave it out (in a formula, `. - {quoted(name)}`), or name it "
-            "in a formula to use it all the same."
+            f"in a formula{' or rename it' * numeric} to use it all the same."
         )
 
 

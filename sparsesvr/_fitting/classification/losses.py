@@ -71,7 +71,10 @@ class ChanceConstraints(MarginLoss):
     """Models (8) and (14): a share ``eta`` of each class has a margin, under any distribution."""
 
     title = "Cone nonparallel-hyperplane SVM"
-    remedy = "The classes may all but overlap at this eta: lower it, or raise max_iter."
+    remedy = (
+        "The classes may all but overlap at this eta: lower it, or raise max_iter in a fit that is "
+        "not tuned."
+    )
     weighs_classes = False
     kernel_copies = 7
 

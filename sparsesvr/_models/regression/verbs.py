@@ -298,7 +298,7 @@ class SparseModel(Model[Sample]):
         screen = resist if grid[0][0].leverage == "resist" else None
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs, whole, screen)
         warn_of_unconverged(candidates.statuses == Status.OK)
-        remedy = "Use select(), or SparseOLS with loss='squared'."
+        remedy = "Use SparseSVR.select() at its default penalty, or SparseOLS with loss='squared'."
         cautions.warn_of_tied_majority(whole, candidates, remedy)
         return RegressionCV(self, candidates, self._fit)
 

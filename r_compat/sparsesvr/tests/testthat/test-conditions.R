@@ -112,6 +112,6 @@ test_that("a warning comes once in a call, and again in the next", {
   rows$after <- rows$before + pmax(2 * rows$x + rnorm(200) - 1.5, 0)
   for (call in 1:2) {
     said <- capture_warnings(sparsesvr(after ~ x + before, rows, tune = TRUE))
-    expect_length(grep("fitted almost exactly.*use method = \"ols\"", said), 1)
+    expect_length(grep("fitted almost exactly.*use sparsesvr.method = \"ols\"", said), 1)
   }
 })
