@@ -200,6 +200,9 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
     ) -> ClassifierCV[ConeNHSVMResults]:
         """Estimate the error of every combination of ``eta``, ``theta`` and ``gamma``.
 
+        The folds are solved to a gap of 1e-4, so a row at the boundary may fall on the other side
+        from where :meth:`fit` would put it.
+
         Parameters
         ----------
         folds : int or array_like
