@@ -9,6 +9,7 @@ from two_classes import blobs
 
 import sparsesvr as ss
 import sparsesvr.sklearn
+from sparsesvr._fitting.sample import as_counts
 from sparsesvr.sklearn import ConeNHSVMClassifier, SparseSVRRegressor
 
 DRAW = ss.datasets.simulate("I", n=60, p=6, seed=0)
@@ -52,6 +53,18 @@ def test_a_kind_of_weight_needs_weights(family):
         family(*blobs(shift=4.0), weight_type="relative")
 
 
+@pytest.mark.parametrize("weight", [0.1, 1, 7])
+def test_equal_relative_weights_count_each_row_exactly_once(weight):
+    assert all(np.all(as_counts(np.full(n, weight), "relative") == 1) for n in range(2, 300))
+
+
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.KernelSVR, ss.ConeNHSVM])
+def test_scaling_needs_a_number(family):
+    y, X = blobs(shift=4.0)
+    with pytest.warns(ss.UnusedOptionWarning, match="scale has no effect"):
+        family(y, {"side": np.where(X[:, 0] > 0, "right", "left")}, scale=False)
+
+
 @pytest.mark.parametrize("family", [ss.SparseSVR, ss.KernelSVR, ss.ConeNHSVM])
 def test_contrasts_need_a_factor(family):
     with pytest.warns(ss.UnusedOptionWarning, match="contrasts has no effect"):
@@ -76,6 +89,18 @@ def test_the_summarys_call_makes_the_fit_again():
     call = " ".join(str(fit.summary()).split("Call:")[1].split("Tuning:")[0].split())
     again = eval(call, {"SparseSVR": ss.SparseSVR, "y": DRAW.y, "X": DRAW.X})
     np.testing.assert_allclose(again.params, fit.params)
+
+
+def test_a_kernel_summarys_call_has_the_tolerance():
+    fit = ss.KernelSVR(DRAW.y, DRAW.X).fit(gamma=0.1, tol=0.01)
+    call = " ".join(str(fit.summary()).split("Call:")[1].split("Rows:")[0].split())
+    again = eval(call, {"KernelSVR": ss.KernelSVR, "y": DRAW.y, "X": DRAW.X})
+    np.testing.assert_allclose(again.fittedvalues, fit.fittedvalues)
+
+
+def test_a_summary_splits_no_name_of_a_long_formula():
+    formula = "strength~" + "+".join((data := ss.datasets.load("concrete")).columns[:-1])
+    assert formula in str(ss.SparseSVR.from_formula(formula + "+log(age)", data).fit().summary())
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -20,6 +20,8 @@ from sparsesvr._solvers.kernel_svr import native
 from sparsesvr._solvers.kernel_svr.problem import KernelProblem, KernelSolution
 from sparsesvr._solvers.kernels import Kernel
 
+TOL, MAX_ITER = 1e-8, 10_000_000
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class KernelSpec(Tunable):

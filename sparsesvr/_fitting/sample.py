@@ -154,9 +154,10 @@ def row_unit(weights: Vector) -> float:
 def as_counts(weights: Vector, weight_type: str) -> Vector:
     """How many rows each row counts as. Relative weights sum to Kish's effective number of rows."""
     if _checks.choice("weight_type", weight_type, ["count", "relative"]) == "relative":
+        # In this order, equal weights come out as exactly 1.
         shares = weights / weights.max()
-        shares /= shares.sum()
-        return shares * max(1 / shares.dot(shares), 2.0)
+        total: float = shares.sum()
+        return shares * max(total / shares.dot(shares), 2 / total)
     if round(total := float(weights.sum()), 9) < 2:
         raise ValueError(
             f"weights count rows, so together they must be 2 or more; these sum to {total:g}. "

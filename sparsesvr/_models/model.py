@@ -37,6 +37,8 @@ class Model(ABC, Generic[AnySample]):
         self._scale, self._contrasts = _checks.flag("scale", scale), contrasts
         if contrasts != "e1071" and not design.features.has_factors:
             warn_unused({"contrasts": "the model has no factor"})
+        if not (self._scale or design.features.scalable.any()):
+            warn_unused({"scale": "a factor's columns are never scaled"})
         counts = as_counts(design.weights, weight_type)
         self._sample = self._make_sample(design, counts, design.features.scalable & self._scale)
         if weight_type != self._sample.weight_type:

@@ -76,6 +76,7 @@ class Summary(summary2.Summary):  # type: ignore[misc]
                 _WIDTH,
                 initial_indent=f"{label}:".ljust(indent),
                 subsequent_indent=" " * indent,
+                break_long_words=False,
                 break_on_hyphens=False,
             )
             for label, value in facts.items()

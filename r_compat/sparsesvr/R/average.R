@@ -71,6 +71,9 @@ predict.average.sparsesvr <- function(object, newdata, ..., newx, interval = "no
                                       type = "response", unseen = "raise") {
   interval <- check_choice(interval, "interval", c("none", "confidence", "prediction"))
   if (interval == "none") {
+    if (!missing(level)) {
+      warn("level has no effect here: it is for an interval.", class = "UnusedOptionWarning")
+    }
     return(predict.sparsesvr(object, newdata, ..., newx = newx, type = type, unseen = unseen))
   }
   refuse_dots(...)

@@ -10,7 +10,7 @@ from sparsesvr import _checks
 from sparsesvr._arrays import Mask, Vector
 from sparsesvr._design import Design
 from sparsesvr._exceptions import ConvergenceWarning, EmptyModelWarning, warn
-from sparsesvr._fitting.kernel_regression import KernelSpec
+from sparsesvr._fitting.kernel_regression import MAX_ITER, TOL, KernelSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import RegressionCV, warn_of_short_grid
@@ -36,7 +36,6 @@ _GAMMAS = (1 / 8, 1 / 2, 2, 8)
 # Along one predictor, such as time, a curve can turn many times. A narrower kernel is tried if it
 # still reaches so many of its values.
 _NARROW_GAMMAS, _NEIGHBOURS = (32, 128, 512, 2048), 5
-_TOL, _MAX_ITER = 1e-8, 10_000_000
 # At this ratio of standard deviation to MAD, the default tube holds over a third of the responses.
 _INFLATED = 5
 
@@ -71,8 +70,8 @@ class KernelSVR(Model[Sample]):
         coef0: float | None = None,
         backend: str = "native",
         response_scale: str | float | None = None,
-        tol: float = _TOL,
-        max_iter: int = _MAX_ITER,
+        tol: float = TOL,
+        max_iter: int = MAX_ITER,
     ) -> KernelSVRResults:
         """Fit at one cost and one kernel. The defaults are e1071's.
 
@@ -133,8 +132,8 @@ class KernelSVR(Model[Sample]):
         coef0: float | None = None,
         backend: str = "native",
         response_scale: str | float | None = None,
-        tol: float = _TOL,
-        max_iter: int = _MAX_ITER,
+        tol: float = TOL,
+        max_iter: int = MAX_ITER,
         loss: str = "absolute",
         seed: int = 0,
         n_jobs: int | None = None,

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from sparsesvr._fitting.kernel_regression import KernelFit
+from sparsesvr._fitting.kernel_regression import MAX_ITER, TOL, KernelFit
 from sparsesvr._models.summary import (
     Summary,
     describe_errors,
@@ -12,14 +12,13 @@ from sparsesvr._models.summary import (
     typed,
 )
 
-_OF_THE_SOLVER = ("backend", "tol", "max_iter")
+_USUAL = {"backend": "native", "tol": TOL, "max_iter": MAX_ITER}
 
 
 def summarise(fit: KernelFit, model: str, tuning: str | None, resid: pd.Series) -> Summary:
     """What ``summary(svm(...))`` shows, and how well the fit does in its own rows."""
     sample, features = fit.sample, fit.predictor.features
-    options = {n: v for n, v in fit.spec.options.items() if v is not None}
-    arguments = (f"{n}={typed(v)}" for n, v in options.items() if n not in _OF_THE_SOLVER)
+    arguments = (f"{n}={typed(v)}" for n, v in fit.spec.options.items() if v != _USUAL.get(n))
     facts = {
         "Call": f"{model}.fit({', '.join(arguments)})",
         "Tuning": tuning,

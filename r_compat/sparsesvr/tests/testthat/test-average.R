@@ -48,6 +48,7 @@ test_that("intervals have the form of lm's, and under normal errors nearly its v
   expect_refusal(confint(fit, "age"), "parm must")
   expect_refusal(confint(fit, level = 95), "level must")
   expect_warning(confint(fit, level = 0.99999), "cannot resolve")
+  expect_warning(predict(fit, level = 0.9), "level has no effect", class = "UnusedOptionWarning")
 })
 
 test_that("the average prints, summarises, plots and tidies", {
