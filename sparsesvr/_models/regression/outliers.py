@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sparsesvr._arrays import Mask, Matrix, Vector
+from sparsesvr._arrays import Mask, Vector
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.distances import joint_distances
 from sparsesvr._solvers.medians import NORMAL_MAD, median, robust_spread
@@ -19,14 +19,14 @@ _ROUNDING = 1e-9
 def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame:
     """The table of ``outliers()``, for a fit with these residuals and selected columns."""
     weights, (names, X, columns) = sample.weights, sample.design.measurements
-    used = weights > 0
-    spread = _spread(sample.y[used], resid[used], weights[used])
+    spread = _spread(sample, resid)
     cells = sample.distances()
     distance = cells.max(axis=1, initial=0.0)
     blamed = cells.argmax(axis=1) if len(names) else np.zeros(len(X), dtype=np.intp)
 
     # Rows that are odd only in combination matter among the variables that the fit uses.
-    joint = np.flatnonzero(np.append(selected, False)[columns] & _is_smooth(X, weights))
+    in_use = np.flatnonzero(np.append(selected, False)[columns])
+    joint = in_use[[_is_smooth(X[:, j], weights) for j in in_use]]
     if 1 < len(joint) <= sample.nobs / _ROWS_A_COLUMN:
         parts = joint_distances(X[:, joint], weights)
         together = np.sqrt(np.abs(parts.sum(axis=1)))
@@ -44,17 +44,18 @@ def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame
     return pd.DataFrame(table, sample.design.y.index)[sample.design.weights > 0]
 
 
-def _spread(y: Vector, resid: Vector, weights: Vector) -> float:
+def _spread(sample: Sample, resid: Vector) -> float:
     """The residuals' robust spread, which is not let vanish where a rounded response ties them."""
-    spread = max(robust_spread(resid, weights), _ROUNDING * robust_spread(y, weights))
+    used = sample.weights > 0
+    resid, weights = resid[used], sample.weights[used]
+    spread = max(robust_spread(resid, weights), _ROUNDING * sample.y_spread)
     if 2 * len(np.unique(resid)) > weights.sum():
         return spread
-    step = np.diff(np.unique(y)).min(initial=np.ptp(y))
+    step = np.diff(responses := sample.distinct_responses).min(initial=np.ptp(responses))
     a_step_out = np.average(np.abs(resid - median(resid, weights)) > step / 2, weights=weights)
     return max(spread, step * min(a_step_out, 0.5) / NORMAL_MAD)
 
 
-def _is_smooth(X: Matrix, weights: Vector) -> Mask:
-    """The columns in which no value has a quarter of the rows, which would flatten a covariance."""
-    commonest = [np.bincount(pd.factorize(x)[0], weights).max() for x in X.T]
-    return np.array(commonest) < weights.sum() / 4
+def _is_smooth(column: Vector, weights: Vector) -> bool:
+    """Whether no value has a quarter of the rows, which would flatten a covariance."""
+    return bool(np.bincount(pd.factorize(column)[0], weights).max() < weights.sum() / 4)
