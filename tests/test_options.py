@@ -84,17 +84,20 @@ def test_random_folds_warn_of_copied_rows(family):
         family(np.tile(y, 2), np.tile(X, (2, 1))).cross_validate(2)
 
 
+def from_its_summary(fit, next_label):
+    call = " ".join(str(fit.summary()).split("Call:")[1].split(next_label)[0].split())
+    return eval(call, {**vars(ss), "y": DRAW.y, "X": DRAW.X})
+
+
 def test_the_summarys_call_makes_the_fit_again():
     fit = MODEL.select()
-    call = " ".join(str(fit.summary()).split("Call:")[1].split("Tuning:")[0].split())
-    again = eval(call, {"SparseSVR": ss.SparseSVR, "y": DRAW.y, "X": DRAW.X})
+    again = from_its_summary(fit, "Tuning:")
     np.testing.assert_allclose(again.params, fit.params)
 
 
 def test_a_kernel_summarys_call_has_the_tolerance():
     fit = ss.KernelSVR(DRAW.y, DRAW.X).fit(gamma=0.1, tol=0.01)
-    call = " ".join(str(fit.summary()).split("Call:")[1].split("Rows:")[0].split())
-    again = eval(call, {"KernelSVR": ss.KernelSVR, "y": DRAW.y, "X": DRAW.X})
+    again = from_its_summary(fit, "Rows:")
     np.testing.assert_allclose(again.fittedvalues, fit.fittedvalues)
 
 

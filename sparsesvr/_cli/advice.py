@@ -27,8 +27,10 @@ def as_flags(message: str, arguments: Sequence[str]) -> str:
         option, value = code["option"], code["value"] or ""
         if any(code[0] in argument for argument in arguments):
             return code[0]
-        if code[0] not in _IN_WORDS and (value.startswith("'") or option in _COUNTS):
+        if code[0] in _IN_WORDS:
+            return _IN_WORDS[code[0]]
+        if value.startswith("'") or option in _COUNTS:
             return f"--{option.replace('_', '-')} " + value.strip("'")
-        return _IN_WORDS.get(code[0], code[0])
+        return code[0]
 
     return CODE.sub(respelt, message)

@@ -71,9 +71,7 @@ predict.average.sparsesvr <- function(object, newdata, ..., newx, interval = "no
                                       type = "response", unseen = "raise") {
   interval <- check_choice(interval, "interval", c("none", "confidence", "prediction"))
   if (interval == "none") {
-    if (!missing(level)) {
-      warn("level has no effect here: it is for an interval.", class = "UnusedOptionWarning")
-    }
+    if (!missing(level)) warn_unused("level", "it is for an interval")
     return(predict.sparsesvr(object, newdata, ..., newx = newx, type = type, unseen = unseen))
   }
   refuse_dots(...)

@@ -11,7 +11,7 @@ learn_coding <- function(coding, values, contrasts) {
     refuse("A list of contrasts must be named by the model's factors.")
   }
   if (!length(factors) && is.character(contrasts) && style != "e1071") {
-    warn("contrasts has no effect here: the model has no factor.", class = "UnusedOptionWarning")
+    warn_unused("contrasts", "the model has no factor")
   }
   factors <- Map(as_factor, factors, names(factors), drop = style != "e1071")
   for (name in names(own)) {

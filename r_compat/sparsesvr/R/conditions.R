@@ -9,6 +9,10 @@ warn <- function(message, ..., class = NULL) {
   warning(warningCondition(sprintf(message, ...), class = class))
 }
 
+warn_unused <- function(name, reason) {
+  warn("%s has no effect here: %s.", name, reason, class = "UnusedOptionWarning")
+}
+
 check_flag <- function(value, name) {
   if (!isTRUE(value) && !isFALSE(value)) refuse("%s must be TRUE or FALSE.", name)
   value
