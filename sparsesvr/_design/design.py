@@ -76,7 +76,7 @@ class Design:
     factors : mapping
         The values of the variables that are coded as factors.
     left_side : Variable or None
-        That of the formula, if there was one.
+        That of the formula, trained, if there was one.
     """
 
     features: Features
@@ -171,7 +171,8 @@ class Design:
         require_columns(frame, parsed.mentioned, advice)
         require_columns(frame, inputs)
         limits.check_cells(len(frame), len(parsed.terms))
-        response, frame = _response(parsed.response, frame), frame[list(inputs)]
+        left_side = parsed.response.trained(frame)
+        response, frame = left_side.as_response(frame), frame[list(inputs)]
         counts = rows.read_weights(weights, frame.index, indexed)
         plain = all(len(term) == 1 and term[0].code is None for term in parsed.terms)
         terms = None if plain and not parsed.offsets and tables.all_numeric(frame) else parsed.terms
@@ -188,7 +189,7 @@ class Design:
             parsed.intercept,
             width,
         )
-        return replace(cls._of(response, frame, counts, missing, recipe), left_side=parsed.response)
+        return replace(cls._of(response, frame, counts, missing, recipe), left_side=left_side)
 
     @classmethod
     def from_coded(
@@ -366,18 +367,6 @@ class Design:
             else:
                 array = np.asarray(aligned)
         return array[self.kept] if for_all else array
-
-
-def _response(variable: Variable, frame: pd.DataFrame) -> pd.Series:
-    if variable.code is None:
-        return frame[variable.label]
-    computed, present = variable.trained(frame).evaluate(frame)
-    if computed.ndim > 1:
-        raise ValueError(f"The response {variable.label} must be one column.")
-    if values.is_numeric(computed):
-        tables.require_finite(np.asarray(computed)[:, None], [variable.label], frame.index[present])
-    response = pd.Series(computed, index=np.flatnonzero(present), name=variable.label)
-    return response.reindex(range(len(frame))).set_axis(frame.index)
 
 
 def _expanded(features: Features, frame: pd.DataFrame, kept: Mask) -> dict[str, Vector]:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr._arrays import Mask
-from sparsesvr._design import syntax, values
+from sparsesvr._design import syntax, tables, values
 from sparsesvr._design.evaluation import Evaluation
 from sparsesvr._design.limits import check_cells
 from sparsesvr._design.syntax import Constant, Name, Node
@@ -79,6 +79,18 @@ class Variable:
             if _COMPARING.search(self.code):
                 self._warn_of_single_precision(data)
             return Evaluation(data).present(syntax.parse(self.code))
+
+    def as_response(self, data: pd.DataFrame) -> pd.Series:
+        """A trained variable's one value for each row, missing or not."""
+        if self.code is None:
+            return data[self.label]
+        computed, present = self.evaluate(data)
+        if computed.ndim > 1:
+            raise ValueError(f"The response {self.label} must be one column.")
+        if values.is_numeric(computed):
+            tables.require_finite(np.asarray(computed)[:, None], [self.label], data.index[present])
+        response = pd.Series(computed, index=np.flatnonzero(present), name=self.label)
+        return response.reindex(range(len(data))).set_axis(data.index)
 
     def _constants(self, kind: type[Kind]) -> list[Kind]:
         nodes = syntax.walk(syntax.parse(self.code)) if self.code else ()

@@ -33,7 +33,8 @@ def roc(
         Held-out rows, of which incomplete ones are left out. By default the training rows, with
         their weights, which flatter a fit.
     actual : array_like, optional
-        The classes of ``new``; by default its column with the response's name.
+        The classes of ``new``; by default its response, as the formula makes it. A loaded model
+        needs a column with the response's name.
     ax : matplotlib.axes.Axes, optional
         Where to draw; by default a new figure.
 
@@ -109,12 +110,7 @@ def _against_the_rest(fit: FittedClassifier, new: object, actual: object) -> Ite
         weights = fit_of(fit).sample.weights
         actual = fit.model.y if actual is None else actual
     elif actual is None:
-        table, features = tables.to_pandas(new), predictor_of(fit).features
-        if (response := features.response) in features.inputs:
-            raise ValueError(f"{response!r} is a predictor. Give the rows' classes as actual.")
-        if not isinstance(table, pd.DataFrame | dict) or response not in table:
-            raise ValueError(f"new has no column {response!r}. Give the rows' classes as actual.")
-        actual = table[response]
+        actual = _classes_in(tables.to_pandas(new), fit)
     labels = tables.as_column(actual, "actual", chances.index, isinstance(new, pd.DataFrame))
     used = labels.notna().to_numpy() & chances.notna().all(axis=1).to_numpy() & (weights > 0)
     codes, predicted = (
@@ -128,6 +124,22 @@ def _against_the_rest(fit: FittedClassifier, new: object, actual: object) -> Ite
     for k in present[1:] if len(fit.classes) == 2 else present:
         chance = chances.to_numpy()[used, k]
         yield _OneClass(fit.classes[k], codes == k, chance, predicted == k, weights[used])
+
+
+def _classes_in(table: object, fit: FittedClassifier) -> object:
+    features, remedy = predictor_of(fit).features, "Give the rows' classes as actual."
+    columns = table if isinstance(table, pd.DataFrame | dict) else {}
+    if (name := features.response) in features.inputs:
+        raise ValueError(f"{name!r} is a predictor. {remedy}")
+    if name in columns:
+        return columns[name]
+    # A saved model lacks what its response learnt from the data, such as a median.
+    if isinstance(fit, ClassifierResults):
+        response = fit_of(fit).sample.design.response
+        if not (absent := [column for column in response.columns if column not in columns]):
+            return response.as_response(tables.as_frame(table, "new"))
+        name = absent[0]
+    raise ValueError(f"new has no column {name!r}. {remedy}")
 
 
 def _dashes(position: int) -> str:

@@ -45,6 +45,19 @@ def test_each_of_three_classes_has_a_curve_and_incomplete_rows_are_left_out(plot
     assert len(plot(fit, X, y).get_legend().texts) == 3
 
 
+@pytest.mark.parametrize("response", ["factor(k)", "I(z > median(z))"])
+def test_a_computed_response_is_made_as_it_was_in_training(response):
+    x, noise = np.random.default_rng(0).normal(size=(2, 201))
+    data = pd.DataFrame({"x": x, "z": x + noise})
+    data["k"] = 1 * (data["z"] > data["z"][:101].median())
+    fit = ss.NHSVM.from_formula(f"{response} ~ x", data[:101]).fit()
+    new = data[101:].query("z > -1")
+    expected = roc_curve(new["k"], fit.predict_proba(new).iloc[:, 1], drop_intermediate=False)
+    assert_allclose(plots.roc(fit, new).lines[1].get_data(), expected[:2])
+    with pytest.raises(ValueError, match=r"no column '[kz]'"):
+        plots.roc(fit, new[["x"]])
+
+
 def test_rows_without_their_classes_are_refused(fit):
     with pytest.raises(ValueError, match="no column 'diagnosis'"):
         plots.roc(fit, TEST[["worst_texture"]])

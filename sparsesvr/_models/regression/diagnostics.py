@@ -166,7 +166,7 @@ def _lost_to_units(fit: RegressionFit) -> str | None:
     return (
         f"{sample.design.features.names[suspects[effects.argmax()]]!r} was dropped only because "
         f"its coefficient is below delta={fit.spec.delta:g} in these units. Use scale=True, "
-        "rescale it, or lower delta."
+        "or rescale it."
     )
 
 
