@@ -118,9 +118,11 @@ class Likelihood:
             clean, n_gross = self.weights - gross, gross.sum()
             variance = max(clean.dot(squares) / max(self.n - n_gross, 1), _LEAST_VARIANCE)
             share = min(max(n_gross / self.n, 1e-9), _MOST_CONTAMINATION)
-            settled = abs(variance / noise.variance - 1) < _TOLERANCE
-            noise = Contaminated(0, variance, max(gross.dot(squares) / n_gross, variance), share)
-            if settled:
+            wide = max(gross.dot(squares) / n_gross, variance)
+            # One of them can stand still for a step while the others move.
+            moves = variance / noise.variance, wide / noise.gross, share / noise.share
+            noise = Contaminated(0, variance, wide, share)
+            if all(abs(move - 1) < _TOLERANCE for move in moves):
                 break
         # Written about the wide component, whose density never underflows.
         by_row = squares / noise.gross - 2 * np.logaddexp(0, -noise.log_odds(squares))

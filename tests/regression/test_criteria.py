@@ -35,6 +35,22 @@ def test_gross_errors_are_recognised_and_their_deviance_is_the_mixtures():
     assert noise.deviance == pytest.approx(expected + 2)
 
 
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("gross", [[1e4], np.full(20, 6.0)])
+def test_the_mixtures_deviance_is_the_least_that_scipy_finds(seed, gross):
+    resid = np.random.default_rng(seed).normal(size=200)
+    resid[: len(gross)] *= gross
+
+    def deviance(logs):
+        clean, wide, odds = np.exp(logs)
+        densities = stats.norm.pdf(resid, 0, clean) + odds * stats.norm.pdf(resid, 0, wide)
+        return -2 * np.log(densities / (1 + odds)).sum()
+
+    start = np.log([1, np.abs(resid).max(), len(gross) / 200])
+    least = optimize.minimize(deviance, start, method="Nelder-Mead").fun
+    assert Likelihood(np.ones(200), robust=True, blur=0).fit(resid, 0).deviance < least + 2.1
+
+
 def test_the_criteria_do_not_depend_on_a_factors_coding(draw):
     data = draw.X[["x1"]].assign(g=np.resize(list("ab"), 60), h=np.resize(list("pqr"), 60))
     data["y"] = draw.y + 3 * (data["g"] == "a") + np.resize([-3, -4, 7], 60)
