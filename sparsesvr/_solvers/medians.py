@@ -6,6 +6,8 @@ from sparsesvr._arrays import Matrix, Vector
 
 # The median absolute deviation of a standard normal variable.
 NORMAL_MAD = 0.6744897501960817
+# From this share of tied values, the MAD falls fast, to 0 at one half.
+_MANY_TIED = 0.4
 
 
 def median(values: Vector, weights: Vector) -> float:
@@ -39,10 +41,13 @@ def upper_quartile(X: Matrix, weights: Vector) -> Vector:
 
 
 def robust_spread(values: Vector, weights: Vector) -> float:
-    """R's ``mad``. Where over half of the values are tied, it is taken over the others."""
+    """R's ``mad``, or the untied values' times their share if ties leave it under half of that."""
     deviations = np.abs(values - median(values, weights))
-    if (spread := median(deviations, weights)) == 0 and (untied := deviations > 0).any():
-        spread = median(deviations[untied], weights[untied]) * weights[untied].sum() / weights.sum()
+    near = deviations <= (spread := median(deviations, weights))
+    untied = deviations != median(deviations[near], weights[near])
+    if 0 < (rest := weights[untied].sum()) <= (1 - _MANY_TIED) * weights.sum():
+        of_rest = median(deviations[untied], weights[untied]) * rest / weights.sum()
+        spread = of_rest if of_rest > 2 * spread else spread
     return spread / NORMAL_MAD
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
 
 import sparsesvr as ss
 from sparsesvr._solvers.ties import restore_ties
@@ -161,3 +162,38 @@ def test_a_constant_that_rounding_has_stirred_is_named(constant, family, visits)
 def test_small_units_and_distant_origins_are_not(center, spread, visits):
     fit = ss.SparseOLS(visits["x"] + visits["z"], center + spread * visits[["x"]]).select()
     assert fit.params["x"] * spread == pytest.approx(1, abs=0.2)
+
+
+def censored(share, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(400, 6))
+    latent = 2 * X[:, 0] + X[:, 1] + rng.normal(size=400)
+    return (latent - np.quantile(latent, share)).clip(0), X
+
+
+def unit(y):
+    return (
+        ss.SparseSVR(y, y + np.cos(np.arange(len(y)))).fit(epsilon=1e-3, response_scale="mad").tube
+        * 1e3
+    )
+
+
+@pytest.mark.parametrize("share", [0.48, 0.5, 0.52])
+def test_the_unit_and_the_choice_hold_as_the_zeros_pass_one_half(share):
+    y, X = censored(share)
+    others = np.median(y[y > 0]) * (1 - share) / stats.norm.ppf(0.75)
+    assert unit(y) == pytest.approx(others, rel=0.1)
+    assert ss.SparseSVR(y, X).fit_path().select().selected == ["x1", "x2"]
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        censored(0.35)[0],
+        np.repeat([1.0, 2, 3, 4, 5], [18, 23, 20, 22, 17]),
+        np.repeat([0.0, 1, 2, 3], [45, 35, 15, 5]),
+        np.append(np.linspace(-1, 1, 58), np.full(42, 999)),
+    ],
+)
+def test_ties_that_do_not_bring_the_mad_down_leave_it_the_unit(y):
+    assert unit(y) == pytest.approx(stats.median_abs_deviation(y, scale="normal"))

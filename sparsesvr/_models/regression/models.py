@@ -97,6 +97,8 @@ class SparseSVR(SparseModel):
         response_scale : "mad" or float, optional
             What to divide the response by, and so the unit of ``cost`` and ``epsilon``. By default
             it is e1071's standard deviation, which outliers inflate; "mad" is R's ``mad``.
+            Where about half the responses or more are tied, which brings that to 0, it is the
+            others' deviation times their share.
         tol : float, default 1e-6
             Stop once no standardised coefficient moves by more than this.
         max_iter : int, default 500
