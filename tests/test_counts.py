@@ -78,3 +78,23 @@ def test_weights_that_sum_to_two_but_for_rounding_are_enough():
     assert len(ss.SparseOLS(DRAW.y[:20], DRAW.X[:20], weights=weights).y) == 20
     with pytest.raises(ValueError, match="sum to 2e-12"):
         ss.SparseOLS(DRAW.y[:20], DRAW.X[:20], weights=1e-12 * weights)
+
+
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.KernelSVR])
+def test_the_rows_inside_a_raw_responses_tube_are_counted(family):
+    X, y = {"g": list("aaaabbbbb")}, [0, 0, 1, -1, 0.5, 0.5, 1.5, -0.5, 9]
+    with pytest.warns(UserWarning, match="wide tube"):
+        family(y, X, weights=[50, 50, 1, 1] * 2 + [0]).fit()
+
+
+@pytest.mark.filterwarnings("ignore:weights count rows")
+def test_so_are_those_inside_a_tube_that_hides_an_effect():
+    rng = np.random.default_rng(0)
+    X, counts = rng.normal(size=(60, 3)), np.repeat([1, 20], [12, 48])
+    y = X @ [5, 0.15, 0] + 0.02 * rng.normal(size=60) + np.resize([3, -3], 60) * (counts == 1)
+    for model in (
+        ss.SparseSVR(y, X, weights=counts),
+        ss.SparseSVR(y.repeat(counts), X.repeat(counts, 0)),
+    ):
+        with pytest.warns(UserWarning, match="inside the tube"):
+            model.fit_path(cost=[0.01, 0.02], epsilon=0.2).select()

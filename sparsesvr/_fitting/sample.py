@@ -51,6 +51,11 @@ class Sample:
         return int(np.count_nonzero(self.weights))
 
     @property
+    def weights_used(self) -> Vector:
+        """The weights of those rows."""
+        return self.weights[self.weights > 0]
+
+    @property
     def labels_set_aside(self) -> pd.Index:
         """The labels of the rows that would have taken part, had they not been set aside."""
         return self.design.y.index[self.set_aside & (self.design.weights > 0)]
@@ -68,8 +73,7 @@ class Sample:
     @cached_property
     def y_spread(self) -> float:
         """Its spread, which outliers do not inflate."""
-        used = self.weights > 0
-        return robust_spread(self.y[used], self.weights[used])
+        return robust_spread(self.y[self.weights > 0], self.weights_used)
 
     @cached_property
     def distinct_responses(self) -> NDArray[Any]:

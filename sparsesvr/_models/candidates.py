@@ -50,7 +50,11 @@ class CrossValidation(Tuned[CrossValidated, AnyResults]):
 
     @property
     def fold_errors(self) -> pd.DataFrame:
-        """The error of each row of ``table`` (down) in each fold (across) that has a scored row."""
+        """The error of each row of ``table`` (down) in each fold (across) that has a scored row.
+
+        Means and standard errors weigh each fold by its rows' weight, as glmnet's do. A balanced
+        error weighs a row by the size of its class in all the data, and not in its fold.
+        """
         errors = np.where(self._candidates.fold_weights, self._candidates.errors.T, np.nan)
         return pd.DataFrame(errors).rename_axis(columns="fold")
 

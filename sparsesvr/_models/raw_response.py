@@ -39,7 +39,8 @@ def spread_to_reach(sample: Sample) -> float:
 def warn_of_raw_response(sample: Sample, resid: Vector, epsilon: float, cost: float) -> None:
     """With factors alone, warn if the response's units make the tube wide or the cost low."""
     # With no noise beyond it, the tube takes its whole width off each effect.
-    full = np.mean(np.abs(resid) <= _NEAR_EDGE * epsilon) > _MOST_INSIDE
+    inside = np.abs(resid) <= _NEAR_EDGE * epsilon
+    full = np.average(inside, weights=sample.weights_used) > _MOST_INSIDE
     reach = max(cost * sample.weights.sum() / _AMPLE_REACH, _UNLIKE_ONE)
     spread = _spread(sample)
     if spread < (_WIDE_IF_FULL if full else _WIDE) * min(epsilon, _USUAL_EPSILON):
@@ -56,7 +57,7 @@ def warn_of_raw_response(sample: Sample, resid: Vector, epsilon: float, cost: fl
 
 def _spread(sample: Sample, also: Iterable[float] = ()) -> float:
     """The response's spread, which a few outliers do not inflate, but these values ``also`` do."""
-    y, weights = sample.y[sample.weights > 0], sample.weights[sample.weights > 0]
+    y, weights = sample.y[sample.weights > 0], sample.weights_used
     ends = [*quantiles(y, weights, np.array([0.05, 0.95])), *also]
     return max(float(np.ptp(ends)) / _NORMAL_WIDTH, sample.y_spread)
 

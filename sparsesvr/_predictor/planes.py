@@ -38,9 +38,13 @@ class Boundary(NamedTuple):
         """Each row's margin, which rises towards the first class."""
         if rule != "nearest":
             return self.basis.values(X, self.planes[..., 0, :] - self.planes[..., 1, :])
+        return self.nearness(self.values(X))
+
+    def nearness(self, values: Matrix) -> Matrix:
+        """How much nearer to the first plane than the second the rows with these values are."""
         # A plane with no normal vector is infinitely far from every row.
         lengths = np.maximum(self.basis.lengths(self.planes), 1e-150)
-        distances = np.abs(self.values(X)) / lengths[..., None]
+        distances = np.abs(values) / lengths[..., None]
         return distances[..., 1, :] - distances[..., 0, :]
 
 

@@ -81,9 +81,10 @@ def cross_validate(
     runs = parallel.run(partial(_score, metric, weights), tasks, n_jobs, "Folds")
     errors, statuses, sizes = np.concatenate(runs).T.reshape(3, len(splits), -1)
     first_fold = 1 if whole else 0
-    errors = errors[first_fold:]
+    # A candidate can fail on all the rows together, though it did on no fold.
+    errors, failed = errors[first_fold:], np.isnan(errors[0])
     fold_weights = np.array([weights[scored].sum() for _, scored in splits[first_fold:]])
-    error, se = mean_and_standard_error(errors, fold_weights)
+    error, se = np.where(failed, np.nan, mean_and_standard_error(errors, fold_weights))
     counted = {"n_selected": sizes[0].astype(int)} if whole else {}
     scores = pd.DataFrame(counted | {"error": error, "se": se})
     return CrossValidated(

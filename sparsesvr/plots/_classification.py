@@ -106,7 +106,7 @@ def planes(
         if (lead := lead.reshape(_GRID_SIDE, -1)).max() > 0:
             ax.contourf(xs, ys, lead, [0, np.inf], colors=f"C{k}", alpha=0.08)
             _zero_level(ax, xs, ys, lead, GUIDE["color"], "-")
-    moved = ", moved by a threshold" * bool(view.predictor.thresholds.any())
+    moved = ", moved by a threshold" * bool(view.thresholds.any())
     entries.append((Line2D([], [], color=GUIDE["color"]), f"Boundary{moved}"))
     if view.boundary and view.flat:
         for k, heights in zip(view.shown, view.heights(grid), strict=True):
@@ -142,6 +142,11 @@ class _View(NamedTuple):
         return self.boundary.classes if self.boundary else range(len(self.predictor.classes))
 
     @property
+    def thresholds(self) -> Vector:
+        of_shown = [set(b.classes) <= set(self.shown) for b in self.predictor.boundaries]
+        return self.predictor.thresholds[of_shown]
+
+    @property
     def flat(self) -> bool:
         return self.projected or self.predictor.kernel.is_linear
 
@@ -170,10 +175,8 @@ class _View(NamedTuple):
         elif self.predictor.rule != "nearest":
             margins = points[:, 0] - points[:, 1]
         else:
-            lengths = np.maximum(self.boundary.basis.lengths(self.boundary.planes), 1e-150)
-            margins = np.abs(points) @ (np.array([-1, 1]) / lengths)
-        pairs = [boundary.classes for boundary in self.predictor.boundaries]
-        lead = margins - self.predictor.thresholds[pairs.index(self.boundary.classes)]
+            margins = self.boundary.nearness(points.T)
+        lead = margins - self.thresholds
         return np.array([lead, -lead])
 
     def _heights_at_rows(self, X: Matrix) -> Matrix:

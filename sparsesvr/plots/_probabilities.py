@@ -104,14 +104,14 @@ class _OneClass(NamedTuple):
 
 def _against_the_rest(fit: FittedClassifier, new: object, actual: object) -> Iterator[_OneClass]:
     _canvas.require("fit", fit, FittedClassifier, "a classifier's fit() or select()")
-    chances = pd.DataFrame(fit.predict_proba(new))
+    chances = pd.DataFrame(found := fit.predict_proba(new))
     weights = np.ones(len(chances))
     if new is None and isinstance(fit, ClassifierResults):
         weights = fit_of(fit).sample.weights
         actual = fit.model.y if actual is None else actual
     elif actual is None:
         actual = _classes_in(tables.to_pandas(new), fit)
-    labels = tables.as_column(actual, "actual", chances.index, isinstance(new, pd.DataFrame))
+    labels = tables.as_column(actual, "actual", chances.index, isinstance(found, pd.DataFrame))
     used = labels.notna().to_numpy() & chances.notna().all(axis=1).to_numpy() & (weights > 0)
     codes, predicted = (
         pd.Index(fit.classes, dtype=object).get_indexer(pd.Index(np.asarray(given, object)[used]))

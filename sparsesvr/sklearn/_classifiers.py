@@ -40,8 +40,8 @@ class _Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """The probability of each class. The first call calibrates them, by five more fits.
 
         As with ``SVC``, the most probable class need not be the predicted one, unless
-        ``rule="probable"``. If a class is too small to calibrate on, as it may be in an ensemble's
-        resample, the predicted class gets 1, with a warning.
+        ``rule="probable"`` with no ``class_weight``. If a class is too small to calibrate on, as it
+        may be in an ensemble's resample, the predicted class gets 1, with a warning.
         """
         rows = self._new(X)
         try:

@@ -16,7 +16,7 @@ class KernelSVRRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     """:class:`sparsesvr.KernelSVR` as a scikit-learn regressor.
 
     Unlike scikit-learn's ``SVR``, it standardises the columns and the response, as e1071 does. With
-    ``scale=False`` it is ``SVR(C=cost, gamma="auto")`` on the columns that are not constant.
+    ``scale=False`` it is ``SVR(C=cost, gamma="auto")``, with any constant column set to 0.
 
     Parameters
     ----------

@@ -107,3 +107,10 @@ def test_a_kernel_fit_has_no_params():
 def test_the_default_charges_run_from_a_few_variables_to_many_for_any_number_of_rows(n):
     sizes = ss.ConeNHSVM(*sparse(n=n)).cross_validate(2, penalty="al0", eta=0.3).table["n_selected"]
     assert sizes.iloc[0] <= 3 < sizes.iloc[-1]
+
+
+def test_an_eta_that_only_the_folds_can_meet_is_not_chosen():
+    model = ss.ConeNHSVM(*sparse(n=24, p=14))
+    cv = model.cross_validate(penalty="al0", theta=1, eta=[0.1, 1.001 * model.max_eta()])
+    assert cv.fold_errors.notna().all(axis=None)
+    assert (cv.table["status"][1], np.isnan(cv.table["error"][1])) == ("infeasible", True)

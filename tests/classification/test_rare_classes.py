@@ -246,6 +246,15 @@ def test_thresholds_and_etas_in_a_series_are_matched_by_label():
     assert model.select(eta=etas, theta=1).eta == (0.2, 0.3, 0.4)
 
 
+def test_etas_under_consecutive_numbers_are_matched_or_said_to_be_ambiguous():
+    y, X = rare(0, 200, 3, share=0.5)
+    etas = pd.Series([0.1, 0.4], range(1, 3))
+    assert ss.ConeNHSVM(y + 1, X).select(eta=etas, theta=1).eta == (0.1, 0.4)
+    with pytest.warns(UserWarning, match=r"pass eta\.to_dict\(\)"):
+        cv = ss.ConeNHSVM(y + 0, X).cross_validate(eta=etas.reset_index(drop=True), theta=1)
+    assert cv.table["eta"].tolist() == [0.1, 0.4]
+
+
 def test_the_nearest_rule_warns_where_a_weight_drives_it_from_the_favoured_class():
     y, X = rare(0, 400, 1.3, share=0.5)
     assert ss.NHSVM(y, X).fit(class_weight={True: 2}, rule="nearest").predict()[y].mean() > 0.9

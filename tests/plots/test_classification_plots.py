@@ -104,3 +104,10 @@ def test_a_one_se_choice_off_the_curve_is_drawn_under_its_own_limit():
     marks = {line.get_marker(): line.get_xydata()[0] for line in ax.lines if len(line.get_xdata())}
     assert marks["_"][0] == marks["s"][0]
     assert marks["_"][1] >= marks["s"][1] * (1 - 1e-9)
+
+
+@pytest.mark.parametrize(("classes", "moved"), [((0, 1), False), ((1, 2), True), (None, True)])
+def test_only_the_thresholds_of_the_pairs_in_view_move_a_boundary(classes, moved):
+    fit = ss.NHSVM(np.arange(150) // 50, MEASURES[:, 2:]).fit(threshold=[0, 0, 0.5])
+    texts = [text.get_text() for text in plots.planes(fit, classes=classes).get_legend().texts]
+    assert ("Boundary, moved by a threshold" in texts) == moved

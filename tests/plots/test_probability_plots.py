@@ -58,6 +58,11 @@ def test_a_computed_response_is_made_as_it_was_in_training(response):
         plots.roc(fit, new[["x"]])
 
 
+def test_the_classes_of_the_training_rows_are_matched_by_label(fit):
+    backwards = plots.roc(fit, actual=WDBC["diagnosis"][::2][::-1])
+    assert_allclose(backwards.lines[1].get_data(), plots.roc(fit).lines[1].get_data())
+
+
 def test_rows_without_their_classes_are_refused(fit):
     with pytest.raises(ValueError, match="no column 'diagnosis'"):
         plots.roc(fit, TEST[["worst_texture"]])

@@ -239,3 +239,9 @@ def test_a_pickled_fit_predicts_the_same(mixed):
     pd.testing.assert_series_equal(
         pickle.loads(pickle.dumps(fit)).predict(mixed), fit.predict(mixed)
     )
+
+
+def test_a_start_under_numbered_columns_goes_by_label():
+    x, z, noise = np.random.default_rng(0).normal(size=(3, 80))
+    model = ss.SparseSVR(x + noise / 10, pd.DataFrame({0: x, 1: z}))
+    assert model.fit(start=pd.Series([0.0, 1.0], range(1, -1, -1))).selected == ["0"]

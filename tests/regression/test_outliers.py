@@ -97,3 +97,22 @@ def test_the_curve_between_a_variable_and_its_root_makes_no_row_far():
     data["y"] = data["x"] ** 0.5 * (1 + (data["g"] == "a")) + data["z"] + rng.normal(0, 0.1, 300)
     table = ss.SparseSVR.from_formula("y ~ sqrt(x) * g + z", data).fit().outliers()
     assert (table["distance"] > 1).mean() < 0.05
+
+
+def test_a_faint_slope_does_not_put_ordinary_ratings_far_out():
+    x, noise = np.random.default_rng(0).normal(size=(2, 400))
+    y = np.round(3 + 0.1 * x + 0.3 * noise)
+    fit = ss.SparseSVR(y, x).fit(penalty="none")
+    assert 0 < fit.params.iloc[1] < 0.1
+    spread = np.mean(y != 3) / 0.67449
+    np.testing.assert_allclose(fit.outliers()["residual"], fit.resid / spread, rtol=1e-5)
+
+
+def test_counts_make_up_the_rows_that_a_joint_distance_needs():
+    x, z, noise = np.random.default_rng(0).normal(size=(3, 15))
+    X = np.column_stack([x, x + 0.3 * z])
+    X[0], y = (1, -1), x + noise
+    counted = ss.SparseSVR(y, X, weights=np.full(15, 3)).fit(penalty="none").outliers()
+    copied = ss.SparseSVR(y.repeat(3), X.repeat(3, 0)).fit(penalty="none").outliers()
+    assert counted["distance"][0] > 1
+    np.testing.assert_allclose(counted["distance"], copied["distance"][::3])

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr import _checks
-from sparsesvr._exceptions import InfeasibleError
+from sparsesvr._design.tables import is_default
+from sparsesvr._exceptions import InfeasibleError, warn
 from sparsesvr._fitting.spec import format_setting
 
 Eta: TypeAlias = tuple[float, ...]
@@ -38,8 +39,15 @@ def read_eta(classes: Sequence[Any], name: str, eta: Any) -> Eta:
 
 def as_candidates(classes: Sequence[Any], eta: Any) -> Any:
     """A Series under the classes' labels is one eta, and not a list of them to try."""
-    labelled = isinstance(eta, pd.Series) and not isinstance(eta.index, pd.RangeIndex)
-    return [eta] if labelled and set(eta.index) == set(classes) else eta
+    if not isinstance(eta, pd.Series) or set(eta.index) != set(classes):
+        return eta
+    if isinstance(eta.index, pd.RangeIndex) and is_default(eta.index):
+        warn(
+            f"eta has the default index, whose labels are also the classes {classes}. It is taken "
+            "as a list of values to try; for one value for each class, pass eta.to_dict()."
+        )
+        return eta
+    return [eta]
 
 
 def default_etas(max_eta: float, linear: bool) -> list[float]:

@@ -162,11 +162,9 @@ class Hinge(MarginLoss):
         """The planes for each. Neighbours share their ridge's factors."""
         # Unlike the cone model, this one holds the basis at every row at once.
         check_cells(sum(map(len, pair.members)), pair.basis.width, "columns or landmarks")
-        weights = pair.sample.weights[np.concatenate(pair.members)]
+        weights = pair.sample.weights[rows := np.concatenate(pair.members)]
         if costs := losses[0].class_weight:
-            weights = weights * np.repeat(
-                np.take(costs, pair.classes), list(map(len, pair.members))
-            )
+            weights = weights * np.take(costs, pair.sample.y[rows])
         for c1, same in groupby(losses, lambda loss: loss.c1):
             problem = SoftMargin(pair.moments, pair.margins, weights, c1)
             yield from (problem.solve(loss.c2) for loss in same)

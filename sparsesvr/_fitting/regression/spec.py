@@ -153,11 +153,12 @@ class RegressionSpec(Tunable):
     def starting_slopes(self, names: Sequence[str]) -> Vector:
         """The slopes in ``start``, by name from a Series or else by position."""
         given = self.start
-        if isinstance(given, pd.Series) and not isinstance(given.index, pd.RangeIndex):
-            given = given.rename(str).drop(INTERCEPT, errors="ignore")
-            if unmatched := sorted(set(given.index).symmetric_difference(names)):
+        if isinstance(given, pd.Series):
+            named = given.rename(str).drop(INTERCEPT, errors="ignore")
+            if not (unmatched := sorted(set(named.index).symmetric_difference(names))):
+                given = named[list(names)]
+            elif not isinstance(given.index, pd.RangeIndex):
                 raise ValueError(f"start and the model's variables differ in {unmatched[0]!r}.")
-            given = given[list(names)]
         slopes, p = np.array(given, dtype=float), len(names)
         if slopes.shape not in {(p,), (p + 1,)} or not np.isfinite(slopes).all():
             raise ValueError(

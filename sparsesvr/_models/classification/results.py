@@ -108,8 +108,8 @@ class FittedClassifier(Fitted[PlanesPredictor]):
 
         As in LIBSVM, a sigmoid is fitted to each pair's margins at held-out rows, and the pairs are
         then coupled. That takes five more fits, made when probabilities are first asked for or
-        saved. Only ``rule="probable"`` always predicts the most probable class. The arguments are
-        those of :meth:`predict`; an array gives an array.
+        saved. Only ``rule="probable"`` with no ``class_weight`` always predicts the most probable
+        class. The arguments are those of :meth:`predict`; an array gives an array.
 
         Raises
         ------

@@ -201,7 +201,7 @@ def _lost_to_tube(fit: RegressionFit) -> bool:
     if fit.spec.penalty == "none" or not _dropped(fit).any():
         return False
     inside = np.abs(fit.resid) < (1 - 1e-6) * fit.spec.loss.tube
-    return bool(inside.mean() > _MOST_INSIDE)
+    return bool(np.average(inside, weights=fit.sample.weights_used) > _MOST_INSIDE)
 
 
 def _dropped(fit: RegressionFit) -> Mask:

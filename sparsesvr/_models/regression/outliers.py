@@ -27,7 +27,7 @@ def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame
     # Rows that are odd only in combination matter among the variables that the fit uses.
     in_use = np.flatnonzero(np.append(selected, False)[columns])
     joint = in_use[[_is_smooth(X[:, j], weights) for j in in_use]]
-    if 1 < len(joint) <= sample.nobs / _ROWS_A_COLUMN:
+    if 1 < len(joint) <= weights.sum() / _ROWS_A_COLUMN:
         parts = joint_distances(X[:, joint], weights)
         together = np.sqrt(np.abs(parts.sum(axis=1)))
         blamed = np.where(distance > 1, blamed, joint[parts.argmax(axis=1)])
@@ -49,9 +49,11 @@ def _spread(sample: Sample, resid: Vector) -> float:
     used = sample.weights > 0
     resid, weights = resid[used], sample.weights[used]
     spread = max(robust_spread(resid, weights), _ROUNDING * sample.y_spread)
-    if 2 * len(np.unique(resid)) > weights.sum():
-        return spread
     step = np.diff(responses := sample.distinct_responses).min(initial=np.ptp(responses))
+    # A fit that moves by less than a step unties them, but leaves them in the responses' crowds.
+    crowds = responses if np.ptp(sample.y[used] - resid) < step else np.unique(resid)
+    if 2 * len(crowds) > weights.sum():
+        return spread
     a_step_out = np.average(np.abs(resid - median(resid, weights)) > step / 2, weights=weights)
     return max(spread, step * min(a_step_out, 0.5) / NORMAL_MAD)
 

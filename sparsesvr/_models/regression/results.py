@@ -66,6 +66,7 @@ class NumericResults(Results[AnyFit]):
             - ``distance`` in the predictors, scaled so that beyond 1 is far. It is the larger of
               the farthest cell's, in any column, and a robust Mahalanobis distance in the
               selected ones that are terms by themselves, as a ``poly`` or a spline's are not.
+              That needs ten rows a column, and skips any in which a quarter of the rows tie.
             - ``kind``: "regular", "vertical outlier" (a large residual), "good leverage" (far) or
               "bad leverage" (both).
             - ``column``, the one most to blame if the row is far.

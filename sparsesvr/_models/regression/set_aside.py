@@ -59,7 +59,7 @@ def warn_of_stretched_inputs(sample: Sample) -> None:
     if found := [
         repr(name)
         for name, column in sample.design.expanded.items()
-        if np.ptp(column) > 2 * np.ptp(column[sample.weights > 0])
+        if np.ptp(column[sample.design.weights > 0]) > 2 * np.ptp(column[sample.weights > 0])
     ]:
         warn(
             f"The rows set aside still stretch the range of {first_few(found)}. Splines and "
