@@ -44,7 +44,7 @@ def robust_spread(values: Vector, weights: Vector) -> float:
     """R's ``mad``, or the untied values' times their share if ties leave it under half of that."""
     deviations = np.abs(values - median(values, weights))
     near = deviations <= (spread := median(deviations, weights))
-    untied = deviations != median(deviations[near], weights[near])
+    untied = values != median(values[near], weights[near])
     if 0 < (rest := weights[untied].sum()) <= (1 - _MANY_TIED) * weights.sum():
         of_rest = median(deviations[untied], weights[untied]) * rest / weights.sum()
         spread = of_rest if of_rest > 2 * spread else spread

@@ -190,6 +190,7 @@ def test_the_unit_and_the_choice_hold_as_the_zeros_pass_one_half(share):
     "y",
     [
         censored(0.35)[0],
+        np.repeat([0.0, 49, 50, 51, 100], 8),
         np.repeat([1.0, 2, 3, 4, 5], [18, 23, 20, 22, 17]),
         np.repeat([0.0, 1, 2, 3], [45, 35, 15, 5]),
         np.append(np.linspace(-1, 1, 58), np.full(42, 999)),
