@@ -55,8 +55,9 @@ def test_each_result_is_the_same(name, then):
     assert (now["rows"], now["columns"]) == (then["rows"], then["columns"])
     expected = np.array(then["values"])
     if name == "path":
-        # The recorded deviances stop short of the optimum, which test_criteria.py checks.
-        excess = expected[:, 2] - np.array(now["values"])[:, 2]
+        # The recorded deviances were too high. The corrected ones are held as tightly as the rest.
+        assert_allclose(deviances := np.array(now["values"])[:, 2], [1535.613, 1368.448], rtol=1e-4)
+        excess = expected[:, 2] - deviances
         assert -1e-3 < excess.min() <= excess.max() < 1
         expected[:, 2:5] -= excess[:, None]
     assert_allclose(now["values"], expected, rtol=1e-4, atol=1e-5)

@@ -164,18 +164,16 @@ def test_small_units_and_distant_origins_are_not(center, spread, visits):
     assert fit.params["x"] * spread == pytest.approx(1, abs=0.2)
 
 
-def censored(share, seed=0):
-    rng = np.random.default_rng(seed)
+def censored(share):
+    rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 6))
     latent = 2 * X[:, 0] + X[:, 1] + rng.normal(size=400)
     return (latent - np.quantile(latent, share)).clip(0), X
 
 
 def unit(y):
-    return (
-        ss.SparseSVR(y, y + np.cos(np.arange(len(y)))).fit(epsilon=1e-3, response_scale="mad").tube
-        * 1e3
-    )
+    model = ss.SparseSVR(y, y + np.cos(np.arange(len(y))))
+    return model.fit(epsilon=1e-3, response_scale="mad").tube * 1e3
 
 
 @pytest.mark.parametrize("share", [0.48, 0.5, 0.52])
