@@ -8,8 +8,6 @@ execute:
   execute_notebooks: force
   timeout: 600
   run_in_temp: true
-  # A warning that a page does not expect is a fault, and fails the build.
-  stderr_output: warn
 
 # Neither extension is used, and either would stop the pages from being run side by side.
 latex:
@@ -28,6 +26,7 @@ sphinx:
     page_kernels: _ext
     return_types: _ext
   config:
+    nb_execution_show_tb: true
     autodoc_default_options: {members: true, inherited-members: true}
     autodoc_member_order: bysource
     autodoc_typehints: none

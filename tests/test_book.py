@@ -63,6 +63,14 @@ plt.plot([0, 1]);
 print("A table " + "made by hidden code")
 ```
 
+```{code-cell}
+:tags: [needs-warnings]
+
+import warnings
+
+warnings.warn("Nobody " + "expected this")
+```
+
 ```{bibliography}
 ```
 
@@ -111,6 +119,10 @@ def test_a_cell_says_what_it_needs_and_leaving_it_out_fails_in_ci(built):
 
 def test_a_plot_must_have_alt_text(built):
     assert "A plot has no alt text" in built.warnings
+
+
+def test_a_cells_warning_is_the_builds_too_with_its_text(built):
+    assert re.search("WARNING: A cell wrote to stderr: .*Nobody expected this", built.warnings)
 
 
 def test_the_api_keeps_trailing_underscores_and_links_return_types(built):

@@ -83,6 +83,7 @@ def _label_cells(app: Sphinx, page: nodes.document) -> None:
         if "cell_input" in part["classes"]:
             _label(part)
         elif "cell_output" in part["classes"]:
+            _report_stderr(part)
             _join_printed_text(part)
             _let_single_lines_wrap(part)
 
@@ -97,6 +98,14 @@ def _label(source: nodes.container) -> None:
         _set_text(block, code.removeprefix(magic))
     if label:
         source.insert(0, nodes.paragraph(text=label, classes=["cell-label"]))
+
+
+def _report_stderr(output: nodes.container) -> None:
+    """A warning that a page does not expect fails the build. MyST-NB's report omits its text."""
+    for block in output.findall(nodes.literal_block):
+        if "stderr" in block["classes"]:
+            message = f"A cell wrote to stderr: {block.astext().strip()}"
+            logging.getLogger(__name__).warning(message, location=block)
 
 
 def _join_printed_text(output: nodes.container) -> None:
