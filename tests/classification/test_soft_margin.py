@@ -13,7 +13,7 @@ def equation_1(y, features, c1, c2):
     v = cp.Variable((2, H.shape[1]))
     margins = cp.multiply(np.where(first, 1, -1), H @ (v[0] - v[1]))
     near = cp.sum_squares(H[first] @ v[0]) + cp.sum_squares(H[~first] @ v[1])
-    total = near + c1 * cp.sum_squares(v) + c2 * cp.sum(cp.pos(1 - margins))
+    total = near + c1 * cp.sum_squares(v) + np.full(len(y), c2) @ cp.pos(1 - margins)
     return cp.Problem(cp.Minimize(total / 2)).solve(cp.CLARABEL), v.value
 
 

@@ -16,7 +16,7 @@ EPSILON, DELTA = 0.1, 1e-5
 def svr(X, y, cost, ridge):
     """The intercept and the slopes. Stretching the columns makes the ridge the identity."""
     stretch, coef, intercept = ridge**-0.5, cp.Variable(X.shape[1]), cp.Variable()
-    loss = cp.sum(cp.pos(cp.abs(y - intercept - (X * stretch) @ coef) - EPSILON))
+    loss = np.ones(len(y)) @ cp.pos(cp.abs(y - intercept - (X * stretch) @ coef) - EPSILON)
     problem = cp.Problem(cp.Minimize(cp.sum_squares(coef) / 2 + cost * loss))
     problem.solve(cp.CLARABEL, tol_gap_abs=1e-11, tol_gap_rel=1e-11, tol_feas=1e-11)
     return np.append(intercept.value, stretch * coef.value)

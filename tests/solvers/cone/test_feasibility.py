@@ -22,7 +22,7 @@ def test_clearance_is_the_least_growth_at_which_clarabel_finds_a_common_point(se
     spreads = rng.normal(size=(rng.integers(1, 6), 4)), rng.normal(size=(5, 4))
     u, growth = [cp.Variable(len(spread)) for spread in spreads], cp.Variable()
     meet = means[0] + u[0] @ spreads[0] == means[1] + u[1] @ spreads[1]
-    inside = [cp.norm(u[k]) <= growth * kappa[k] for k in (0, 1)]
+    inside = [cp.SOC(growth * kappa[k], u[k]) for k in (0, 1)]
     expected = cp.Problem(cp.Minimize(growth), [meet, *inside]).solve(cp.CLARABEL)
 
     units = 10.0 ** rng.integers(-8, 8, 4)
