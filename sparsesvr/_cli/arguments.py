@@ -7,7 +7,9 @@ from typing import Any
 import sparsesvr
 from sparsesvr._cli.layout import SEPARATORS
 from sparsesvr._cli.output import FORMATS
+from sparsesvr._design.coding import CONTRASTS
 from sparsesvr._design.features import UNSEEN
+from sparsesvr._design.rows import MISSING
 from sparsesvr._fitting.classification.spec import PENALTIES
 from sparsesvr._fitting.spec import LEVERAGE
 from sparsesvr._predictor.planes import RULES
@@ -144,10 +146,10 @@ def _data(command: argparse.ArgumentParser) -> None:
     flag("--weights", metavar="NAME", help="the column that says how many rows each counts as")
     flag("--weight-type", choices=["count", "relative"], help="relative if only ratios matter")
     flag("--no-scale", dest="scale", action="store_false", help="do not standardise")
-    flag("--missing", choices=["drop", "raise"], help="for incomplete rows (default: drop)")
+    flag("--missing", choices=MISSING, help="for incomplete rows (default: drop)")
     flag(
         "--contrasts",
-        choices=["e1071", "treatment", "sum"],
+        choices=CONTRASTS,
         help="how factors are coded; treatment is lm's (default: e1071)",
     )
 

@@ -109,12 +109,18 @@ def _checked_records(lines: Sequence[str], sep: str) -> Iterator[Record]:
         if record.end > record.line:
             spanned = lines[record.line - 1 : record.end]
             if not next(_records(spanned, sep, strict=True)).fields:
-                raise ValueError(f"Line {record.line:,} has a quotation mark that is not closed.")
+                remedy = ' In R, write the file with qmethod = "double".' * ('\\"' in spanned[0])
+                raise ValueError(
+                    f"Line {record.line:,} has a quotation mark that is not closed.{remedy}"
+                )
         yield record
 
 
 def _separator(lines: Sequence[str], decimal: str | None) -> str:
     """The first that splits every line alike, or else the first that splits most of them."""
+    commas = [line.strip() for line in lines[:_SAMPLED_ROWS] if "," in line]
+    if decimal == "," and commas and all(map(_DECIMAL.fullmatch, commas)):
+        return ";"
     splitting = []
     for sep in SEPARATORS.values():
         widths = [len(record.fields) for record in islice(_records(lines, sep), _SAMPLED_ROWS)]
@@ -122,15 +128,15 @@ def _separator(lines: Sequence[str], decimal: str | None) -> str:
             return sep
         if widths and mode(widths[1:] or widths) > 1:
             splitting.append(sep)
-    return ";" if splitting == [","] and _is_one_column(lines, decimal) else [*splitting, ";"][0]
+    return ";" if splitting == [","] and _is_one_column(lines) else [*splitting, ";"][0]
 
 
-def _is_one_column(lines: Sequence[str], decimal: str | None) -> bool:
+def _is_one_column(lines: Sequence[str]) -> bool:
     """Whether one name heads numbers that only their decimal commas split."""
     header, *rows = islice(_records(lines, ","), _SAMPLED_ROWS)
     split = (lines[row.line - 1].strip() for row in rows if len(row.fields) > 1)
     # Where R quotes the header, it quotes the row names too.
-    may_name_rows = decimal != "," and _are_counted(rows) and '"' not in lines[header.line - 1]
+    may_name_rows = _are_counted(rows) and '"' not in lines[header.line - 1]
     return len(header.fields) == 1 and all(map(_DECIMAL.fullmatch, split)) and not may_name_rows
 
 

@@ -1,6 +1,7 @@
 """Numbers as people write them, with either decimal mark and with marks between the thousands."""
 
 import re
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -24,30 +25,36 @@ def text_columns(data: pd.DataFrame) -> list[int]:
 
 def decimal_mark(layout: Layout, usual: str | None) -> str | None:
     """The mark that most numbers need, else the ``usual`` one. 1,234 has two readings."""
-    needs, doubtful = dict.fromkeys(_OTHER_MARK, 0), None
-    for line, _, fields in layout.sample[: max(10, _FIELDS_EXAMINED // len(layout.names))]:
-        for field in (field for field in fields if "." in field or "," in field):
-            marks = [mark for mark in _OTHER_MARK if is_number(field, mark)]
-            # Only where semicolons separate the fields do people write 1.234 for 1234.
-            if len(marks) == 1 or (marks and "." in field and layout.sep != ";"):
-                needs[marks[0]] += 1
-            elif marks:
-                doubtful = doubtful or (line, field.strip())
-    if any(needs.values()):
-        return max(needs, key=needs.__getitem__)
-    if doubtful:
-        line, number = doubtful
-        doubt = (
-            f"In line {line:,}, the mark in {number} could be decimal or set apart the thousands."
+    # People who write 1.234 for 1234 have decimal commas, and seldom commas between the fields.
+    point_is_likely = layout.sep == "," or (layout.sep != ";" and usual != ",")
+    votes: dict[str, list[int]] = {mark: [] for mark in _OTHER_MARK}
+    settled, doubtful = set(), dict[int, tuple[int, str]]()
+    for line, column, field in _marked_fields(layout):
+        marks = [mark for mark in _OTHER_MARK if is_number(field, mark)]
+        if len(marks) == 1 or (marks and "." in field and point_is_likely):
+            votes[marks[0]].append(column)
+        if len(marks) == 1:
+            settled.add(column)
+        elif marks:
+            doubtful.setdefault(column, (line, field))
+    decimal = max(votes, key=lambda mark: len(votes[mark])) if any(votes.values()) else usual
+    if not (unsettled := [first for j, first in doubtful.items() if j not in settled]):
+        return decimal
+    line, number = unsettled[0]
+    doubt = f"In line {line:,}, the mark in {number} could be decimal or set apart the thousands."
+    remedy = "Say which mark is decimal: --decimal , or --decimal ."
+    if not decimal:
+        raise ValueError(f"{doubt} {remedy}")
+    other = _OTHER_MARK[decimal]
+    value = number.replace(other, "")
+    if usual == other or any(_is_mostly_numbers(layout, column) for column in {*votes[other]}):
+        warn(f"{doubt} Both marks are in use, and it is read as {value}. {remedy}")
+    elif not votes[decimal] and decimal not in number:
+        warn(
+            f"{doubt} By the fitted file's marks it is {value}. If that is wrong, --save the "
+            "model, and give --decimal to the predict command."
         )
-        if not usual:
-            raise ValueError(f"{doubt} Say which mark is decimal: --decimal , or --decimal .")
-        if usual not in number:
-            warn(
-                f"{doubt} By the fitted file's marks it is {number.replace(_OTHER_MARK[usual], '')}"
-                ". If that is wrong, --save the model, and give --decimal to the predict command."
-            )
-    return usual
+    return decimal
 
 
 def as_numbers_if_all_are(column: pd.Series, decimal: str) -> pd.Series:
@@ -56,6 +63,19 @@ def as_numbers_if_all_are(column: pd.Series, decimal: str) -> pd.Series:
         return column
     plain = str.maketrans(f"{decimal}\u2212", ".-", f"{_OTHER_MARK[decimal]} ")
     return column.str.translate(plain).astype(float)
+
+
+def _marked_fields(layout: Layout) -> Iterator[tuple[int, int, str]]:
+    """The first rows' fields that have a point or a comma, each after its line and its column."""
+    for line, _, fields in layout.sample[: max(10, _FIELDS_EXAMINED // len(layout.names))]:
+        for column, field in enumerate(fields):
+            if "." in field or "," in field:
+                yield line, column, field.strip()
+
+
+def _is_mostly_numbers(layout: Layout, column: int) -> bool:
+    filled = [fields[column] for _, _, fields in layout.sample if fields[column].strip()]
+    return 2 * sum(map(is_number, filled)) > len(filled)
 
 
 def _pattern(decimal: str) -> str:

@@ -25,7 +25,7 @@ STDIN = "-"
 
 _EMPTY_ROW = re.compile(r'(?:[\s,;|]|"")*')
 _COLUMN = r"\s*(?:`([^`]+)`|([\w.]+))\s*"
-_FACTOR = re.compile(rf"\b(?:factor|ordered|C)\s*\((?:\s*x\s*=)?{_COLUMN}[,)]")
+_FACTOR = re.compile(rf"\b(?:factor|ordered|relevel|C)\s*\((?:\s*x\s*=)?{_COLUMN}[,)]")
 _NUMBERED = re.compile(r"\bV\d{1,6}\b")
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[\s,;]*')
 # From 3.1 on, pandas reads floats exactly unasked, and warns if it is asked.
@@ -136,8 +136,11 @@ class Reader:
         sep = self.sep
         if declared := _EXCEL_SEPARATOR.fullmatch(lines[0]):
             sep, lines[0] = sep or declared[1], ""
-        lines = _without_empty_rows(lines, keep_inner=expected.fitted is not None)
-        layout = Layout.of(lines, sep, self.decimal, self.header, expected.text)
+        lines = _without_empty_rows(lines, self.header, keep_inner=expected.fitted is not None)
+        # With no header, 1,9 is one number only if the model can do with one column.
+        may_be_one_column = self.header or 0 < len(expected.fitted or ()) <= 2
+        mark = (self.decimal or expected.decimal) if may_be_one_column else None
+        layout = Layout.of(lines, sep, mark, self.header, expected.text)
         if expected.fitted is not None:
             if not self.header:
                 layout = replace(layout, names=_names_by_position(len(layout.names), expected))
@@ -176,7 +179,8 @@ class Reader:
             if j in codes:
                 data[j] = _as_codes(data[j], decimal or ".")
             elif decimal and j not in verbatim:
-                data[j] = as_numbers_if_all_are(data[j], decimal)
+                column = as_numbers_if_all_are(data[j], decimal)
+                data[j] = column.mask(column.isin(pd.to_numeric(list(self.na), errors="coerce")))
         return Table(_labelled(data, layout), decimal)
 
 
@@ -195,9 +199,11 @@ def _response_column(response: str) -> str | None:
     return columns.pop() if len(columns) == 1 else None
 
 
-def _without_empty_rows(lines: list[str], keep_inner: bool) -> list[str]:
+def _without_empty_rows(lines: list[str], header: bool, keep_inner: bool) -> list[str]:
     filled = [i for i, line in enumerate(lines) if not _EMPTY_ROW.fullmatch(line)]
-    kept = range(filled[0], filled[-1] + 1) if keep_inner and filled else set(filled)
+    kept = (
+        range(filled[0] if header else 0, filled[-1] + 1) if keep_inner and filled else set(filled)
+    )
     return [line if i in kept and line.strip(" ") else "" for i, line in enumerate(lines)]
 
 
@@ -234,7 +240,7 @@ def _names_by_position(width: int, expected: Expected) -> list[str]:
                 f"The {width} columns are taken to hold the response, {expected.response}. If they "
                 "lack it, put an empty column in its place."
             )
-        return names[:width]
+        return names if width == len(expected.fitted) else list(Numbered(width, "V"))
     if width + 1 in widths and expected.response in names:
         return [name for name in names if name != expected.response]
     raise ValueError(
