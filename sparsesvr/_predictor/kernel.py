@@ -1,16 +1,16 @@
 """A regression that is a sum of kernels, each centred on a support vector."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from sparsesvr._arrays import Mask, Vector
-from sparsesvr._design import Features, Rows, Scaling
+from sparsesvr._design import Features, Rows
 from sparsesvr._predictor import labels
 from sparsesvr._predictor.basis import KernelBasis
-from sparsesvr._predictor.predictor import Plain, Predictor, as_series, read_numbers
+from sparsesvr._predictor.predictor import Plain, Predictor, as_series, read_numbers, read_scaling
 from sparsesvr._solvers.kernels import Kernel
 
 
@@ -35,10 +35,9 @@ class KernelPredictor(Predictor):
 
     def to_plain(self) -> Plain:
         """The kernel, its centres and their coefficients."""
-        scaling = self.basis.scaling
         return {
             "kernel": self.basis.kernel.to_plain(),
-            "scaling": {"center": scaling.center, "factor": scaling.factor},
+            "scaling": asdict(self.basis.scaling),
             "intercept": self.coef[0],
             "coefficients": self.coef[1:],
             "centre_labels": labels.as_scalars(self.centre_labels),
@@ -51,7 +50,7 @@ class KernelPredictor(Predictor):
         centre_labels = pd.Index(plain["centre_labels"])
         n, p = len(centre_labels), len(features.names)
         basis = KernelBasis(
-            Scaling(*(read_numbers(plain["scaling"][key], p) for key in ("center", "factor"))),
+            read_scaling(plain["scaling"], p),
             Kernel.of(n_columns=p, **plain["kernel"]),
             np.arange(n),
             read_numbers(plain["centres"] or np.empty((0, p)), n, p),

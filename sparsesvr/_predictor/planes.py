@@ -1,6 +1,6 @@
 """Two planes for every pair of classes, and the classes and probabilities that they give."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple, Self
@@ -16,7 +16,7 @@ from sparsesvr._design.values import make_unique
 from sparsesvr._predictor import labels
 from sparsesvr._predictor.basis import Basis, KernelBasis
 from sparsesvr._predictor.decisions import least_margins, probabilities, vote
-from sparsesvr._predictor.predictor import Plain, Predictor, read_numbers
+from sparsesvr._predictor.predictor import Plain, Predictor, read_numbers, read_scaling
 from sparsesvr._solvers.kernels import Kernel
 
 RULES = ("sign", "nearest", "probable")
@@ -166,7 +166,7 @@ class PlanesPredictor(Predictor):
             "classes": labels.classes_to_plain(self.classes),
             "rule": self.rule,
             "kernel": self.kernel.to_plain(),
-            "scaling": {"center": self.scaling.center, "factor": self.scaling.factor},
+            "scaling": asdict(self.scaling),
             "thresholds": self.thresholds,
             "class_weight": self.class_weight,
             "sigmoids": self.sigmoids,
@@ -186,7 +186,7 @@ class PlanesPredictor(Predictor):
         """The predictor that gave this plain form."""
         classes = labels.classes_from_plain(plain["classes"], features.response)
         p = len(features.names)
-        scaling = Scaling(*(read_numbers(plain["scaling"][key], p) for key in ("center", "factor")))
+        scaling = read_scaling(plain["scaling"], p)
         kernel = Kernel.of(n_columns=p, **plain["kernel"])
         centre_labels = pd.Index(plain["centre_labels"])
         basis, boundaries = Basis(scaling), []

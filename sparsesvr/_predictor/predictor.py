@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sparsesvr._arrays import Mask, Matrix, Vector
-from sparsesvr._design import Features, Rows
+from sparsesvr._design import Features, Rows, Scaling
 
 Plain: TypeAlias = dict[str, Any]
 
@@ -69,6 +69,11 @@ def read_numbers(plain: object, *shape: int) -> Matrix:
     if numbers.shape != shape or not np.isfinite(numbers).all():
         raise ValueError(f"finite numbers of shape {shape} were expected")
     return numbers
+
+
+def read_scaling(plain: Plain, n_columns: int) -> Scaling:
+    """A saved scaling."""
+    return Scaling(*(read_numbers(plain[key], n_columns) for key in ("center", "factor")))
 
 
 def _filled(rows: Rows, values: Matrix) -> Matrix:
