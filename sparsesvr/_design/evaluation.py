@@ -14,6 +14,7 @@ from sparsesvr._arrays import Mask, Vector
 from sparsesvr._design import functions, operators, syntax, values
 from sparsesvr._design.syntax import Call, Chain, Constant, Name, Node
 from sparsesvr._design.values import Values
+from sparsesvr._exceptions import warn
 
 _COUNTS = {"degree", "df", "dig.lab"}
 _AS_GIVEN = {"center", "labels", "levels", "no", "ref", "scale", "vector", "vectors", "yes"}
@@ -40,7 +41,9 @@ class Evaluation:
     def remember(self, node: Node) -> Node:
         """The expression with all that its calls learn from these rows written into it."""
         if isinstance(node, Chain):
-            return replace(node, operands=tuple(map(self.remember, node.operands)))
+            chain = replace(node, operands=tuple(map(self.remember, node.operands)))
+            _warn_of_column_as_set(chain)
+            return chain
         if not isinstance(node, Call):
             return node
         name = node.function.removeprefix("np.")
@@ -140,6 +143,15 @@ class Evaluation:
         if len(factor) == len(self._gaps) and (rows := (factor.isna() & ~self._gaps)).any():
             raise ValueError(f"{_named(node)} is undefined in row {self._data.index[rows][0]}")
         return factor if isinstance(vector, pd.Categorical) else factor.remove_unused_categories()
+
+
+def _warn_of_column_as_set(chain: Chain) -> None:
+    for symbol, right in zip(chain.operators, chain.operands[1:], strict=True):
+        if symbol == "%in%" and any(isinstance(node, Name) for node in syntax.walk(right)):
+            warn(
+                f"%in% looks among all the rows of {_named(right)}, so a row's prediction depends "
+                "on the other new rows. To compare row by row, use ==."
+            )
 
 
 def _bind(function: Callable[..., Any], call: Call) -> dict[str, list[Node]]:

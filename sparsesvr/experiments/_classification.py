@@ -138,7 +138,8 @@ def classification_baselines(*, seed: int = 0) -> pd.DataFrame:
 
 def classification_options(name: str, kernel: str) -> dict[str, Any]:
     """The options of ``ConeNHSVM.fit`` that stand for the paper's choice for one set."""
-    row = printed_classification(_TIME_TABLE[_checks.choice("kernel", kernel, _TIME_TABLE)]).T[name]
+    table = printed_classification(_TIME_TABLE[_checks.choice("kernel", kernel, _TIME_TABLE)]).T
+    row = table[_checks.choice("name", name, table.columns)]
     eta = row["eta1"], row["eta2"]
     return {"eta": eta, "theta": 1.0, "kernel": kernel, "gamma": row.get("sigma")}
 

@@ -20,6 +20,7 @@ from sparsesvr import (
     datasets,
 )
 from sparsesvr._arrays import Mask
+from sparsesvr._exceptions import warn
 from sparsesvr._tuning import parallel
 
 Selector = Callable[[pd.Series, pd.DataFrame], RegressionResults | AverageResults | ArrayLike]
@@ -63,6 +64,9 @@ def recovery(
     """
     if not designs or not methods or any(design.keys() != designs[0].keys() for design in designs):
         raise ValueError("Give at least one method and one design, with the same keys in each.")
+    if "seed" in designs[0]:
+        warn("A design's seed is ignored. Give the one seed of all the draws as seed=.")
+        designs = [{key: design[key] for key in design if key != "seed"} for design in designs]
     sequence = np.random.SeedSequence(_checks.whole("seed", seed, minimum=0))
     seeds = sequence.generate_state(_checks.whole("replications", replications, minimum=2))
     draws = [{**design, "seed": int(seed)} for design, seed in product(designs, seeds)]

@@ -332,3 +332,10 @@ def test_adjacent_strings_are_joined_as_in_python(tiny):
 def test_a_column_hides_the_constant_of_its_name(name, tiny):
     X = Design.from_formula(f"y ~ {name} + I(2 * {name})", tiny.rename(columns={"age": name})).X
     assert_array_equal(X, np.outer(tiny["age"], [1, 2]))
+
+
+@pytest.mark.parametrize("others", ["x1", "c(0, x1)"])
+def test_membership_of_a_column_warns_that_it_depends_on_other_rows(others):
+    with pytest.warns(UserWarning, match="To compare row by row, use =="):
+        names(f"y ~ I(x0 %in% {others})", numbered(2))
+    assert names("y ~ I(x0 %in% max(x1))", numbered(2))

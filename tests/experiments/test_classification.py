@@ -36,3 +36,8 @@ def test_scores_and_baselines_come_from_the_same_folds():
     assert baselines["linear"] in (scores["accuracy", "min"], scores["accuracy", "max"])
     assert scores["G-mean", "mean"] < scores["balanced accuracy", "mean"]
     assert baselines["naive Bayes"] == pytest.approx(0.8857, abs=0.01)
+
+
+def test_options_of_an_unknown_set_name_the_known_ones():
+    with pytest.raises(ValueError, match=r"name must be one of .*'wdbc'"):
+        experiments.classification_options("wdcb", "linear")

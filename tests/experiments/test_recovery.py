@@ -103,3 +103,9 @@ def test_every_method_finds_the_two_variables_of_model_one(monkeypatch):
     table = experiments.simulation_table(2).query("rho == 0")
     assert table["true_positives"].tolist() == [1, 1, 1, 1]
     assert table["true_negatives"].min() > 0.8
+
+
+def test_a_designs_own_seed_does_not_split_its_draws():
+    with pytest.warns(UserWarning, match="seed is ignored"):
+        table = experiments.recovery([{"model": "II", "seed": 1}], {"five": first_five}, 3)
+    assert table.index.tolist() == [("II", "five")]
