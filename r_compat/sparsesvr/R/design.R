@@ -35,9 +35,9 @@ xy_roles <- function(given, first) {
 
 read_xy <- function(x, y) {
   if (is.null(x) || is.null(y)) refuse("Neither x nor y may be NULL.")
+  named <- is.list(x) || !is.null(colnames(x))
   if (is.atomic(x) && is.null(dim(x))) x <- data.frame(x1 = x)
   if (is_matrix(x)) python("check_cells", nrow(x), ncol(x))
-  named <- !is_matrix(x) || !is.null(colnames(x))
   frame <- as_table(x, "x")
   columns <- names(frame)
   require_columns(frame, columns)

@@ -63,8 +63,14 @@ used_terms <- function(formula, data, skip) {
   if ("." %in% all.vars(formula) && length(data) > widest_dot) {
     refuse("R cannot expand `.` over %d columns. Give the data as x and y.", length(data))
   }
-  terms <- stats::terms(stats::formula(formula),
-    data = data[setdiff(names(data), skip)], keep.order = is.unsorted(attr(formula, "order"))
+  terms <- withCallingHandlers(
+    stats::terms(stats::formula(formula),
+      data = data[setdiff(names(data), skip)], keep.order = is.unsorted(attr(formula, "order"))
+    ),
+    # R's false alarm at a name after `.` that is not in the data, as the weights are not.
+    warning = function(raised) {
+      if (grepl("EncodeVars", conditionMessage(raised))) invokeRestart("muffleWarning")
+    }
   )
   if (!length(attr(terms, "term.labels"))) refuse("The model has no predictors.")
   pattern <- attr(terms, "factors")

@@ -89,7 +89,8 @@ matrix_of_fit <- function(object, data, ...) {
   refuse_dots(...)
   fit <- single_fit(object)
   fit$na.action <- NULL
-  x <- cbind("(Intercept)" = 1, new_rows(fit, given_rows(data))$x)
+  x <- new_rows(fit, given_rows(data))$x
+  x <- cbind("(Intercept)" = rep(1, nrow(x)), x)
   structure(x, assign = if (!is.null(fit$assign)) c(0L, fit$assign))
 }
 

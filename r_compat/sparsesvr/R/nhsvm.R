@@ -121,6 +121,7 @@ print.summary.nhsvm <- function(x, ...) {
   fit <- open_fit(x$fit)
   thresholds <- unlist(lapply(fit$duels, `[[`, "threshold"))
   other_rule <- fit$rule == "nearest" || (fit$rule == "probable" && length(fit$duels) > 1)
+  threshold <- if (fit$rule == "nearest") "threshold 0" else "this threshold"
   print_call(fit$call)
   print_facts(c(
     describe_nhsvm(fit),
@@ -132,6 +133,7 @@ print.summary.nhsvm <- function(x, ...) {
     "Objective" = sprintf("%.6g", fit$objective),
     "Worst-case accuracy" = paste0(
       toString(sprintf("%s %.3f", fit$classes, fit$worst_case_accuracy)),
+      if (any(thresholds != 0)) paste(" at", threshold),
       if (other_rule) " (under rule = sign, not this fit's rule)"
     ),
     "Training accuracy" = sprintf("%.3f", x$accuracy)

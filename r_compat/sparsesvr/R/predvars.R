@@ -69,9 +69,12 @@ fix_constants <- function(code, columns, scope, n_rows) {
   if (is.null(value)) {
     return(code)
   }
-  if (is.atomic(value) && NROW(value) != n_rows) {
+  # An empty which(x > 6) is no summary: it must look at the new rows.
+  if (is.atomic(value) && NROW(value) != n_rows && !identical(unname(value), integer())) {
     return(value)
   }
+  # R adds the centre and the scale by name, beside any that were given by position.
+  code <- as_call_of(scale, code, scope) %||% code
   if (identical(code[[1]], quote(cut))) code <- fix_breaks(code, value, columns, scope)
   code <- fix_labels(code, value, columns, scope)
   code <- map_arguments(stats::makepredictcall(value, code), fix_constants, columns, scope, n_rows)
@@ -140,7 +143,15 @@ is_window <- function(code, values, columns, scope) {
 }
 
 same_values <- function(one, other) {
-  isTRUE(all.equal(as.vector(one), as.vector(other), check.attributes = FALSE))
+  one <- as.vector(one)
+  other <- as.vector(other)
+  # all.equal() takes any two numbers below 1e-8 for equal.
+  unit <- if (is.numeric(one) && is.numeric(other)) max(abs(other[is.finite(other)]), 0) else 0
+  if (unit > 0 && unit < 1) {
+    one <- one / unit
+    other <- other / unit
+  }
+  isTRUE(all.equal(one, other, check.attributes = FALSE))
 }
 
 try_in <- function(code, columns, scope) {

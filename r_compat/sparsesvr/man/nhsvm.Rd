@@ -75,7 +75,7 @@ A list of class \code{"nhsvm"}, which is plain R data. Its main components are
 \item{coefficients}{A plane in each column: in the data's units if the kernel is linear, else
   with a row for each centre of the kernel.}
 \item{worst_case_accuracy}{For each class, the accuracy that its sample moments guarantee under
-  \code{rule = "sign"}.}
+  \code{rule = "sign"}, at the fit's threshold; at 0 if its rule is \code{"nearest"}.}
 \item{objective, converged, n_iter}{How the solver ended.}
 \item{selected}{The variables that the planes use.}
 \item{eta, theta, kernel}{The settings that ran.}
