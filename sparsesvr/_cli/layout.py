@@ -118,9 +118,10 @@ def _checked_records(lines: Sequence[str], sep: str) -> Iterator[Record]:
 
 def _separator(lines: Sequence[str], decimal: str | None) -> str:
     """The first that splits every line alike, or else the first that splits most of them."""
-    commas = [line.strip() for line in lines[:_SAMPLED_ROWS] if "," in line]
-    if decimal == "," and commas and all(map(_DECIMAL.fullmatch, commas)):
-        return ";"
+    if decimal == ",":
+        with_comma = [line.strip() for line in lines[:_SAMPLED_ROWS] if "," in line]
+        if with_comma and all(map(_DECIMAL.fullmatch, with_comma)):
+            return ";"
     splitting = []
     for sep in SEPARATORS.values():
         widths = [len(record.fields) for record in islice(_records(lines, sep), _SAMPLED_ROWS)]

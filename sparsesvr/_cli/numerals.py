@@ -25,20 +25,9 @@ def text_columns(data: pd.DataFrame) -> list[int]:
 
 def decimal_mark(layout: Layout, usual: str | None) -> str | None:
     """The mark that most numbers need, else the ``usual`` one. 1,234 has two readings."""
-    # People who write 1.234 for 1234 have decimal commas, and seldom commas between the fields.
-    point_is_likely = layout.sep == "," or (layout.sep != ";" and usual != ",")
-    votes: dict[str, list[int]] = {mark: [] for mark in _OTHER_MARK}
-    settled, doubtful = set(), dict[int, tuple[int, str]]()
-    for line, column, field in _marked_fields(layout):
-        marks = [mark for mark in _OTHER_MARK if is_number(field, mark)]
-        if len(marks) == 1 or (marks and "." in field and point_is_likely):
-            votes[marks[0]].append(column)
-        if len(marks) == 1:
-            settled.add(column)
-        elif marks:
-            doubtful.setdefault(column, (line, field))
+    votes, unsettled = _evidence(layout, usual)
     decimal = max(votes, key=lambda mark: len(votes[mark])) if any(votes.values()) else usual
-    if not (unsettled := [first for j, first in doubtful.items() if j not in settled]):
+    if not unsettled:
         return decimal
     line, number = unsettled[0]
     doubt = f"In line {line:,}, the mark in {number} could be decimal or set apart the thousands."
@@ -63,6 +52,25 @@ def as_numbers_if_all_are(column: pd.Series, decimal: str) -> pd.Series:
         return column
     plain = str.maketrans(f"{decimal}\u2212", ".-", f"{_OTHER_MARK[decimal]} ")
     return column.str.translate(plain).astype(float)
+
+
+def _evidence(
+    layout: Layout, usual: str | None
+) -> tuple[dict[str, list[int]], list[tuple[int, str]]]:
+    """The columns of each mark's votes, and a line and number from each column left in doubt."""
+    # People who write 1.234 for 1234 have decimal commas, and seldom commas between the fields.
+    point_is_likely = layout.sep == "," or (layout.sep != ";" and usual != ",")
+    votes: dict[str, list[int]] = {mark: [] for mark in _OTHER_MARK}
+    settled, doubtful = set(), dict[int, tuple[int, str]]()
+    for line, column, field in _marked_fields(layout):
+        marks = [mark for mark in _OTHER_MARK if is_number(field, mark)]
+        if len(marks) == 1 or (marks and "." in field and point_is_likely):
+            votes[marks[0]].append(column)
+        if len(marks) == 1:
+            settled.add(column)
+        elif marks:
+            doubtful.setdefault(column, (line, field))
+    return votes, [first for j, first in doubtful.items() if j not in settled]
 
 
 def _marked_fields(layout: Layout) -> Iterator[tuple[int, int, str]]:

@@ -173,6 +173,7 @@ class Reader:
         if long := _rounded_columns(data):
             whole = parse(usecols=long, dtype_backend="numpy_nullable").select_dtypes("integer")
             data[whole.columns] = whole
+        numeric_na = pd.to_numeric(list(self.na), errors="coerce")
         for j in text_columns(data):
             stripped = data[j].str.strip()
             data[j] = stripped.mask(stripped.isin(["", *self.na]))
@@ -180,7 +181,7 @@ class Reader:
                 data[j] = _as_codes(data[j], decimal or ".")
             elif decimal and j not in verbatim:
                 column = as_numbers_if_all_are(data[j], decimal)
-                data[j] = column.mask(column.isin(pd.to_numeric(list(self.na), errors="coerce")))
+                data[j] = column.mask(column.isin(numeric_na))
         return Table(_labelled(data, layout), decimal)
 
 

@@ -50,12 +50,12 @@ def _refuse_totals(data: pd.DataFrame) -> None:
     numbers = data.select_dtypes("number").to_numpy(dtype=float)
     numbers = numbers[:, np.isfinite(numbers[-1]) & ~np.isinf(numbers).any(axis=0)]
     last, sums = numbers[-1], np.nansum(numbers[:-1], axis=0)
-    if last.any() and np.allclose(last, sums, atol=0):
+    summed = numbers[:, equal := np.isclose(last, sums, atol=0)]
+    if last.any() and equal.all():
         raise ValueError("Its last row holds the sums of the others. Remove it.")
     # A row of totals may hold a rate as well. Only in a column of amounts is one sum no accident.
-    amounts = ~(numbers < 0).any(axis=0) & ((numbers > 0).sum(axis=0) >= _FEW_ROWS)
-    in_part = np.isclose(last, sums, atol=0)[amounts].any()
-    if in_part or (last.any() and np.allclose(last, sums, rtol=_ROUNDING, atol=0)):
+    amounts = ~(summed < 0).any(axis=0) & ((summed > 0).sum(axis=0) >= _FEW_ROWS)
+    if amounts.any() or (last.any() and np.allclose(last, sums, rtol=_ROUNDING, atol=0)):
         warn(
             "The last row is close to the sums of the others, in some or all of its columns. "
             "If it holds totals, remove it."

@@ -47,7 +47,7 @@ def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame
 def _spread(sample: Sample, resid: Vector) -> float:
     """The residuals' robust spread, which is not let vanish where a rounded response ties them."""
     used = sample.weights > 0
-    resid, weights = resid[used], sample.weights[used]
+    resid, weights = resid[used], sample.weights_used
     spread = max(robust_spread(resid, weights), _ROUNDING * sample.y_spread)
     step = np.diff(responses := sample.distinct_responses).min(initial=np.ptp(responses))
     # A fit that moves by less than a step unties them, but leaves them in the responses' crowds.

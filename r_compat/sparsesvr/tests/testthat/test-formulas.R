@@ -397,17 +397,14 @@ test_that("an update of the weights keeps the predictors", {
   expect_equal(coef(roots), coef(sparsesvr(sqrt(mpg) ~ wt + hp, data)))
 })
 
-least_squares <- function(formula, data) {
-  sparsesvr(formula, data, method = "ols", penalty = "none", lam = 1e-9)
-}
-
 test_that("a which() that finds no fitted row still looks at the new ones", {
   new <- data.frame(hp = 100, wt = c(6, 10, NA))
   for (formula in c(
     mpg ~ hp + replace(wt, which(wt > 6), 6), mpg ~ hp + replace(wt, which(is.na(wt)), 3)
   )) {
     expected <- predict(lm(formula, mtcars), new)
-    expect_equal(predict(least_squares(formula, mtcars), new), expected, tolerance = 1e-6)
+    fit <- plain(formula, mtcars, method = "ols", lam = 1e-9)
+    expect_equal(predict(fit, new), expected, tolerance = 1e-6)
   }
 })
 
@@ -415,7 +412,8 @@ test_that("a term that depends on other rows is seen in any units", {
   centre <- function(v) v - mean(v)
   for (unit in c(1, 1e-10)) {
     data <- transform(mtcars, wt = wt * unit)
-    expect_refusal(predict(least_squares(mpg ~ centre(wt), data), data[1:3, ]), "depends on")
+    fit <- plain(mpg ~ centre(wt), data, method = "ols", lam = 1e-9)
+    expect_refusal(predict(fit, data[1:3, ]), "depends on")
   }
 })
 
@@ -423,7 +421,8 @@ test_that("scale() inside a term may take its arguments by position", {
   new <- data.frame(wt = c(6, 10))
   expected <- predict(lm(mpg ~ wt + I(wt^2), mtcars), new)
   for (formula in c(mpg ~ wt + I(scale(wt, TRUE, FALSE)^2), mpg ~ wt + I(scale(wt, 5, 2)^2))) {
-    expect_equal(predict(least_squares(formula, mtcars), new), expected, tolerance = 1e-6)
+    fit <- plain(formula, mtcars, method = "ols", lam = 1e-9)
+    expect_equal(predict(fit, new), expected, tolerance = 1e-6)
   }
 })
 
@@ -437,10 +436,12 @@ test_that("a formula may take the column of weights out of `.` itself", {
 
 test_that("a vector has no column name, so new rows are taken by position", {
   expected <- predict(lm(mpg ~ wt, mtcars), data.frame(wt = 2:3))
-  expect_close(predict(least_squares(mtcars$wt, mtcars$mpg), cbind(wt = 2:3)), expected)
+  fit <- plain(mtcars$wt, mtcars$mpg, method = "ols", lam = 1e-9)
+  expect_close(predict(fit, cbind(wt = 2:3)), expected)
 })
 
 test_that("the model matrix of no rows has the columns of lm's", {
-  x <- expect_silent(model.matrix(least_squares(mpg ~ wt + hp, mtcars), mtcars[0, ]))
+  fit <- expect_silent(plain(mpg ~ wt + hp, mtcars, method = "ols", lam = 1e-9))
+  x <- expect_silent(model.matrix(fit, mtcars[0, ]))
   expect_identical(dim(x), c(0L, 3L))
 })
