@@ -17,6 +17,7 @@ from sparsesvr._cli.layout import Layout
 from sparsesvr._cli.numerals import as_numbers_if_all_are, decimal_mark, text_columns
 from sparsesvr._cli.spelling import as_read, as_seen
 from sparsesvr._design import Features
+from sparsesvr._design.syntax import NAME, unquoted
 from sparsesvr._design.tables import Numbered
 from sparsesvr._design.values import level_name
 from sparsesvr._exceptions import warn
@@ -24,7 +25,7 @@ from sparsesvr._exceptions import warn
 STDIN = "-"
 
 _EMPTY_ROW = re.compile(r'(?:[\s,;|]|"")*')
-_COLUMN = r"\s*(?:`([^`]+)`|([\w.]+))\s*"
+_COLUMN = rf"\s*({NAME.pattern})\s*"
 _FACTOR = re.compile(rf"\b(?:factor|ordered|relevel|C)\s*\((?:\s*x\s*=)?{_COLUMN}[,)]")
 _NUMBERED = re.compile(r"\bV\d{1,6}\b")
 _EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?[\s,;]*')
@@ -69,9 +70,7 @@ class Expected:
     def by_formula(cls, formula: str, *, of_classes: bool = False) -> Self:
         """For the file that is to be fitted. A classifier's response is a factor too."""
         response = re.findall(rf"^{_COLUMN}~", formula) if of_classes else []
-        return cls(
-            factors={quoted or plain for quoted, plain in response + _FACTOR.findall(formula)}
-        )
+        return cls(factors=set(map(unquoted, response + _FACTOR.findall(formula))))
 
     @classmethod
     def like(cls, table: Table, formula: str) -> Self:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sparsesvr._cli.numerals import is_number, text_columns
-from sparsesvr._design.syntax import tokenize
+from sparsesvr._design.syntax import tokenize, unquoted
 from sparsesvr._exceptions import warn
 
 _FEW_ROWS = 5
@@ -16,7 +16,7 @@ _ROUNDING = 0.02
 
 def check(data: pd.DataFrame, formula: str) -> None:
     """Refuse rows that are no observations, and point out levels that may be slips."""
-    words = {token.strip("`") for token in tokenize(formula)}
+    words = set(map(unquoted, tokenize(formula)))
     _require_header(data, words)
     if len(data) >= _FEW_ROWS:
         _refuse_units(data)

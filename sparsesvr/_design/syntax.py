@@ -60,12 +60,12 @@ _UNLESS_COLUMNS = {"T": True, "F": False, "NA": None, "Inf": math.inf, "pi": mat
 _ESCAPES = dict(zip("abfnrtv\\\"'", "\a\b\f\n\r\t\v\\\"'", strict=True))
 
 _PLAIN_NAME = re.compile(r"(?:[^\W\d]|\.(?!\d))[\w.]*")
-_NAME = re.compile(rf"`(?:[^`\\]|\\.)+`|{_PLAIN_NAME.pattern}", re.DOTALL)
+NAME = re.compile(rf"`(?:[^`\\]|\\.)+`|{_PLAIN_NAME.pattern}", re.DOTALL)
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?L?")
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""", re.DOTALL)
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)")
 _TOKEN = re.compile(
-    rf"{_NAME.pattern}|{_STRING.pattern}|{_NUMBER.pattern}|%[\w/]*%|[<>=!]=|<-|\*\*|\S", re.DOTALL
+    rf"{NAME.pattern}|{_STRING.pattern}|{_NUMBER.pattern}|%[\w/]*%|[<>=!]=|<-|\*\*|\S", re.DOTALL
 )
 
 
@@ -130,12 +130,22 @@ def shortened(text: str) -> str:
     return text if len(text) <= 120 else f"{text[:100]} ..."
 
 
+def quoted(name: str) -> str:
+    """A column's name as it must be written in a formula."""
+    if _PLAIN_NAME.fullmatch(name) and name not in {".", *_LOGICALS, *_UNLESS_COLUMNS}:
+        return name
+    return "`" + re.sub(r"([`\\])", r"\\\1", name) + "`"
+
+
+def unquoted(token: str) -> str:
+    """The column's name that a token stands for."""
+    return re.sub(r"\\([`\\])", r"\1", token[1:-1]) if token[0] == "`" else token
+
+
 def _exact(leaf: Name | Constant) -> str:
     match leaf:
         case Name(name):
-            if _PLAIN_NAME.fullmatch(name) and name not in {".", *_LOGICALS, *_UNLESS_COLUMNS}:
-                return name
-            return "`" + re.sub(r"([`\\])", r"\\\1", name) + "`"
+            return quoted(name)
         case Constant(bool(logical)):
             return str(logical).upper()
         case Constant(str(text)):
@@ -203,9 +213,9 @@ class _Parser:
             return Constant(_ESCAPE.sub(self._unescaped, text))
         if token in _LOGICALS:
             return Constant(_LOGICALS[token], token)
-        if not _NAME.fullmatch(token):
+        if not NAME.fullmatch(token):
             raise self._unexpected(token)
-        name = re.sub(r"\\([`\\])", r"\1", token[1:-1]) if token[0] == "`" else token
+        name = unquoted(token)
         if self._stack[-1] == "(" and _PLAIN_NAME.fullmatch(name):
             return self._call(name, depth)
         if token in _UNLESS_COLUMNS and token not in self._columns:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
 from sparsesvr._arrays import Mask, Vector
+from sparsesvr._design.syntax import quoted
 from sparsesvr._exceptions import NotNumericError, warn
 
 # Floats, booleans, text as objects, or a factor. Missing rows are already taken out.
@@ -222,11 +223,6 @@ def refuse_identifier(values: Values, name: str) -> None:
 def may_name_identifier(name: str) -> bool:
     """Whether a name is one that people give to row numbers."""
     return bool(_IDENTIFIER_NAME.fullmatch(name))
-
-
-def quoted(name: str) -> str:
-    """A column's name as it must be written in a formula."""
-    return name if re.fullmatch(r"[^\W\d_][\w.]*", name) else f"`{name}`"
 
 
 def _decoded(column: pd.Series) -> pd.Series:

@@ -56,7 +56,7 @@ class Variable:
     @property
     def written(self) -> str:
         """The variable as it is written in a formula."""
-        return values.quoted(self.label) if self.code is None else self.label
+        return syntax.quoted(self.label) if self.code is None else self.label
 
     @property
     def strings(self) -> list[str]:

@@ -198,6 +198,12 @@ def test_levels_that_may_be_slips_get_a_warning_if_they_are_used(run, slip):
     assert run("fit", "file.txt", "y ~ age", "--cost", 1).err == ""
 
 
+def test_a_name_with_an_escape_is_known_in_the_formula(run):
+    text = CLEAN.replace('2,"a"', "2,A").replace("site", "in\\out")
+    Path("file.txt").write_bytes(text.encode())
+    assert "has both 'a' and 'A'" in run("fit", "file.txt", r"y ~ `in\\out`", "--cost", 9).err
+
+
 def test_a_headerless_file_has_rs_names(read):
     data = read("15.26\t14.84\t1\n14.88\t\t14.57\t2\n14.29\t14.09\t1\n", header=False).data
     assert data.to_dict("list") == {

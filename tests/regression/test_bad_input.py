@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import re
 import subprocess
 import sys
 
@@ -58,6 +59,16 @@ DATES = pd.date_range("2024-01-01", periods=8)
 def test_a_bad_column_is_named(make, column, values, message, tiny):
     with pytest.raises(ValueError, match=message):
         make(tiny.assign(**{column: values}))
+
+
+@pytest.mark.parametrize("name", ["TRUE", "T", "a`b", "in\\", "_id", "two words"])
+def test_the_advice_to_leave_a_column_out_can_be_typed_as_it_stands(name, tiny):
+    data = tiny.assign(**{name: list("abcdefgh")})
+    with pytest.raises(ValueError, match="identifier") as refusal:
+        ss.SparseSVR.from_formula("y ~ .", data)
+    advised = re.search(r"in a formula, `(.*)`\)", str(refusal.value))[1]
+    without = ss.SparseSVR.from_formula(f"y ~ {advised}", data).fit(10).params
+    pd.testing.assert_series_equal(without, ss.SparseSVR.from_formula("y ~ .", tiny).fit(10).params)
 
 
 def test_a_refused_column_of_many_levels_has_them_counted():
