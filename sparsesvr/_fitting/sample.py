@@ -56,6 +56,11 @@ class Sample:
         return self.weights[self.weights > 0]
 
     @property
+    def y_used(self) -> NDArray[Any]:
+        """The responses of those rows."""
+        return self.y[self.weights > 0]
+
+    @property
     def labels_set_aside(self) -> pd.Index:
         """The labels of the rows that would have taken part, had they not been set aside."""
         return self.design.y.index[self.set_aside & (self.design.weights > 0)]
@@ -73,12 +78,12 @@ class Sample:
     @cached_property
     def y_spread(self) -> float:
         """Its spread, which outliers do not inflate."""
-        return robust_spread(self.y[self.weights > 0], self.weights_used)
+        return robust_spread(self.y_used, self.weights_used)
 
     @cached_property
     def distinct_responses(self) -> NDArray[Any]:
         """The values that it takes in the rows that take part, in order."""
-        return np.unique(self.y[self.weights > 0])
+        return np.unique(self.y_used)
 
     @property
     def scales_response(self) -> bool:

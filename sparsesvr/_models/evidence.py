@@ -113,7 +113,7 @@ def warn_of_repeated_rows(sample: Sample) -> None:
     """Warn of copied rows, which pass for evidence. Replicates differ in their responses."""
     if sample.nobs < _MANY_COPIES * len(sample.distinct_responses):
         return
-    keys = pd.DataFrame({"x": sample.row_hashes, "y": sample.y[sample.weights > 0]})
+    keys = pd.DataFrame({"x": sample.row_hashes, "y": sample.y_used})
     copies = keys.value_counts(sort=False)
     harmful = _has_many_columns(sample, len(copies)) or np.mean(copies > 1) > 0.9
     if harmful and len(copies) <= min(sample.nobs / _MANY_COPIES, 1.05 * keys["x"].nunique()):

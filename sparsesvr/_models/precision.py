@@ -59,7 +59,7 @@ def warn_of_swamping_response(sample: Sample) -> None:
 
 def warn_of_near_ties(sample: Sample) -> None:
     """Warn of a crowd of responses too far apart to be tied, and too close to be measured."""
-    y = sample.y[sample.weights > 0]
+    y = sample.y_used
     values, counts = np.unique(y, return_counts=True)
     misses = np.abs(values - (usual := values[counts.argmax()]))
     reach = quantiles(misses, counts.astype(float), 0.9)

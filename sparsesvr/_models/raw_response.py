@@ -57,7 +57,7 @@ def warn_of_raw_response(sample: Sample, resid: Vector, epsilon: float, cost: fl
 
 def _spread(sample: Sample, also: Iterable[float] = ()) -> float:
     """The response's spread, which a few outliers do not inflate, but these values ``also`` do."""
-    y, weights = sample.y[sample.weights > 0], sample.weights_used
+    y, weights = sample.y_used, sample.weights_used
     ends = [*quantiles(y, weights, np.array([0.05, 0.95])), *also]
     return max(float(np.ptp(ends)) / _NORMAL_WIDTH, sample.y_spread)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
-from sparsesvr._fitting.sample import Sample
+from sparsesvr._fitting.sample import ClassSample, Sample
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ class Metric:
         """What an error in each row costs."""
         if not (self.balanced or self.class_weight):
             return sample.weights
+        assert isinstance(sample, ClassSample)
         return sample.weights * self.costs(sample)[sample.y]
 
-    def costs(self, sample: Sample) -> Vector:
+    def costs(self, sample: ClassSample) -> Vector:
         """What an error in each class costs; if ``balanced``, its rows cost 1 together."""
-        sizes = np.bincount(np.maximum(sample.y, 0), sample.weights)
-        costs = np.array(self.class_weight or np.ones(len(sizes)))
-        return costs / sizes if self.balanced else costs
+        costs = np.array(self.class_weight or np.ones(len(sample.classes)))
+        return costs / sample.class_sizes if self.balanced else costs
 
 
 def _absolute(y: Vector, predicted: Vector, weights: Vector) -> float:

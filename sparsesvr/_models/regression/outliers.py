@@ -46,12 +46,11 @@ def classify_rows(sample: Sample, resid: Vector, selected: Mask) -> pd.DataFrame
 
 def _spread(sample: Sample, resid: Vector) -> float:
     """The residuals' robust spread, which is not let vanish where a rounded response ties them."""
-    used = sample.weights > 0
-    resid, weights = resid[used], sample.weights_used
+    resid, weights = resid[sample.weights > 0], sample.weights_used
     spread = max(robust_spread(resid, weights), _ROUNDING * sample.y_spread)
     step = np.diff(responses := sample.distinct_responses).min(initial=np.ptp(responses))
     # A fit that moves by less than a step unties them, but leaves them in the responses' crowds.
-    crowds = responses if np.ptp(sample.y[used] - resid) < step else np.unique(resid)
+    crowds = responses if np.ptp(sample.y_used - resid) < step else np.unique(resid)
     if 2 * len(crowds) > weights.sum():
         return spread
     a_step_out = np.average(np.abs(resid - median(resid, weights)) > step / 2, weights=weights)
