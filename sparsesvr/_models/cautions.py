@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from sparsesvr._arrays import blocks
 from sparsesvr._design import Scaling
 from sparsesvr._design.coding import Factor
 from sparsesvr._exceptions import LeverageWarning, warn, warn_unused
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._solvers.distances import dominant_cells
+from sparsesvr._solvers.kernels import Kernel
 from sparsesvr._solvers.medians import median
 from sparsesvr._tuning.cross_validation import CrossValidated
 
@@ -15,6 +17,8 @@ _MOST_NAMED = 3
 _FEW_ROWS, _FEW_BESIDE_OTHERS = 5, 0.25
 # An error above this share of the median's own is little better than a constant's.
 _LITTLE_BETTER = 0.9
+# A row is alone if the others' kernel values with it add up to less than this share of its own.
+_ALONE, _ROWS_PROBED = 0.1, 40
 
 
 def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
@@ -38,6 +42,27 @@ def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
             f"its effect. If the value is a slip or a code, correct it or {remedy}.",
             LeverageWarning,
         )
+
+
+def warn_of_narrow_kernel(sample: Sample, kernel: Kernel) -> None:
+    """Warn if a radial kernel leaves most rows alone, so that a fit can only memorise them."""
+    if kernel.function != "radial":
+        return
+    X, scaling, used = sample.design.X, sample.scaling, np.flatnonzero(sample.weights)
+    probed = used[:: 1 + len(used) // _ROWS_PROBED]
+    probes, near = scaling.apply(X[probed]), np.zeros(len(probed))
+    for block in blocks(len(used), len(probed)):
+        # A row that counts as several is near its own copies.
+        copies = np.floor(sample.weights[used[block]]).clip(1)
+        near += kernel(probes, scaling.apply(X[used[block]])) @ copies
+        if np.average(near < 1 + _ALONE, weights=sample.weights[probed]) <= 0.5:
+            return
+    raw = sample.design.features.scalable & ~sample.scaled & ~scaling.constant
+    warn(
+        f"At gamma={kernel.gamma:.3g} the radial kernel is so narrow that most rows have no other "
+        "near them. However well it fits these rows, it may predict much the same for most new "
+        f"ones. Lower gamma{', or use scale=True' * bool(raw.any())}."
+    )
 
 
 def warn_of_tied_majority(sample: Sample, candidates: CrossValidated, remedy: str) -> None:

@@ -20,7 +20,7 @@ from sparsesvr._fitting.classification.spec import ClassifierFit, ClassifierSpec
 from sparsesvr._fitting.sample import ClassSample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import ClassifierCV
-from sparsesvr._models.cautions import warn_of_gross_cells
+from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_narrow_kernel
 from sparsesvr._models.classification import diagnostics
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._models.model import Model
@@ -95,6 +95,7 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
         )
         self._warn_of_cost(spec)
         warn_of_gross_cells(self._sample)
+        warn_of_narrow_kernel(self._sample, kernel)
         return spec
 
     def _warn_of_cost(self, spec: ClassifierSpec) -> None:

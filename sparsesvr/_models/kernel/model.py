@@ -14,7 +14,11 @@ from sparsesvr._fitting.kernel_regression import MAX_ITER, TOL, KernelSpec
 from sparsesvr._fitting.sample import Sample, numeric_sample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import RegressionCV, warn_of_short_grid
-from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_tied_majority
+from sparsesvr._models.cautions import (
+    warn_of_gross_cells,
+    warn_of_narrow_kernel,
+    warn_of_tied_majority,
+)
 from sparsesvr._models.evidence import warn_of_miscounted_rows
 from sparsesvr._models.kernel.results import KernelSVRResults
 from sparsesvr._models.model import Model
@@ -118,6 +122,7 @@ class KernelSVR(Model[Sample]):
             max_iter=max_iter,
         )
         warn_of_gross_cells(self._sample)
+        warn_of_narrow_kernel(self._sample, spec.kernel)
         return self._fit(spec)
 
     def cross_validate(
@@ -182,6 +187,7 @@ class KernelSVR(Model[Sample]):
         grid = [[spec(kernel=each, cost=value) for value in costs] for each in kernels]
         assigned = self._folds(folds, seed)
         warn_of_gross_cells(self._sample)
+        warn_of_narrow_kernel(self._sample, kernels[0])
         warn_of_miscounted_rows(self._sample)
         warn_of_swamping_response(self._sample)
         candidates = cross_validate(self._sample, grid, metric, assigned, n_jobs)
