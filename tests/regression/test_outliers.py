@@ -6,6 +6,7 @@ import pytest
 from known_effects import with_t
 from numpy.testing import assert_allclose
 from scipy import stats
+from sklearn.covariance import MinCovDet
 
 import sparsesvr as ss
 
@@ -106,6 +107,18 @@ def test_a_faint_slope_does_not_put_ordinary_ratings_far_out():
     assert 0 < fit.params.iloc[1] < 0.1
     spread = np.mean(y != 3) / 0.67449
     np.testing.assert_allclose(fit.outliers()["residual"], fit.resid / spread, rtol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_odd_in_combination_are_as_far_as_scikit_learns_mcd_puts_them(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(1000, 1)) + rng.normal(0, 0.3, (1000, 3))
+    X[:100, :2] += [1.5, -1.5]
+    table = ss.SparseSVR(X.sum(axis=1) + rng.normal(size=1000), X).fit(penalty="none").outliers()
+    squares = MinCovDet(support_fraction=0.75, random_state=0).fit(X).mahalanobis(X)
+    # The two correct for trimming in different ways, so put scikit-learn's median at chi-squared's.
+    squares *= stats.chi2.median(3) / np.median(squares) / stats.chi2.isf(0.01, 3)
+    assert_allclose(table["distance"][:100], np.sqrt(squares[:100]), rtol=0.1)
 
 
 def test_counts_make_up_the_rows_that_a_joint_distance_needs():
