@@ -91,6 +91,11 @@ class Sample:
         return bool(self.scaled[~self.scaling.constant].any())
 
     @property
+    def unscaled(self) -> Mask:
+        """The columns that vary, and that only ``scale=False`` keeps in their own units."""
+        return self.design.features.scalable & ~self.scaled & ~self.scaling.constant
+
+    @property
     def terms(self) -> Indices:
         """A number for each column, from 0, which the columns of one term share."""
         return pd.factorize(np.array(self.design.features.terms))[0]

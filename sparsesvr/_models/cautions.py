@@ -57,11 +57,10 @@ def warn_of_narrow_kernel(sample: Sample, kernel: Kernel) -> None:
         near += kernel(probes, scaling.apply(X[used[block]])) @ copies
         if np.average(near < 1 + _ALONE, weights=sample.weights[probed]) <= 0.5:
             return
-    raw = sample.design.features.scalable & ~sample.scaled & ~scaling.constant
     warn(
         f"At gamma={kernel.gamma:.3g} the radial kernel is so narrow that most rows have no other "
         "near them. However well it fits these rows, it may predict much the same for most new "
-        f"ones. Lower gamma{', or use scale=True' * bool(raw.any())}."
+        f"ones. Lower gamma{', or use scale=True' * bool(sample.unscaled.any())}."
     )
 
 

@@ -64,10 +64,10 @@ def kernels(
 
 def _mean_square(sample: Sample, *, centred: bool) -> float:
     """The power of 4 nearest to the columns' mean square, which is 1 unless ``scale=False``."""
-    varies = ~sample.scaling.constant
-    if not (raw := sample.design.features.scalable & ~sample.scaled & varies).any():
+    if not sample.unscaled.any():
         return 1.0
-    scaling = Scaling.of(sample.design.X, sample.weights, raw)
+    varies = ~sample.scaling.constant
+    scaling = Scaling.of(sample.design.X, sample.weights, sample.unscaled)
     sizes = np.hypot(1 / scaling.factor[varies], 0 if centred else scaling.center[varies])
     return 4.0 ** round(np.log2(np.mean(sizes.clip(1 / SQUARABLE, SQUARABLE) ** 2)) / 2)
 

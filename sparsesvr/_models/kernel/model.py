@@ -243,7 +243,7 @@ def _usual_costs(sample: Sample, kernel: Kernel, response_scale: object) -> list
     """A row moves the fit by the cost times its weight times the kernel's variance, at most."""
     used, unit = np.flatnonzero(sample.weights), 1.0
     if response_scale is None and not sample.scales_response:
-        unit = spread_to_reach(sample) / max(sample.weights[used].min(), 1)
+        unit = spread_to_reach(sample) / max(sample.weights_used.min(), 1)
     if kernel.function == "radial":
         unit = max(unit, 1)
     else:
