@@ -16,6 +16,9 @@ from sparsesvr._solvers.kernels import Kernel, KernelFunction
 from sparsesvr._tuning.ends import ends
 
 _FEW_PREDICTORS = 5
+# A surface over time or a map can turn many times. These multiples of e1071's gamma are tried while
+# each patch that the kernel covers has enough rows, and the patches, which take the time, are few.
+_NARROW, _ROWS_PER_PATCH, _MOST_PATCHES = (32, 128, 512, 2048), 5, 260
 
 
 def values(
@@ -53,13 +56,21 @@ def kernels(
     default = [1 / n_columns]
     if usual.function == "radial":
         # A few large cells can make the variance, and then the usual values suit the other rows.
-        units = {1, _mean_square(sample, centred=True)}
-        default = [each / n_columns / unit for each in multiples for unit in units]
+        variance = _mean_square(sample, centred=True)
+        default = [each / n_columns / unit for each in multiples for unit in (1, variance)]
+        default += [each / n_columns / variance for each in _narrow_multiples(sample)]
     elif usual.coef0 and usual.coef0 > 0:
         # Beside a constant, gamma says how much the higher powers count; else it only rescales.
         unit = _mean_square(sample, centred=False)
         default += [each / n_columns / unit for each in (1 / 64, 1 / 8, 1)]
     return [build(gamma=value) for value in sorted(values("gamma", gamma, default))]
+
+
+def _narrow_multiples(sample: Sample) -> list[int]:
+    """Between standard normal rows the kernel's mean is 1 / the number of patches."""
+    d = sample.design.X.shape[1]
+    most = min(sample.row_hashes.nunique() / _ROWS_PER_PATCH, _MOST_PATCHES)
+    return [each for each in _NARROW if 1 + 4 * each / d <= most ** (2 / d)]
 
 
 def _mean_square(sample: Sample, *, centred: bool) -> float:

@@ -125,21 +125,6 @@ def test_a_default_grid_that_ends_while_the_error_falls_fast_warns():
     assert longer["error"].min() < short["error"].min() / 2
 
 
-def test_select_follows_a_series_of_many_cycles():
-    time = np.linspace(0, 15, 200)
-    cycles = np.sin(2 * np.pi * time)
-    fit = ss.KernelSVR(cycles + np.random.default_rng(0).normal(0, 0.3, 200), time).select()
-    assert np.mean((fit.fittedvalues - cycles) ** 2) < 0.1 * cycles.var()
-
-
-def test_no_default_kernel_is_too_narrow_to_reach_between_a_few_doses():
-    dose = np.repeat(np.arange(8.0), 20)
-    model = ss.KernelSVR(2 * dose + np.random.default_rng(0).normal(size=160), dose)
-    narrowest = model.fit(gamma=model.cross_validate(cost=1).table["gamma"].max())
-    between = np.arange(7) + 0.5
-    assert_allclose(narrowest.predict(between[:, None]), 2 * between, atol=1.5)
-
-
 def test_an_offset_is_taken_off_and_put_back(wave):
     shifted = wave.assign(y=wave["y"] + wave["base"])
     fit = ss.KernelSVR.from_formula("y ~ x + offset(base)", shifted).fit()

@@ -209,7 +209,8 @@ class ConeNHSVM(Classifier[ConeNHSVMResults]):
             The number of stratified folds, or a fold id for each row.
         eta, theta, gamma : list, optional
             The values to try, each as ``fit`` takes it: ``eta=[0.2, 0.4]`` is two candidates, and
-            ``eta=[(0.2, 0.4)]`` is one. The defaults are taken from the data.
+            ``eta=[(0.2, 0.4)]`` is one. The defaults are taken from the data. Those of ``gamma``
+            are :meth:`KernelSVR.cross_validate`'s, but without 8 times beyond five columns.
         kernel, degree, coef0, landmarks, rule, penalty
             As for :meth:`fit`. Under ``rule="probable"`` each fold's fit is calibrated on folds of
             its own, which takes six times as long.

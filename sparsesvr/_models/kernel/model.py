@@ -37,9 +37,6 @@ _LOWEST, _HIGHEST, _MOST_ADDED = -1, 3, 30
 _ROWS_SIZED, _ALIKE = 100, 1e-6
 # Times e1071's. A regression often gains from a narrower kernel than a classifier does.
 _GAMMAS = (1 / 8, 1 / 2, 2, 8)
-# Along one predictor, such as time, a curve can turn many times. A narrower kernel is tried if it
-# still reaches so many of its values.
-_NARROW_GAMMAS, _NEIGHBOURS = (32, 128, 512, 2048), 5
 # At this ratio of standard deviation to MAD, the default tube holds over a third of the responses.
 _INFLATED = 5
 
@@ -154,10 +151,10 @@ class KernelSVR(Model[Sample]):
             the kernel needs and, if no column is scaled, the units of the response.
         gamma : float or list, optional
             The values to try; for the radial kernel 1/8, 1/2, 2 and 8 times e1071's default,
-            and up to 2,048 times along a single predictor with many values. Under ``scale=False``
-            they are also tried divided by about the columns' mean variance. A polynomial kernel
-            with ``coef0`` > 0 also tries 1, 1/8 and 1/64 times the default, there divided by their
-            mean square.
+            under ``scale=False`` also divided by about the columns' mean variance. Given enough
+            distinct rows, they go on to 2,048 times over one column, and 128 times over two. A
+            polynomial kernel with ``coef0`` > 0 also tries 1, 1/8 and 1/64 times the default,
+            there divided by the columns' mean square.
         backend : str, default "native"
             What refits the chosen candidate. The folds are always solved natively.
         epsilon, kernel, degree, coef0, response_scale, tol, max_iter
@@ -170,8 +167,7 @@ class KernelSVR(Model[Sample]):
         RegressionCV
         """
         metric = metrics.OF_REGRESSION[_checks.choice("loss", loss, metrics.OF_REGRESSION)]
-        usual = _usual_gammas(self._sample)
-        kernels = grids.kernels(kernel, self._sample, gamma, usual, degree=degree, coef0=coef0)
+        kernels = grids.kernels(kernel, self._sample, gamma, _GAMMAS, degree=degree, coef0=coef0)
         usual_costs = (
             _usual_costs(self._sample, kernels[-1], response_scale) if cost is None else ()
         )
@@ -253,14 +249,6 @@ def _usual_costs(sample: Sample, kernel: Kernel, response_scale: object) -> list
         unit /= variance if variance > _ALIKE * size else max(variance, 1)
     shift = round(np.log2(np.clip(unit, 4.0**-_MOST_ADDED, 4.0**_MOST_ADDED)) / 2)
     return [4.0**power for power in range(_LOWEST + min(shift, 0), _HIGHEST + max(shift, 0) + 1)]
-
-
-def _usual_gammas(sample: Sample) -> list[float]:
-    X = sample.design.X
-    n_values = len(np.unique(X[sample.weights > 0])) if X.shape[1] == 1 else 0
-    # Between standard normal values the kernel's mean is 1 / sqrt(1 + 4 gamma).
-    narrow = [gamma for gamma in _NARROW_GAMMAS if n_values >= _NEIGHBOURS * np.sqrt(1 + 4 * gamma)]
-    return [*_GAMMAS, *narrow]
 
 
 def _warn_of_inflated_unit(sample: Sample, unit: float) -> None:
