@@ -21,6 +21,11 @@ _LITTLE_BETTER = 0.9
 _ALONE, _ROWS_PROBED = 0.1, 40
 
 
+def or_scale(sample: Sample, remedy: str) -> str:
+    """The remedy, and scaling as another where that would change a column."""
+    return f"{remedy} Or use scale=True." if sample.unscaled.any() else remedy
+
+
 def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
     """Name each column in which one cell, or a few, carry most of the variation.
 
@@ -60,7 +65,7 @@ def warn_of_narrow_kernel(sample: Sample, kernel: Kernel) -> None:
     warn(
         f"At gamma={kernel.gamma:.3g} the radial kernel is so narrow that most rows have no other "
         "near them. However well it fits these rows, it may predict much the same for most new "
-        f"ones. Lower gamma{', or use scale=True' * bool(sample.unscaled.any())}."
+        f"ones. {or_scale(sample, 'Lower gamma.')}"
     )
 
 

@@ -14,7 +14,7 @@ WAVE = np.sin(STEPS[:, 0])
 
 @pytest.mark.parametrize("kind", [ss.ConeNHSVM, ss.NHSVM])
 def test_a_classifier_that_memorises_warns_and_the_remedy_works(kind):
-    with pytest.warns(UserWarning, match=r"gamma=0.0769 .* narrow .* or use scale=True\.$"):
+    with pytest.warns(UserWarning, match=r"gamma=0.0769 .* narrow .* Or use scale=True\.$"):
         raw = kind(CULTIVAR[::2], X[::2], scale=False).fit(kernel="radial")
     scaled = kind(CULTIVAR[::2], X[::2]).fit(kernel="radial")
     assert np.mean(raw.predict() == CULTIVAR[::2]) > 0.95

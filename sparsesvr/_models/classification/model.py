@@ -20,7 +20,7 @@ from sparsesvr._fitting.classification.spec import ClassifierFit, ClassifierSpec
 from sparsesvr._fitting.sample import ClassSample
 from sparsesvr._fitting.spec import Status
 from sparsesvr._models.candidates import ClassifierCV
-from sparsesvr._models.cautions import warn_of_gross_cells, warn_of_narrow_kernel
+from sparsesvr._models.cautions import or_scale, warn_of_gross_cells, warn_of_narrow_kernel
 from sparsesvr._models.classification import diagnostics
 from sparsesvr._models.classification.results import ClassifierResults
 from sparsesvr._models.model import Model
@@ -118,16 +118,13 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             state = f"its relative duality gap is {fit.gap:.1e}"
             if np.isinf(fit.gap):
                 state = "its planes do not yet meet the constraints, so do not use them"
-            remedy = self._or_scale(loss.remedy)
+            remedy = or_scale(self._sample, loss.remedy)
             warn(f"The fit did not converge: {state}. {remedy}", ConvergenceWarning)
         if spec.selects and not fit.predictor.needed.any():
             remedy = diagnostics.or_balance(spec, "Lower c1, or raise c2.")
             warn(f"No variable was selected. {remedy}", EmptyModelWarning)
         diagnostics.warn_of_nearest_rule(fit)
         return self._results(self, fit, tuning, table)
-
-    def _or_scale(self, remedy: str) -> str:
-        return remedy if self._scale else f"{remedy} Or use scale=True."
 
     def _refit(
         self, metric: Metric, folds: Folds, spec: ClassifierSpec, tuning: str, table: pd.DataFrame
@@ -178,7 +175,7 @@ class Classifier(Model[ClassSample], Generic[AnyResults]):
             spec.fit(self._sample)  # Its error, if it has one, says which eta would work.
             raise InfeasibleError("Every eta is infeasible in some fold. Give smaller values.")
         if best_status == Status.NOT_CONVERGED:
-            remedy = self._or_scale("Give another grid.")
+            remedy = or_scale(self._sample, "Give another grid.")
             raise ValueError(f"No candidate converged in every fold. {remedy}")
         return ClassifierCV(self, candidates, partial(self._refit, measure, assigned))
 
