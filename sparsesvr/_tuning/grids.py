@@ -69,8 +69,13 @@ def kernels(
 def _narrow_multiples(sample: Sample) -> list[int]:
     """Between standard normal rows the kernel's mean is 1 / the number of patches."""
     d = sample.design.X.shape[1]
-    most = min(sample.row_hashes.nunique() / _ROWS_PER_PATCH, _MOST_PATCHES)
-    return [each for each in _NARROW if 1 + 4 * each / d <= most ** (2 / d)]
+
+    def within(multiple: int, patches: float) -> bool:
+        return bool(1 + 4 * multiple / d <= patches ** (2 / d))
+
+    # Beyond two columns there are none, and the rows need no hashing.
+    quick = [each for each in _NARROW if within(each, _MOST_PATCHES)]
+    return [each for each in quick if within(each, sample.row_hashes.nunique() / _ROWS_PER_PATCH)]
 
 
 def _mean_square(sample: Sample, *, centred: bool) -> float:
