@@ -63,8 +63,7 @@ def _spread(sample: Sample, also: Iterable[float] = ()) -> float:
 
 
 def _medians_of_levels(sample: Sample) -> Iterator[float]:
-    used = sample.weights > 0
-    y, weights = sample.y[used], sample.weights[used]
+    y, weights, used = sample.y_used, sample.weights_used, sample.weights > 0
     for _, levels in sample.design.levels():
         for rows in pd.Series(y).groupby(levels[used]).indices.values():
             if len(rows) >= _FEWEST_ROWS:

@@ -162,9 +162,8 @@ def _latex(text: str) -> str:
 
 def describe_errors(sample: Sample, resid: pd.Series) -> str:
     """The usual measures of the residuals in the rows used."""
-    used = sample.weights > 0
-    y, error = sample.y[used], np.abs(resid.to_numpy()[used])
-    shares = sample.weights[used] / sample.weights.sum()
+    y, error = sample.y_used, np.abs(resid.to_numpy()[sample.weights > 0])
+    shares = sample.weights_used / sample.weights.sum()
     # This norm scales before it squares, so no units are too large or small for it.
     rmse, sd = (dnrm2(np.sqrt(shares) * values) for values in (error, y - shares @ y))
     explained = 1 - np.square(rmse / sd) if np.ptp(y) else np.nan

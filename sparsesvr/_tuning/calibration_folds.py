@@ -78,11 +78,11 @@ def _originals(sample: ClassSample, parts: Indices) -> Indices:
     groups = pd.factorize(sample.row_hashes)[0]
     if parts.sum() < _COPIED * (n_distinct := groups.max() + 1):
         return originals
-    cells = pd.Series(sample.weights[used]).groupby([groups, sample.y[used]]).sum()
+    cells = pd.Series(sample.weights_used).groupby([groups, sample.y_used]).sum()
     if len(cells) > _MIXED * n_distinct:
         return originals
     # Of its earliest class, so that the order of the rows does not matter.
-    firsts = used[pd.Series(sample.y[used]).groupby(groups).idxmin()]
+    firsts = used[pd.Series(sample.y_used).groupby(groups).idxmin()]
     shares = (cells / cells.groupby(level=1).transform("sum")).groupby(level=0).max()
     unlikely = _multiplied(cells) | (not _fill_their_table(sample.design, firsts))
     whole = (shares <= _MOST_SHARE) & unlikely & ~_have_a_level_alone(sample.design.X[firsts])

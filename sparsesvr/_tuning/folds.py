@@ -80,10 +80,9 @@ def random_folds(
 
 def is_cross_table(sample: Sample) -> bool:
     """Whether the rows are the cells of a table by class, so that the weights hold the evidence."""
-    used = sample.weights > 0
-    if not isinstance(sample, ClassSample) or not np.ptp(sample.weights[used]):
+    if not isinstance(sample, ClassSample) or not np.ptp(sample.weights_used):
         return False
-    cells = pd.DataFrame({"x": sample.row_hashes, "y": sample.y[used]})
+    cells = pd.DataFrame({"x": sample.row_hashes, "y": sample.y_used})
     # A variable that the model leaves out repeats every cell alike; cases fall unevenly.
     return _SHARED * cells["x"].nunique() <= len(cells) and cells.value_counts().nunique() == 1
 

@@ -164,8 +164,8 @@ class AverageFit:
         coef = np.array([self.units.to_data(draw) for draw in some])
         fits = coef[:, :1] + coef[:, 1:] @ sample.design.X.T
         levels = (found.noise.argsort().argsort() + 0.5) / n_draws
-        weights = sample.weights[used] * _independent_share(sample, found.problem.counts)
-        return varying_spread(sample.y[used], weights, fits[:, used], levels)
+        weights = sample.weights_used * _independent_share(sample, found.problem.counts)
+        return varying_spread(sample.y_used, weights, fits[:, used], levels)
 
 
 def _independent_share(sample: Sample, counts: Vector) -> float:

@@ -161,7 +161,7 @@ def _lost_to_units(fit: RegressionFit) -> str | None:
     used = sample.weights > 0
     deviations = sample.design.X[:, suspects][used] - units.columns.center[suspects]
     effects = (first * units.columns.factor)[suspects] * np.abs(deviations).mean(axis=0)
-    if effects.max() * units.y_unit <= 0.01 * np.abs(sample.y[used] - units.y_center).mean():
+    if effects.max() * units.y_unit <= 0.01 * np.abs(sample.y_used - units.y_center).mean():
         return None
     return (
         f"{sample.design.features.names[suspects[effects.argmax()]]!r} was dropped only because "
@@ -185,7 +185,7 @@ def _lost_to_ties(fit: RegressionFit) -> str | None:
 def _moves_only_the_mean(fit: RegressionFit) -> Mask:
     """The columns on which the capped residuals clearly have many times the fit's slope."""
     sample, kept = fit.sample, fit.predictor.needed
-    weights = sample.weights[used := sample.weights > 0]
+    weights, used = sample.weights_used, sample.weights > 0
     resid = fit.resid.clip(*quantiles(fit.resid, weights, np.array([_CAPPED, 1 - _CAPPED])))
     X = sample.design.X[:, kept][used] - fit.units.columns.center[kept]
     X *= fit.units.columns.factor[kept]
@@ -234,8 +234,8 @@ def _piled_up(sample: Sample) -> str | None:
 def _why_empty(fit: RegressionFit, tuned: bool) -> str:
     if fit.units.columns.constant.all():
         return "Every predictor is constant."
-    loss, used = fit.spec.loss, fit.sample.weights > 0
-    if np.ptp(fit.sample.y[used]) <= 2 * fit.tube:
+    loss = fit.spec.loss
+    if np.ptp(fit.sample.y_used) <= 2 * fit.tube:
         return (
             f"Every row lies inside the tube, of half-width {fit.tube:.3g} in the response's "
             "units. Lower epsilon."
