@@ -3,10 +3,13 @@
 Heavy tails come in two classical kinds. Student's t has every size of error; Tukey's contaminated
 normal has clean rows and a few gross ones. Either, used for the other's data, overstates the
 evidence for a variable, so both are fitted and the more likely one is taken.
+
+Their centre is fitted too. SVR's intercept is a median, which can lie far from it, as between two
+scores of a rating scale. Any variable that spread the fitted values would then seem to help.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -32,6 +35,7 @@ class Student:
     """Errors from a t distribution, and the deviance (-2 log-likelihood) that they give."""
 
     deviance: float
+    center: float
     variance: float
     df: float
 
@@ -41,6 +45,7 @@ class Contaminated:
     """Normal errors, of which a ``share`` have the ``gross`` variance instead."""
 
     deviance: float
+    center: float
     variance: float
     gross: float
     share: float
@@ -87,46 +92,56 @@ class Likelihood:
 
     def fit(self, resid: Vector, n_slopes: int) -> Noise:
         """The most likely noise for the residuals of a fit."""
-        squares = np.square(resid.clip(-SQUARABLE, SQUARABLE)) + self.blur
-        student = self._student(squares, median(squares, self.weights))
+        resid = resid.clip(-SQUARABLE, SQUARABLE)
+        student = self._student(resid)
         if student.df > 4 or n_slopes * _ROWS_A_SLOPE > self.n:
             return student
-        near = Contaminated(math.inf, 1.5 * student.variance, 100 * student.variance, 0.1)
-        contaminated = self._contaminated(squares, near)
+        variance = student.variance
+        near = Contaminated(math.inf, student.center, 1.5 * variance, 100 * variance, 0.1)
+        contaminated = self._contaminated(resid, near)
         return contaminated if contaminated.deviance < student.deviance else student
 
-    def _student(self, squares: Vector, variance: float) -> Student:
-        """Newton's method in the log of the variance, in which the deviance is convex."""
+    def _student(self, resid: Vector) -> Student:
+        """Newton's method in the log of the variance, and reweighted means for the centre."""
         df = _DFS if self.robust else _DFS[-1:]
-        variances = np.full(len(df), variance)
+        squares = resid**2 + self.blur
+        centers, variances = np.zeros(len(df)), np.full(len(df), median(squares, self.weights))
         for _ in range(_MAX_STEPS):
             ratio = squares / (squares + (df * variances)[:, None])
             first, second = ratio.dot(self.weights), (ratio * ratio).dot(self.weights)
             step = (first - self.n / (df + 1)) / (first - second + 1e-300)
             variances *= np.exp(np.minimum(np.maximum(step, -2), 2))
-            if np.abs(step).max() < _TOLERANCE:
+            before, centers = centers, (1 - ratio).dot(self.weights * resid) / (self.n - first)
+            squares = (resid - centers[:, None]) ** 2 + self.blur
+            gains = self.n * (centers - before) ** 2 / variances
+            if max(np.abs(step).max(), gains.max()) < _TOLERANCE:
                 break
         tails = np.log1p(squares / (df * variances)[:, None]).dot(self.weights)
         deviances = self.n * (np.log(df * variances) + 2 * betaln(df / 2, 0.5)) + (df + 1) * tails
         best = deviances.argmin()
-        return Student(float(deviances[best]), float(variances[best]), float(df[best]))
+        return Student(*(float(each[best]) for each in (deviances, centers, variances, df)))
 
-    def _contaminated(self, squares: Vector, noise: Contaminated) -> Contaminated:
-        """The EM algorithm for a mixture of two centred normals."""
+    def _contaminated(self, resid: Vector, noise: Contaminated) -> Contaminated:
+        """The EM algorithm for a mixture of two normals with one centre."""
+        squares = (resid - noise.center) ** 2 + self.blur
         for _ in range(_MAX_STEPS):
             gross = self.weights * expit(noise.log_odds(squares)) + 1e-300
             clean, n_gross = self.weights - gross, gross.sum()
+            pull = clean + gross * (noise.variance / noise.gross)
+            center = pull.dot(resid) / pull.sum()
+            squares = (resid - center) ** 2 + self.blur
             variance = max(clean.dot(squares) / max(self.n - n_gross, 1), _LEAST_VARIANCE)
             share = min(max(n_gross / self.n, 1e-9), _MOST_CONTAMINATION)
             wide = max(gross.dot(squares) / n_gross, variance)
             # One of them can stand still for a step while the others move.
             moves = variance / noise.variance, wide / noise.gross, share / noise.share
-            noise = Contaminated(0, variance, wide, share)
-            if all(abs(move - 1) < _TOLERANCE for move in moves):
+            gain = self.n * (center - noise.center) ** 2 / variance
+            noise = Contaminated(0, center, variance, wide, share)
+            if gain < _TOLERANCE and all(abs(move - 1) < _TOLERANCE for move in moves):
                 break
         # Written about the wide component, whose density never underflows.
         by_row = squares / noise.gross - 2 * np.logaddexp(0, -noise.log_odds(squares))
         deviance = self.n * math.log(2 * math.pi * noise.gross / share**2) + by_row.dot(
             self.weights
         )
-        return Contaminated(deviance + _EXTRA_PARAMETER, variance, noise.gross, share)
+        return replace(noise, deviance=deviance + _EXTRA_PARAMETER)

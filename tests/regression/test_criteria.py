@@ -15,12 +15,13 @@ def draw():
     return ss.datasets.simulate("I", n=60, p=6, seed=0)
 
 
-def test_the_t_deviance_is_scipys_at_the_best_scale():
-    resid = np.random.default_rng(0).standard_cauchy(400)
+@pytest.mark.parametrize("center", [0, 0.7])
+def test_the_t_deviance_is_scipys_at_the_best_centre_and_scale(center):
+    resid = center + np.random.default_rng(0).standard_cauchy(400)
     noise = Likelihood(np.ones(400), robust=True, blur=0).fit(resid, n_slopes=0)
     assert isinstance(noise, Student)
-    best = optimize.minimize_scalar(
-        lambda s: -2 * stats.t.logpdf(resid, noise.df, 0, np.exp(s)).sum()
+    best = optimize.minimize(
+        lambda at: -2 * stats.t.logpdf(resid, noise.df, at[0], np.exp(at[1])).sum(), [center, 0]
     )
     assert (noise.df, noise.deviance) == (1, pytest.approx(best.fun, abs=1e-2))
 
@@ -30,7 +31,7 @@ def test_gross_errors_are_recognised_and_their_deviance_is_the_mixtures():
     noise = Likelihood(np.ones(2000), robust=True, blur=0).fit(resid, n_slopes=0)
     assert isinstance(noise, Contaminated)
     assert_allclose([noise.variance, noise.gross, noise.share], [1, 400, 0.1], rtol=0.25)
-    densities = stats.norm.pdf(resid[:, None], scale=np.sqrt([noise.variance, noise.gross]))
+    densities = stats.norm.pdf(resid[:, None], noise.center, np.sqrt([noise.variance, noise.gross]))
     expected = -2 * np.log(densities @ [1 - noise.share, noise.share]).sum()
     assert noise.deviance == pytest.approx(expected + 2)
 
@@ -41,12 +42,12 @@ def test_the_mixtures_deviance_is_the_least_that_scipy_finds(seed, gross):
     resid = np.random.default_rng(seed).normal(size=200)
     resid[: len(gross)] *= gross
 
-    def deviance(logs):
-        clean, wide, odds = np.exp(logs)
-        densities = stats.norm.pdf(resid, 0, clean) + odds * stats.norm.pdf(resid, 0, wide)
+    def deviance(at):
+        center, (clean, wide, odds) = at[0], np.exp(at[1:])
+        densities = stats.norm.pdf(resid[:, None], center, [clean, wide]) @ [1, odds]
         return -2 * np.log(densities / (1 + odds)).sum()
 
-    start = np.log([1, np.abs(resid).max(), len(gross) / 200])
+    start = [resid[len(gross) :].mean(), *np.log([1, np.abs(resid).max(), len(gross) / 200])]
     least = optimize.minimize(deviance, start, method="Nelder-Mead").fun
     assert Likelihood(np.ones(200), robust=True, blur=0).fit(resid, 0).deviance < least + 2.1
 
@@ -95,6 +96,33 @@ def test_the_ties_of_a_rounded_response_let_little_noise_into_a_path():
         assert selected[:3] == ["x1", "x2", "x3"]
         extra.append(len(selected) - 3)
     assert np.mean(extra) <= 0.5
+
+
+WITH_LOOSE_MEDIAN = {
+    "yes or no": lambda z: 1.0 * (z > 0),
+    "four scores": lambda z: 1.0 * np.digitize(z, [-0.7, 0, 0.7]),
+    "counts": lambda z: stats.poisson.ppf(stats.norm.cdf(z), 1.7),
+    "two humps": lambda z: z + 6 * (z > 0),
+}
+
+
+@pytest.mark.parametrize("n_gross", [0, 10])
+@pytest.mark.parametrize("respond", WITH_LOOSE_MEDIAN.values(), ids=list(WITH_LOOSE_MEDIAN))
+def test_a_median_far_from_the_centre_lets_no_noise_into_a_path(respond, n_gross):
+    kept = []
+    for rng in map(np.random.default_rng, range(100, 108)):
+        y = respond(rng.normal(size=600))
+        y[:n_gross] = rng.uniform(50, 100, n_gross)
+        path = ss.SparseSVR(y, rng.normal(size=(600, 8))).fit_path(n_grid=12)
+        kept.append(path.table["n_selected"][path.position()])
+    assert np.mean(kept) <= 0.25
+
+
+@pytest.mark.parametrize("respond", WITH_LOOSE_MEDIAN.values(), ids=list(WITH_LOOSE_MEDIAN))
+def test_nor_does_it_hide_clear_effects(respond):
+    X = np.random.default_rng(0).normal(size=(600, 9))
+    y = respond(X[:, [0, 1, 8]].sum(axis=1) / np.sqrt(3))
+    assert ss.SparseSVR(y, X[:, :8]).fit_path().select().selected == ["x1", "x2"]
 
 
 @pytest.mark.parametrize("decimals", [0, 12])
