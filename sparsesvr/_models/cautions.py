@@ -71,17 +71,24 @@ def warn_of_narrow_kernel(sample: Sample, kernel: Kernel) -> None:
 
 def warn_of_tied_majority(sample: Sample, candidates: CrossValidated, remedy: str) -> None:
     """Warn if the least absolute error is about the median's own, and ties hold that still."""
-    if candidates.metric.name != "absolute":
+    if candidates.metric.name != "absolute" or not (why := as_tied_majority(sample, remedy)):
         return
-    y, weights = sample.y, sample.weights
+    misses = np.abs(sample.y - median(sample.y, sample.weights))
+    of_median = np.average(misses, weights=sample.weights)
+    if candidates.scores["error"].min() > _LITTLE_BETTER * of_median:
+        warn(why)
+
+
+def as_tied_majority(sample: Sample, remedy: str) -> str | None:
+    """What to say if most responses have one value."""
     # Adding 0 keeps a median of -0 from being printed so.
-    misses = np.abs(y - (usual := median(y, weights) + 0.0))
-    share, of_median = np.average([misses == 0, misses], axis=1, weights=weights)
-    if share > 0.5 and candidates.scores["error"].min() > _LITTLE_BETTER * of_median:
-        warn(
-            f"{share:.0%} of the responses are {usual:g}. The absolute error rewards predicting "
-            f"that for every row, so clear effects can be missed. {remedy}"
-        )
+    usual = median(sample.y, sample.weights) + 0.0
+    if (share := np.average(sample.y == usual, weights=sample.weights)) <= 0.5:
+        return None
+    return (
+        f"{share:.0%} of the responses are {usual:g}. The absolute error rewards predicting "
+        f"that for every row, so clear effects can be missed. {remedy}"
+    )
 
 
 def warn_of_thin_baselines(sample: Sample) -> None:

@@ -99,6 +99,18 @@ def test_folds_warn_where_the_absolute_error_only_finds_the_tied_majority(family
     assert advised.select("min").selected == ["x1"]
 
 
+def test_a_path_that_ties_leave_empty_blames_them_and_not_the_evidence():
+    model = ss.SparseSVR(*censored(0.85))
+    with pytest.warns(ss.EmptyModelWarning, match="85% of the responses are 0.*Use select"):
+        model.fit_path().select()
+    assert model.select().selected == ["x1", "x2"]
+
+
+def test_nor_is_the_evidence_blamed_for_a_grid_of_empty_fits():
+    with pytest.warns(ss.EmptyModelWarning, match="The grid has no clearly better fit"):
+        ss.SparseSVR(*censored(0.1)).fit_path(cost=[1e-7, 1e-6]).select()
+
+
 def test_rows_without_weight_do_not_decide_whether_weights_look_like_copies():
     X = np.random.default_rng(0).normal(size=(300, 20))
     weights = np.where(np.arange(300) < 100, 3, 0)

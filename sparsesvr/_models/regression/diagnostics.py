@@ -14,6 +14,7 @@ from sparsesvr._fitting.regression.rounding import warn_of_rounding
 from sparsesvr._fitting.regression.spec import RegressionFit, RegressionSpec
 from sparsesvr._fitting.regression.standardised import Standardised
 from sparsesvr._fitting.sample import Sample
+from sparsesvr._models.cautions import as_tied_majority
 from sparsesvr._models.raw_response import has_only_factors, warn_of_raw_response
 from sparsesvr._solvers.averaging.posterior import MOST_ERROR
 from sparsesvr._solvers.collinearity import spanned
@@ -231,6 +232,17 @@ def _piled_up(sample: Sample) -> str | None:
     )
 
 
+def _why_none_chosen(fit: RegressionFit) -> str:
+    """Only select(), whose refit has no penalty, weighs the evidence. A grid can miss effects."""
+    sample, robust, on_grid = fit.sample, fit.spec.loss.robust, fit.spec.penalty != "none"
+    remedy = "Use select() at its default penalty, or SparseOLS."
+    if robust and (why := (on_grid and as_tied_majority(sample, remedy)) or _piled_up(sample)):
+        return why
+    if on_grid:
+        return "The grid has no clearly better fit; average() gives each variable's probability."
+    return "The evidence for each is too weak; average() gives their probabilities."
+
+
 def _why_empty(fit: RegressionFit, tuned: bool) -> str:
     if fit.units.columns.constant.all():
         return "Every predictor is constant."
@@ -241,8 +253,7 @@ def _why_empty(fit: RegressionFit, tuned: bool) -> str:
             "units. Lower epsilon."
         )
     if tuned:
-        piled_up = loss.robust and _piled_up(fit.sample)
-        return piled_up or "The evidence for each is too weak; average() gives their probabilities."
+        return _why_none_chosen(fit)
     if fit.sample.y_spread < fit.tube:
         return (
             "Most rows lie inside the tube, as when outliers inflate the response's standard "
