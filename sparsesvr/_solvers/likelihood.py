@@ -26,6 +26,8 @@ _MOST_CONTAMINATION = 0.35
 _EXTRA_PARAMETER = 2.0
 # With fewer rows than this, a model can fit most of them exactly and call the others gross.
 _ROWS_A_SLOPE = 10
+# The squared distance from the intercept to the centre, over the median squared residual.
+_LOPSIDED = 0.25
 _MAX_STEPS, _TOLERANCE = 100, 1e-2
 _LEAST_VARIANCE = 1e-16
 
@@ -93,25 +95,28 @@ class Likelihood:
     def fit(self, resid: Vector, n_slopes: int) -> Noise:
         """The most likely noise for the residuals of a fit."""
         resid = resid.clip(-SQUARABLE, SQUARABLE)
-        student = self._student(resid)
-        if student.df > 4 or n_slopes * _ROWS_A_SLOPE > self.n:
+        typical = median(resid**2 + self.blur, self.weights)
+        student = self._student(resid, typical)
+        # Many gross errors on one side move the centre, about which the tails can look light.
+        plain = student.df > 4 and student.center**2 < _LOPSIDED * typical
+        if plain or not self.robust or n_slopes * _ROWS_A_SLOPE > self.n:
             return student
-        variance = student.variance
-        near = Contaminated(math.inf, student.center, 1.5 * variance, 100 * variance, 0.1)
+        near = Contaminated(math.inf, 0, 2 * typical, 100 * typical, 0.1)
         contaminated = self._contaminated(resid, near)
         return contaminated if contaminated.deviance < student.deviance else student
 
-    def _student(self, resid: Vector) -> Student:
+    def _student(self, resid: Vector, variance: float) -> Student:
         """Newton's method in the log of the variance, and reweighted means for the centre."""
         df = _DFS if self.robust else _DFS[-1:]
         squares = resid**2 + self.blur
-        centers, variances = np.zeros(len(df)), np.full(len(df), median(squares, self.weights))
+        centers, variances = np.zeros(len(df)), np.full(len(df), variance)
         for _ in range(_MAX_STEPS):
             ratio = squares / (squares + (df * variances)[:, None])
             first, second = ratio.dot(self.weights), (ratio * ratio).dot(self.weights)
             step = (first - self.n / (df + 1)) / (first - second + 1e-300)
             variances *= np.exp(np.minimum(np.maximum(step, -2), 2))
-            before, centers = centers, (1 - ratio).dot(self.weights * resid) / (self.n - first)
+            before = centers
+            centers = (1 - ratio).dot(self.weights * resid) / (self.n - first + 1e-300)
             squares = (resid - centers[:, None]) ** 2 + self.blur
             gains = self.n * (centers - before) ** 2 / variances
             if max(np.abs(step).max(), gains.max()) < _TOLERANCE:
@@ -127,12 +132,13 @@ class Likelihood:
         for _ in range(_MAX_STEPS):
             gross = self.weights * expit(noise.log_odds(squares)) + 1e-300
             clean, n_gross = self.weights - gross, gross.sum()
-            pull = clean + gross * (noise.variance / noise.gross)
-            center = pull.dot(resid) / pull.sum()
-            squares = (resid - center) ** 2 + self.blur
             variance = max(clean.dot(squares) / max(self.n - n_gross, 1), _LEAST_VARIANCE)
             share = min(max(n_gross / self.n, 1e-9), _MOST_CONTAMINATION)
             wide = max(gross.dot(squares) / n_gross, variance)
+            # After the variances, so that a gross error has no pull even in the first step.
+            pull = clean + gross * (variance / wide)
+            center = pull.dot(resid) / pull.sum()
+            squares = (resid - center) ** 2 + self.blur
             # One of them can stand still for a step while the others move.
             moves = variance / noise.variance, wide / noise.gross, share / noise.share
             gain = self.n * (center - noise.center) ** 2 / variance

@@ -52,6 +52,16 @@ def test_the_mixtures_deviance_is_the_least_that_scipy_finds(seed, gross):
     assert Likelihood(np.ones(200), robust=True, blur=0).fit(resid, 0).deviance < least + 2.1
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("shift", [12, 1e3, 1e10])
+def test_many_gross_errors_on_one_side_are_found_to_be_a_mixture(shift, seed):
+    """The fitted noise is at least as likely as a mixture at the clean rows' centre and spread."""
+    resid = np.random.default_rng(seed).normal(size=300) + np.repeat([0, shift], [186, 114])
+    densities = stats.norm.pdf(resid[:, None], scale=[1, shift]) @ [0.65, 0.35]
+    noise = Likelihood(np.ones(300), robust=True, blur=0).fit(resid - np.median(resid), 0)
+    assert noise.deviance <= -2 * np.log(densities).sum() + 2
+
+
 def test_the_criteria_do_not_depend_on_a_factors_coding(draw):
     data = draw.X[["x1"]].assign(g=np.resize(list("ab"), 60), h=np.resize(list("pqr"), 60))
     data["y"] = draw.y + 3 * (data["g"] == "a") + np.resize([-3, -4, 7], 60)
