@@ -95,7 +95,7 @@ class Likelihood:
     def fit(self, resid: Vector, n_slopes: int) -> Noise:
         """The most likely noise for the residuals of a fit."""
         resid = resid.clip(-SQUARABLE, SQUARABLE)
-        typical = median(resid**2 + self.blur, self.weights)
+        typical = median(self._squares(resid), self.weights)
         student = self._student(resid, typical)
         # Many gross errors on one side move the centre, about which the tails can look light.
         plain = student.df > 4 and student.center**2 < _LOPSIDED * typical
@@ -105,10 +105,13 @@ class Likelihood:
         contaminated = self._contaminated(resid, near)
         return contaminated if contaminated.deviance < student.deviance else student
 
+    def _squares(self, errors: Vector) -> Vector:
+        return errors**2 + self.blur
+
     def _student(self, resid: Vector, variance: float) -> Student:
         """Newton's method in the log of the variance, and reweighted means for the centre."""
         df = _DFS if self.robust else _DFS[-1:]
-        squares = resid**2 + self.blur
+        squares = self._squares(resid)
         centers, variances = np.zeros(len(df)), np.full(len(df), variance)
         for _ in range(_MAX_STEPS):
             ratio = squares / (squares + (df * variances)[:, None])
@@ -117,7 +120,7 @@ class Likelihood:
             variances *= np.exp(np.minimum(np.maximum(step, -2), 2))
             before = centers
             centers = (1 - ratio).dot(self.weights * resid) / (self.n - first + 1e-300)
-            squares = (resid - centers[:, None]) ** 2 + self.blur
+            squares = self._squares(resid - centers[:, None])
             gains = self.n * (centers - before) ** 2 / variances
             if max(np.abs(step).max(), gains.max()) < _TOLERANCE:
                 break
@@ -128,7 +131,7 @@ class Likelihood:
 
     def _contaminated(self, resid: Vector, noise: Contaminated) -> Contaminated:
         """The EM algorithm for a mixture of two normals with one centre."""
-        squares = (resid - noise.center) ** 2 + self.blur
+        squares = self._squares(resid - noise.center)
         for _ in range(_MAX_STEPS):
             gross = self.weights * expit(noise.log_odds(squares)) + 1e-300
             clean, n_gross = self.weights - gross, gross.sum()
@@ -138,7 +141,7 @@ class Likelihood:
             # After the variances, so that a gross error has no pull even in the first step.
             pull = clean + gross * (variance / wide)
             center = pull.dot(resid) / pull.sum()
-            squares = (resid - center) ** 2 + self.blur
+            squares = self._squares(resid - center)
             # One of them can stand still for a step while the others move.
             moves = variance / noise.variance, wide / noise.gross, share / noise.share
             gain = self.n * (center - noise.center) ** 2 / variance

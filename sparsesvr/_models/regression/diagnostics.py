@@ -236,7 +236,9 @@ def _why_none_chosen(fit: RegressionFit) -> str:
     """Only select(), whose refit has no penalty, weighs the evidence. A grid can miss effects."""
     sample, robust, on_grid = fit.sample, fit.spec.loss.robust, fit.spec.penalty != "none"
     remedy = "Use select() at its default penalty, or SparseOLS."
-    if robust and (why := (on_grid and as_tied_majority(sample, remedy)) or _piled_up(sample)):
+    if robust and on_grid and (why := as_tied_majority(sample, remedy)):
+        return why
+    if robust and (why := _piled_up(sample)):
         return why
     if on_grid:
         return "The grid has no clearly better fit; average() gives each variable's probability."
