@@ -58,6 +58,6 @@ def test_each_result_is_the_same(name, then):
         # The recorded deviances were too high. The corrected ones are held as tightly as the rest.
         assert_allclose(deviances := np.array(now["values"])[:, 2], [1535.172, 1368.422], rtol=1e-4)
         excess = expected[:, 2] - deviances
-        assert excess.min() > 0
+        assert 0 < excess.min() <= excess.max() < 1.1
         expected[:, 2:5] -= excess[:, None]
     assert_allclose(now["values"], expected, rtol=1e-4, atol=1e-5)
