@@ -1,15 +1,14 @@
-"""Warnings that weighted, copied, dependent or too few rows misstate the evidence in the data."""
+"""Warnings that weighted, copied or too few rows misstate the evidence in the data."""
 
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from sparsesvr._arrays import Mask, Vector
+from sparsesvr._arrays import Mask
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.sample import ClassSample, Sample, row_unit
 from sparsesvr._models.cautions import first_few
-from sparsesvr._solvers.medians import robust_spread
 
 # A bootstrap sample has 1.58 copies of a row, which lets about one column of noise in 15 through.
 _MANY_COPIES, _FEW_COLUMNS = 1.5, 15
@@ -23,15 +22,6 @@ _SELDOM = 0.05
 _IMPROPER = 0.5
 # Halves of paired rows keep only half of their share of the degrees of freedom.
 _SPENT = 2 / 3
-# If r is the product of the residuals' autocorrelation and a column's, under AR(1) the variance
-# of its slope is (1 + r) / (1 - r) times that under independence. This r doubles it.
-_DEPENDENT = 1 / 3
-# Chance gives an autocorrelation of so many standard errors in about one table of 4,000.
-_BEYOND_CHANCE = 3.5
-# If this share of the response's steps go one way, it was sorted, perhaps within groups.
-_SORTED = 0.75
-# Residuals below this share of the response's spread are the shrinkage of an exact fit.
-_EXACT = 1e-4
 
 
 def warn_of_miscounted_rows(sample: Sample) -> None:
@@ -135,51 +125,6 @@ def _warn_of_copied_class(sample: ClassSample, repeated: pd.DataFrame) -> None:
             "folds test a fit on rows that it has seen, and tuning follows the noise. If the class "
             "was oversampled, drop the copies and give class_weight='balanced'."
         )
-
-
-def warn_of_dependent_rows(sample: Sample, resid: pd.Series, selected: list[str]) -> None:
-    """Warn if both the residuals and a selected column are alike in neighbouring rows."""
-    rows = np.flatnonzero(sample.weights)
-    # A copy of the row before has a warning of its own.
-    rows = rows[resid.iloc[rows].diff().ne(0)]
-    errors, y, weights = resid.to_numpy()[rows], sample.y[rows], sample.weights[rows]
-    serial = _autocorrelation(errors)
-    if serial <= max(_DEPENDENT, _BEYOND_CHANCE / np.sqrt(len(rows))):
-        return
-    X = dict(zip(sample.design.features.names, sample.design.X.T, strict=True))
-    columns = {name: X[name][rows] for name in selected}
-    if _looks_sorted(y) and not any(map(_looks_like_time, columns.values())):
-        return
-    # Where most responses tie, their residuals only mirror the fit.
-    if np.unique(y, return_counts=True)[1].max() >= len(y) / 2:
-        return
-    if robust_spread(errors, weights) < _EXACT * robust_spread(y, weights):
-        return
-    products = {name: serial * _autocorrelation(column) for name, column in columns.items()}
-    if harmed := [repr(name) for name, r in products.items() if r > _DEPENDENT]:
-        warn(
-            f"The residuals of neighbouring rows are correlated ({serial:.2f}), as with a time "
-            "series, repeated measurements, a missing curve or rows grouped by the response. The "
-            f"rows count as independent, so the evidence for {first_few(harmed)} may be "
-            "overstated, and noise selected. Model what neighbours share, as with lags or a "
-            "factor, or take differences."
-        )
-
-
-def _looks_sorted(y: Vector) -> bool:
-    rises, falls = np.sum(y[1:] > y[:-1]), np.sum(y[1:] < y[:-1])
-    return bool(max(rises, falls) >= _SORTED * (rises + falls))
-
-
-def _looks_like_time(column: Vector) -> bool:
-    """Whether it moves one way at every row. Then a response that mostly does so has a trend."""
-    return bool(np.all(column[1:] > column[:-1]) or np.all(column[1:] < column[:-1]))
-
-
-def _autocorrelation(values: Vector) -> float:
-    """At lag 1, and of the ranks, so that an outlier neither makes nor hides it."""
-    ranks = pd.Series(values).rank().to_numpy() - (len(values) + 1) / 2
-    return float(ranks[1:] @ ranks[:-1] / (ranks @ ranks or 1))
 
 
 def _has_many_columns(sample: Sample, n_distinct_rows: int) -> bool:

@@ -146,6 +146,7 @@ def test_one_groups_slope_makes_no_discovery_of_the_others(contrasts):
         assert sorted(average.selected) == ["gD", "x:gD"]
 
 
+@pytest.mark.filterwarnings("ignore:The residuals are larger than usual")
 def test_a_few_bad_rows_where_twins_differ_are_no_effect():
     bad = np.arange(200) < 6
     for rng in map(np.random.default_rng, range(5)):

@@ -368,6 +368,7 @@ def test_so_do_whole_weights_among_fewer_columns_the_larger_they_are(n_columns, 
     assert n_false > 10
 
 
+@pytest.mark.filterwarnings("ignore:The residuals are larger than usual")
 def test_uneven_fractional_weights_warn_that_they_count_rows_and_relative_ones_select_no_noise():
     sizes = []
     for rng in map(np.random.default_rng, range(5)):

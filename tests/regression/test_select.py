@@ -142,6 +142,7 @@ def test_responses_above_a_noisy_floor_are_not_discounted_in_silence(verb, jitte
 
 
 @pytest.mark.filterwarnings("ignore:Rows repeat", "ignore:weights count rows")
+@pytest.mark.filterwarnings("ignore:The residuals are larger than usual")
 @pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
 def test_weights_in_place_of_copies_change_no_probability(family):
     for X, e in normal_draws(80, 30, 3):

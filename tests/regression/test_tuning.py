@@ -348,6 +348,7 @@ def test_resampling_from_given_slopes_warns_of_the_leak(draw):
             resample(2, **options)
 
 
+@pytest.mark.filterwarnings("ignore:The residuals are larger than usual")
 def test_select_says_when_the_users_tube_shrinks_the_slopes():
     X = np.random.default_rng(0).normal(size=(200, 4))
     model = ss.SparseSVR(100 * X[:, :3] @ [1, 1, 0.3], X[:, :2], scale=False)

@@ -22,6 +22,7 @@ from sparsesvr._models import cautions, evidence, precision
 from sparsesvr._models.candidates import RegressionCV
 from sparsesvr._models.model import Model
 from sparsesvr._models.regression import set_aside
+from sparsesvr._models.regression.assumptions import warn_of_residuals
 from sparsesvr._models.regression.average import AverageResults
 from sparsesvr._models.regression.diagnostics import (
     warn_of_doubts,
@@ -225,7 +226,7 @@ class SparseModel(Model[Sample]):
         warn_of_doubts(fit)
         precision.warn_of_fitted_rounding(fit.sample, fit.predictor.coef)
         results = AverageResults(self, fit)
-        evidence.warn_of_dependent_rows(fit.sample, results.resid, results.selected)
+        warn_of_residuals(fit.sample, results.resid, results.selected)
         return results
 
     def fit_path(
@@ -350,7 +351,7 @@ class SparseModel(Model[Sample]):
         table = pd.Series(shares, list(sample.design.features.names), name="frequency")
         if 0 < np.count_nonzero(stable := shares > 0.5) < sample.nobs - 1:
             resid = pd.Series(residuals(sample, stable, robust=spec.loss.robust))
-            evidence.warn_of_dependent_rows(sample, resid, list(table.index[stable]))
+            warn_of_residuals(sample, resid, list(table.index[stable]))
         return table
 
     def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> Sample:
@@ -418,5 +419,5 @@ class SparseModel(Model[Sample]):
         precision.warn_of_fitted_rounding(sample, fit.predictor.coef)
         results = RegressionResults(self, fit, *tuning)
         if tuning:
-            evidence.warn_of_dependent_rows(sample, results.resid, results.selected)
+            warn_of_residuals(sample, results.resid, results.selected)
         return results

@@ -1,0 +1,134 @@
+"""Warnings that a selection rests on errors that are not independent, or not of one scale."""
+
+import numpy as np
+import pandas as pd
+
+from sparsesvr._arrays import Mask, Matrix, Vector
+from sparsesvr._design import Scaling
+from sparsesvr._exceptions import warn
+from sparsesvr._fitting.sample import Sample
+from sparsesvr._models.cautions import first_few
+from sparsesvr._solvers.medians import NORMAL_MAD, median, robust_spread
+
+# If r is the product of the residuals' autocorrelation and a column's, under AR(1) the variance
+# of its slope is (1 + r) / (1 - r) times that under independence. This r doubles it.
+_DEPENDENT = 1 / 3
+# Chance gives an autocorrelation of so many standard errors in about one table of 4,000.
+_BEYOND_CHANCE = 3.5
+# If this share of the response's steps go one way, it was sorted, perhaps within groups.
+_SORTED = 0.75
+# Residuals below this share of the response's spread are the shrinkage of an exact fit.
+_EXACT = 1e-4
+# Errors this many times the usual ones turn a one-in-400 chance into one in 20.
+_NOISIER = 1.5
+# Under one scale, about one column in 700 has a rank statistic so high.
+_UNEQUAL = 3.0
+# An effect of so many standard errors, at its own rows' scale, stands in any case.
+_CLEAR = 4.0
+
+
+def warn_of_residuals(sample: Sample, resid: pd.Series, selected: list[str]) -> None:
+    """Check what the selection took the errors to be against the residuals."""
+    _warn_of_dependent_rows(sample, resid, selected)
+    _warn_of_unequal_spread(sample, resid.to_numpy(), selected)
+
+
+def _warn_of_dependent_rows(sample: Sample, resid: pd.Series, selected: list[str]) -> None:
+    """Warn if both the residuals and a selected column are alike in neighbouring rows."""
+    rows = np.flatnonzero(sample.weights)
+    # A copy of the row before has a warning of its own.
+    rows = rows[resid.iloc[rows].diff().ne(0)]
+    errors, y, weights = resid.to_numpy()[rows], sample.y[rows], sample.weights[rows]
+    serial = _autocorrelation(errors)
+    if serial <= max(_DEPENDENT, _BEYOND_CHANCE / np.sqrt(len(rows))):
+        return
+    X = dict(zip(sample.design.features.names, sample.design.X.T, strict=True))
+    columns = {name: X[name][rows] for name in selected}
+    if _looks_sorted(y) and not any(map(_looks_like_time, columns.values())):
+        return
+    if not _show_noise(errors, y, weights):
+        return
+    products = {name: serial * _autocorrelation(column) for name, column in columns.items()}
+    if harmed := [repr(name) for name, r in products.items() if r > _DEPENDENT]:
+        warn(
+            f"The residuals of neighbouring rows are correlated ({serial:.2f}), as with a time "
+            "series, repeated measurements, a missing curve or rows grouped by the response. The "
+            f"rows count as independent, so the evidence for {first_few(harmed)} may be "
+            "overstated, and noise selected. Model what neighbours share, as with lags or a "
+            "factor, or take differences."
+        )
+
+
+def _warn_of_unequal_spread(sample: Sample, resid: Vector, selected: list[str]) -> None:
+    """Warn if the rows that decide a selected slope are noisy enough to account for it."""
+    names, used = np.array(sample.design.features.names), sample.weights > 0
+    chosen = np.isin(names, selected) & sample.penalised
+    if not chosen.any():
+        return
+    kept, weights = chosen | sample.free, sample.weights_used
+    fitted = sample.y_used - resid[used]
+    # A row that counts as a fraction of one is already allowed a larger error.
+    errors = resid[used] * np.sqrt(weights.clip(max=1))
+    sizes = np.abs(errors)
+    ranks, usual = _centred_ranks(sizes, weights), median(sizes, weights)
+    influences = _influences(sample.design.X[np.ix_(used, kept)], weights, chosen[kept])
+    found = []
+    for name, influence in zip(names[chosen].tolist(), influences, strict=True):
+        if _rank_statistic(np.abs(influence), ranks, weights) <= _UNEQUAL:
+            continue
+        shares = weights * influence**2
+        local = median(sizes, shares)
+        standard_error = np.sqrt(shares.sum()) * local / NORMAL_MAD
+        slope = (weights * influence) @ fitted
+        if 0 < _NOISIER * usual < local and abs(slope) < _CLEAR * standard_error:
+            found.append(f"{name!r} ({local / usual:,.1f} times)")
+    if found and _show_noise(errors, sample.y_used, weights):
+        warn(
+            "The residuals are larger than usual in the rows that decide the effect of "
+            f"{first_few(found)}. The errors count as being of one scale, so such an effect may be "
+            "noise, and its interval too narrow. Look for slips in those rows, transform the "
+            "response, or test the effect with heteroscedasticity-consistent standard errors."
+        )
+
+
+def _influences(X: Matrix, weights: Vector, wanted: Mask) -> Matrix:
+    """For each wanted column, how a row's response moves its standardised least-squares slope."""
+    scaling = Scaling.of(X, weights, np.ones(len(wanted), dtype=bool))
+    X = scaling.apply(X, out=X)
+    return np.linalg.pinv((X.T * weights) @ X, hermitian=True)[wanted] @ X.T
+
+
+def _centred_ranks(values: Vector, weights: Vector) -> Vector:
+    """Midranks as shares of the weight, from -1/2 to 1/2."""
+    places = np.unique(values, return_inverse=True)[1]
+    shares = np.bincount(places, weights) / weights.sum()
+    return (shares.cumsum() - shares / 2 - 0.5)[places]
+
+
+def _rank_statistic(scores: Vector, ranks: Vector, weights: Vector) -> float:
+    """By how many standard errors the ranks rise with the scores. A heavy row is still one draw."""
+    scores = weights * (scores - np.average(scores, weights=weights))
+    return float(scores @ ranks / np.sqrt(scores @ scores / 12 or 1))
+
+
+def _show_noise(errors: Vector, y: Vector, weights: Vector) -> bool:
+    """Residuals do not where the fit is exact, or where most responses tie and they mirror it."""
+    if np.unique(y, return_counts=True)[1].max() >= len(y) / 2:
+        return False
+    return robust_spread(errors, weights) >= _EXACT * robust_spread(y, weights)
+
+
+def _looks_sorted(y: Vector) -> bool:
+    rises, falls = np.sum(y[1:] > y[:-1]), np.sum(y[1:] < y[:-1])
+    return bool(max(rises, falls) >= _SORTED * (rises + falls))
+
+
+def _looks_like_time(column: Vector) -> bool:
+    """Whether it moves one way at every row. Then a response that mostly does so has a trend."""
+    return bool(np.all(column[1:] > column[:-1]) or np.all(column[1:] < column[:-1]))
+
+
+def _autocorrelation(values: Vector) -> float:
+    """At lag 1, and of the ranks, so that an outlier neither makes nor hides it."""
+    ranks = pd.Series(values).rank().to_numpy() - (len(values) + 1) / 2
+    return float(ranks[1:] @ ranks[:-1] / (ranks @ ranks or 1))
