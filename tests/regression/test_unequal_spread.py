@@ -81,7 +81,7 @@ def test_the_ratio_is_of_median_residuals_in_any_units():
     sizes = (data["y"] - data["x"] - data["b"]).abs()
     # The group's 400 rows have nine times the say of the other 3,600 in the difference of means.
     local = np.median(sizes.repeat(np.where(data["b"], 81, 1)))
-    for units in ([1, 1, 1], [1e-100, 1e100, 1e-100]):
+    for units in ([1, 1, 1], [1e-170, 1e-100, 1e100]):
         said = ratios(model(data * units).select)[1]
         assert said == {"b": pytest.approx(local / sizes.median(), abs=0.1)}
 
@@ -90,6 +90,17 @@ def test_a_noisy_baseline_casts_doubt_on_the_levels_measured_from_it():
     data = groups()
     data["g"] = np.where(data.pop("b"), "a", np.where(data.index % 2, "b", "c"))
     assert ratios(model(data, contrasts="treatment").select)[1].keys() == {"gb", "gc"}
+
+
+@pytest.mark.parametrize("contrasts", ["treatment", "e1071"])
+@pytest.mark.parametrize(("of_quiet_level", "doubted"), [(0, {"g"}), (3, set())])
+def test_a_factor_that_is_taken_whole_is_judged_whole(contrasts, of_quiet_level, doubted):
+    data = groups(effect=3)
+    data["g"] = np.where(data.pop("b"), "c", np.where(data.index % 2, "a", "b"))
+    data["y"] += of_quiet_level * (data["g"] == "b")
+    fit, said = ratios(lambda: model(data, contrasts=contrasts).select(group_factors=True))
+    assert "gc" in fit.selected
+    assert said.keys() == doubted
 
 
 def test_noise_that_grows_along_a_column_is_found():

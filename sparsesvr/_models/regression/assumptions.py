@@ -1,7 +1,11 @@
 """Warnings that a selection rests on errors that are not independent, or not of one scale."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from scipy.linalg import pinvh
 
 from sparsesvr._arrays import Mask, Matrix, Vector
 from sparsesvr._design import Scaling
@@ -27,10 +31,15 @@ _UNEQUAL = 3.0
 _CLEAR = 4.0
 
 
-def warn_of_residuals(sample: Sample, resid: pd.Series, selected: list[str]) -> None:
-    """Check what the selection took the errors to be against the residuals."""
+def warn_of_residuals(
+    sample: Sample, resid: pd.Series, selected: list[str], *, by_term: bool
+) -> None:
+    """Check the errors that a selection assumed. ``by_term``: it took each term whole or not."""
     _warn_of_dependent_rows(sample, resid, selected)
-    _warn_of_unequal_spread(sample, resid.to_numpy(), selected)
+    features = sample.design.features
+    if (chosen := np.isin(features.names, selected) & sample.penalised).any():
+        effects = np.array(features.terms if by_term else features.names)
+        _warn_of_unequal_spread(sample, resid.to_numpy(), chosen, effects)
 
 
 def _warn_of_dependent_rows(sample: Sample, resid: pd.Series, selected: list[str]) -> None:
@@ -59,28 +68,25 @@ def _warn_of_dependent_rows(sample: Sample, resid: pd.Series, selected: list[str
         )
 
 
-def _warn_of_unequal_spread(sample: Sample, resid: Vector, selected: list[str]) -> None:
-    """Warn if the rows that decide a selected slope are noisy enough to account for it."""
-    names, used = np.array(sample.design.features.names), sample.weights > 0
-    chosen = np.isin(names, selected) & sample.penalised
-    if not chosen.any():
-        return
-    kept, weights = chosen | sample.free, sample.weights_used
-    fitted = sample.y_used - resid[used]
+def _warn_of_unequal_spread(
+    sample: Sample, resid: Vector, chosen: Mask, effects: NDArray[np.str_]
+) -> None:
+    """Warn if the rows that decide a chosen column's effect are noisy enough to account for it."""
+    used, kept, weights = sample.weights > 0, chosen | sample.free, sample.weights_used
+    fitted = (sample.y_used - resid[used]) / sample.y_spread
     # A row that counts as a fraction of one is already allowed a larger error.
     errors = resid[used] * np.sqrt(weights.clip(max=1))
-    sizes = np.abs(errors)
+    sizes = np.abs(errors) / sample.y_spread
     ranks, usual = _centred_ranks(sizes, weights), median(sizes, weights)
-    influences = _influences(sample.design.X[np.ix_(used, kept)], weights, chosen[kept])
+    groups = {name: (chosen & (effects == name))[kept] for name in effects[chosen].tolist()}
+    parts = _own_parts(sample.design.X[np.ix_(used, kept)], fitted, weights, groups.values())
     found = []
-    for name, influence in zip(names[chosen].tolist(), influences, strict=True):
-        if _rank_statistic(np.abs(influence), ranks, weights) <= _UNEQUAL:
+    for name, part in zip(groups, parts, strict=True):
+        if _rank_statistic(np.abs(part), ranks, weights) <= _UNEQUAL:
             continue
-        shares = weights * influence**2
-        local = median(sizes, shares)
-        standard_error = np.sqrt(shares.sum()) * local / NORMAL_MAD
-        slope = (weights * influence) @ fitted
-        if 0 < _NOISIER * usual < local and abs(slope) < _CLEAR * standard_error:
+        squares = weights * part**2
+        local = median(sizes, squares)
+        if 0 < _NOISIER * usual < local and np.sqrt(squares.sum()) < _CLEAR * local / NORMAL_MAD:
             found.append(f"{name!r} ({local / usual:,.1f} times)")
     if found and _show_noise(errors, sample.y_used, weights):
         warn(
@@ -91,11 +97,15 @@ def _warn_of_unequal_spread(sample: Sample, resid: Vector, selected: list[str]) 
         )
 
 
-def _influences(X: Matrix, weights: Vector, wanted: Mask) -> Matrix:
-    """For each wanted column, how a row's response moves its standardised least-squares slope."""
-    scaling = Scaling.of(X, weights, np.ones(len(wanted), dtype=bool))
-    X = scaling.apply(X, out=X)
-    return np.linalg.pinv((X.T * weights) @ X, hermitian=True)[wanted] @ X.T
+def _own_parts(
+    X: Matrix, fitted: Vector, weights: Vector, groups: Iterable[Mask]
+) -> Iterator[Vector]:
+    """For each group of columns, the part of the fitted values that the others cannot give."""
+    X = Scaling.of(X, weights, np.ones(X.shape[1], dtype=bool)).apply(X, out=X)
+    inverse = pinvh((X.T * weights) @ X)
+    slopes = inverse @ ((weights * fitted) @ X)
+    for group in groups:
+        yield X @ (inverse[:, group] @ (pinvh(inverse[np.ix_(group, group)]) @ slopes[group]))
 
 
 def _centred_ranks(values: Vector, weights: Vector) -> Vector:

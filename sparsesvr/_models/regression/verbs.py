@@ -157,7 +157,8 @@ class SparseModel(Model[Sample]):
             warn_unused({"n_jobs": "0 workers cannot run, so there is one"})
             n_jobs = 1
         sample = self._checked_sample(spec, as_evidence=True)
-        return self._fit(*selection.select(sample, spec, of_refit, n_jobs))
+        refit = selection.select(sample, spec, of_refit, n_jobs)
+        return self._fit(*refit, by_term=spec.group_factors)
 
     def average(
         self,
@@ -226,7 +227,7 @@ class SparseModel(Model[Sample]):
         warn_of_doubts(fit)
         precision.warn_of_fitted_rounding(fit.sample, fit.predictor.coef)
         results = AverageResults(self, fit)
-        warn_of_residuals(fit.sample, results.resid, results.selected)
+        warn_of_residuals(fit.sample, results.resid, results.selected, by_term=group_factors)
         return results
 
     def fit_path(
@@ -351,7 +352,7 @@ class SparseModel(Model[Sample]):
         table = pd.Series(shares, list(sample.design.features.names), name="frequency")
         if 0 < np.count_nonzero(stable := shares > 0.5) < sample.nobs - 1:
             resid = pd.Series(residuals(sample, stable, robust=spec.loss.robust))
-            warn_of_residuals(sample, resid, list(table.index[stable]))
+            warn_of_residuals(sample, resid, list(table.index[stable]), by_term=spec.group_factors)
         return table
 
     def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> Sample:
@@ -411,7 +412,8 @@ class SparseModel(Model[Sample]):
             warn_unused({"n_grid": f"the values of {self._loss.parameter} are given"})
         return grid
 
-    def _fit(self, spec: RegressionSpec, *tuning: Any) -> RegressionResults:
+    def _fit(self, spec: RegressionSpec, *tuning: Any, by_term: bool = False) -> RegressionResults:
+        """``by_term``: whole terms were chosen, though the spec that refits them has no groups."""
         # A tuning verb has warned of the data already.
         sample = self._sample_for(spec.leverage) if tuning else self._checked_sample(spec)
         fit = spec.fit(sample)
@@ -419,5 +421,6 @@ class SparseModel(Model[Sample]):
         precision.warn_of_fitted_rounding(sample, fit.predictor.coef)
         results = RegressionResults(self, fit, *tuning)
         if tuning:
-            warn_of_residuals(sample, results.resid, results.selected)
+            by_term = by_term or spec.group_factors
+            warn_of_residuals(sample, results.resid, results.selected, by_term=by_term)
         return results
