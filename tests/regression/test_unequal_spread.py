@@ -111,6 +111,13 @@ def test_noise_that_grows_along_a_column_is_found():
     assert ratios(ss.SparseOLS(y[rows], x[rows, None]).select)[1].keys() == {"x1"}
 
 
+def test_an_average_that_huge_outliers_carry_off_overflows_nothing():
+    data = groups(noisier=1)
+    data.loc[data["x"].nlargest(40).index, "y"] = 1e200
+    with np.errstate(over="raise"):
+        assert ratios(model(data).average)[0].selected[0] == "x"
+
+
 def test_rows_of_no_weight_do_not_hide_it():
     data = pd.concat([groups(), groups(noisier=0.01, n=4000)], ignore_index=True)
     weighted = model(data, weights=data.index < 400)

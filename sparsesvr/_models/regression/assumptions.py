@@ -73,20 +73,22 @@ def _warn_of_unequal_spread(
 ) -> None:
     """Warn if the rows that decide a chosen column's effect are noisy enough to account for it."""
     used, kept, weights = sample.weights > 0, chosen | sample.free, sample.weights_used
-    fitted = (sample.y_used - resid[used]) / sample.y_spread
+    fitted = sample.y_used - resid[used]
+    # In this unit no square overflows.
+    unit = np.abs(fitted).max() or 1.0
     # A row that counts as a fraction of one is already allowed a larger error.
     errors = resid[used] * np.sqrt(weights.clip(max=1))
-    sizes = np.abs(errors) / sample.y_spread
+    sizes = np.abs(errors)
     ranks, usual = _centred_ranks(sizes, weights), median(sizes, weights)
     groups = {name: (chosen & (effects == name))[kept] for name in effects[chosen].tolist()}
-    parts = _own_parts(sample.design.X[np.ix_(used, kept)], fitted, weights, groups.values())
+    parts = _own_parts(sample.design.X[np.ix_(used, kept)], fitted / unit, weights, groups.values())
     found = []
     for name, part in zip(groups, parts, strict=True):
         if _rank_statistic(np.abs(part), ranks, weights) <= _UNEQUAL:
             continue
         squares = weights * part**2
-        local = median(sizes, squares)
-        if 0 < _NOISIER * usual < local and np.sqrt(squares.sum()) < _CLEAR * local / NORMAL_MAD:
+        local, signal = median(sizes, squares), unit * np.sqrt(squares.sum())
+        if 0 < _NOISIER * usual < local and signal < _CLEAR * local / NORMAL_MAD:
             found.append(f"{name!r} ({local / usual:,.1f} times)")
     if found and _show_noise(errors, sample.y_used, weights):
         warn(
