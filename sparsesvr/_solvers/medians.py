@@ -1,4 +1,4 @@
-"""Medians and robust spreads in which a weight counts rows."""
+"""Medians, ranks and robust spreads in which a weight counts rows."""
 
 import numpy as np
 
@@ -27,6 +27,13 @@ def quantiles(values: Vector, weights: Vector, levels: Vector | float) -> Vector
     order = values.argsort()
     below = weights[order].cumsum()
     return values[order[below.searchsorted(np.multiply(levels, below[-1] * (1 - 1e-11)))]]
+
+
+def midranks(values: Vector, weights: Vector) -> Vector:
+    """The share of the weight below each value, and half of that at it."""
+    places = np.unique(values, return_inverse=True)[1]
+    tied = np.bincount(places, weights / weights.sum())
+    return (tied.cumsum() - tied / 2)[places]
 
 
 def upper_quartile(X: Matrix, weights: Vector) -> Vector:

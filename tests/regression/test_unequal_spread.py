@@ -12,7 +12,6 @@ from scipy.stats import norm
 import sparsesvr as ss
 
 LARGER = "residuals are larger than usual"
-FAMILIES = [ss.SparseSVR, ss.SparseOLS]
 
 
 def groups(noisier=6, effect=2.5, n=400):
@@ -24,8 +23,8 @@ def groups(noisier=6, effect=2.5, n=400):
     return data.sample(frac=1, random_state=0)
 
 
-def model(data, family=ss.SparseOLS, **options):
-    return family.from_formula("y ~ .", data, **options)
+def model(data, **options):
+    return ss.SparseOLS.from_formula("y ~ .", data, **options)
 
 
 def ratios(choose):
@@ -37,7 +36,7 @@ def ratios(choose):
     return fit, {name: float(k) for name, k in re.findall(r"'([^']+)' \(([\d.]+) times", said)}
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", [ss.SparseSVR, ss.SparseOLS])
 def test_most_effects_that_a_noisy_group_only_seems_to_have_are_named(family):
     named = []
     for rng in map(np.random.default_rng, range(30)):

@@ -12,7 +12,7 @@ from sparsesvr._design import Scaling
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.sample import Sample
 from sparsesvr._models.cautions import first_few
-from sparsesvr._solvers.medians import NORMAL_MAD, median, robust_spread
+from sparsesvr._solvers.medians import NORMAL_MAD, median, midranks, robust_spread
 
 # If r is the product of the residuals' autocorrelation and a column's, under AR(1) the variance
 # of its slope is (1 + r) / (1 - r) times that under independence. This r doubles it.
@@ -79,7 +79,7 @@ def _warn_of_unequal_spread(
     # A row that counts as a fraction of one is already allowed a larger error.
     errors = resid[used] * np.sqrt(weights.clip(max=1))
     sizes = np.abs(errors)
-    ranks, usual = _centred_ranks(sizes, weights), median(sizes, weights)
+    ranks, usual = midranks(sizes, weights) - 0.5, median(sizes, weights)
     groups = {name: (chosen & (effects == name))[kept] for name in effects[chosen].tolist()}
     parts = _own_parts(sample.design.X[np.ix_(used, kept)], fitted / unit, weights, groups.values())
     found = []
@@ -108,13 +108,6 @@ def _own_parts(
     slopes = inverse @ ((weights * fitted) @ X)
     for group in groups:
         yield X @ (inverse[:, group] @ (pinvh(inverse[np.ix_(group, group)]) @ slopes[group]))
-
-
-def _centred_ranks(values: Vector, weights: Vector) -> Vector:
-    """Midranks as shares of the weight, from -1/2 to 1/2."""
-    places = np.unique(values, return_inverse=True)[1]
-    shares = np.bincount(places, weights) / weights.sum()
-    return (shares.cumsum() - shares / 2 - 0.5)[places]
 
 
 def _rank_statistic(scores: Vector, ranks: Vector, weights: Vector) -> float:

@@ -11,7 +11,7 @@ from scipy.special import chdtrc
 
 from sparsesvr._arrays import Indices, Mask, Matrix, Vector
 from sparsesvr._solvers.averaging.errors import GROSS
-from sparsesvr._solvers.medians import median, quantiles
+from sparsesvr._solvers.medians import median, midranks, quantiles
 
 _LEVEL = 0.01
 _MOST_BINS = 10
@@ -55,7 +55,7 @@ def varying_spread(
     clean = ~_gross(fits.ravel(), np.abs(resid).ravel(), shares.ravel()).reshape(fits.shape)
     # Within each draw, since one draw may fit worse than another everywhere.
     ranks = [
-        _ranks(np.abs(each[rows]), weights[rows]) for each, rows in zip(resid, clean, strict=True)
+        midranks(np.abs(each[rows]), weights[rows]) for each, rows in zip(resid, clean, strict=True)
     ]
     fitted, resid, shares = fits[clean], resid[clean], shares[clean]
     bins = _bins(fitted, shares)
@@ -89,13 +89,6 @@ def _bins(fitted: Vector, weights: Vector) -> Indices:
 def _cut(values: Vector, weights: Vector, levels: Vector) -> Indices:
     """Numbers for the parts between these quantiles. Ties stay together, and no part is empty."""
     return np.unique(quantiles(values, weights, levels)).searchsorted(values)
-
-
-def _ranks(values: Vector, weights: Vector) -> Vector:
-    """The share of the weight below each value, and half of that at it."""
-    places = np.unique(values, return_inverse=True)[1]
-    tied = np.bincount(places, weights / weights.sum())
-    return (tied.cumsum() - tied / 2)[places]
 
 
 def _p_value(ranks: Vector, weights: Vector, bins: Indices) -> float:
