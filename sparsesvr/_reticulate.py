@@ -51,7 +51,7 @@ _IN_R = {
     "stability()": "stability.sparsesvr()",
     "average()": "average.sparsesvr()",
     "KernelSVR": "kernelsvr()",
-    "SparseSVR": "sparsesvr()",
+    "SparseSVR": 'sparsesvr(method = "svr")',
     "SparseSVR.select()": "sparsesvr(tune = TRUE)",
     "SparseOLS": 'sparsesvr(method = "ols")',
     "NHSVM": 'nhsvm(method = "soft")',

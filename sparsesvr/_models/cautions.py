@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparsesvr._arrays import blocks
+from sparsesvr._arrays import Indices, Vector, blocks
 from sparsesvr._design import Scaling
 from sparsesvr._design.coding import Factor
 from sparsesvr._exceptions import LeverageWarning, warn, warn_unused
@@ -34,12 +34,11 @@ def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
     """
     in_one, remedy = (0.5, "pass leverage='resist'") if of_slopes else (0.9, "mark it as missing")
     names, X, _ = sample.design.measurements
-    scaling, weights, labels = sample.scaling, sample.weights, sample.design.y.index
+    scaling, weights = sample.scaling, sample.weights
     if X is not sample.design.X or not sample.scaled.all():
         scaling = Scaling.of(X, weights, np.ones(len(names), dtype=bool))
     if found := [
-        f"{names[j]!r} is {X[rows[0], j]:.8g} in row {labels[rows[0]]}"
-        + f" and far out in {len(rows) - 1:,} more" * (len(rows) > 1)
+        f"{names[j]!r} is {far_out(sample, X[:, j], rows)}"
         for j, rows in dominant_cells(X, weights, scaling.center, scaling.factor, in_one)
     ]:
         warn(
@@ -115,6 +114,12 @@ def warn_of_no_groups(sample: Sample) -> None:
     if np.bincount(sample.terms).max() == 1:
         why = "every term has one column. Give a factor as one categorical column, not as dummies"
         warn_unused({"group_factors": why})
+
+
+def far_out(sample: Sample, values: Vector, rows: Indices) -> str:
+    """The value in the first of these rows, with the later ones only counted."""
+    first = f"{values[rows[0]]:.8g} in row {sample.design.y.index[rows[0]]}"
+    return first + f" and far out in {len(rows) - 1:,} more" * (len(rows) > 1)
 
 
 def first_few(found: list[str], separator: str = "; ") -> str:

@@ -260,7 +260,8 @@ def test_a_response_whose_square_overflows_is_one_more_outlier(tune):
 @pytest.mark.parametrize("tune", [ss.SparseOLS.select, lambda m: m.fit_path(n_grid=8).select()])
 def test_least_squares_follows_such_a_response(tune):
     draw = ss.datasets.simulate("I", seed=0)
-    fit = tune(ss.SparseOLS(draw.y.mask(draw.y.index == 0, 1e200), draw.X))
+    with pytest.warns(UserWarning, match=r"response is 1e\+200 in row 0"):
+        fit = tune(ss.SparseOLS(draw.y.mask(draw.y.index == 0, 1e200), draw.X))
     assert fit.fittedvalues.mean() == pytest.approx(1e200 / len(draw.y))
 
 

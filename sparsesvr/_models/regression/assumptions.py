@@ -1,4 +1,4 @@
-"""Warnings that a selection rests on errors that are not independent, or not of one scale."""
+"""Warnings that a selection rests on errors that are dependent, gross, or not of one scale."""
 
 from collections.abc import Iterable, Iterator
 
@@ -11,7 +11,8 @@ from sparsesvr._arrays import Mask, Matrix, Vector
 from sparsesvr._design import Scaling
 from sparsesvr._exceptions import warn
 from sparsesvr._fitting.sample import Sample
-from sparsesvr._models.cautions import first_few
+from sparsesvr._models.cautions import far_out, first_few
+from sparsesvr._solvers.distances import cell_distances
 from sparsesvr._solvers.medians import NORMAL_MAD, median, midranks, robust_spread
 
 # If r is the product of the residuals' autocorrelation and a column's, under AR(1) the variance
@@ -29,17 +30,40 @@ _NOISIER = 1.5
 _UNEQUAL = 3.0
 # An effect of so many standard errors, at its own rows' scale, stands in any case.
 _CLEAR = 4.0
+# A response is gross at twice the distance that counts as far: six robust standard deviations.
+_GROSS = 2
+# Errors with this share of the response's variation triple the variance of a slope, at least.
+_SWAMPING = 2 / 3
 
 
 def warn_of_residuals(
-    sample: Sample, resid: pd.Series, selected: list[str], *, by_term: bool
+    sample: Sample, resid: pd.Series, selected: list[str], *, robust: bool, by_term: bool
 ) -> None:
     """Check the errors that a selection assumed. ``by_term``: it took each term whole or not."""
+    if not robust:
+        _warn_of_gross_responses(sample, resid.to_numpy())
     _warn_of_dependent_rows(sample, resid, selected)
     features = sample.design.features
     if (chosen := np.isin(features.names, selected) & sample.penalised).any():
         effects = np.array(features.terms if by_term else features.names)
         _warn_of_unequal_spread(sample, resid.to_numpy(), chosen, effects)
+
+
+def _warn_of_gross_responses(sample: Sample, resid: Vector) -> None:
+    """Warn if gross responses, which the fit does not explain, carry the variation."""
+    y, weights = sample.y[:, None], sample.weights
+    distances = cell_distances(y, weights)[:, 0]
+    rows = np.flatnonzero((distances > _GROSS) & (weights > 0))
+    rows = rows[np.argsort(-distances[rows], kind="stable")]
+    scaling = Scaling.of(y, weights, np.array([True]))
+    # Noise columns can be found to explain any one row, so the farthest counts in full.
+    errors = np.append(scaling.apply(y[rows[:1]]), resid[rows[1:]] * scaling.factor)
+    if weights[rows] @ errors**2 > _SWAMPING * max(weights.sum() - 1, 1):
+        warn(
+            f"The response is {far_out(sample, sample.y, rows)}. That carries most of its "
+            "variation, so least squares can miss clear effects, or select noise. If it is a slip "
+            "or a code, correct it or use SparseSVR. If the response is skewed, transform it."
+        )
 
 
 def _warn_of_dependent_rows(sample: Sample, resid: pd.Series, selected: list[str]) -> None:

@@ -227,7 +227,7 @@ class SparseModel(Model[Sample]):
         warn_of_doubts(fit)
         precision.warn_of_fitted_rounding(fit.sample, fit.predictor.coef)
         results = AverageResults(self, fit)
-        warn_of_residuals(fit.sample, results.resid, results.selected, by_term=group_factors)
+        self._check_errors(fit.sample, results.resid, results.selected, by_term=group_factors)
         return results
 
     def fit_path(
@@ -350,9 +350,9 @@ class SparseModel(Model[Sample]):
         shares, converged = frequencies(sample, spec, search, subsets, n_jobs)
         warn_of_unconverged(converged)
         table = pd.Series(shares, list(sample.design.features.names), name="frequency")
-        if 0 < np.count_nonzero(stable := shares > 0.5) < sample.nobs - 1:
+        if np.count_nonzero(stable := shares > 0.5) < sample.nobs - 1:
             resid = pd.Series(residuals(sample, stable, robust=spec.loss.robust))
-            warn_of_residuals(sample, resid, list(table.index[stable]), by_term=spec.group_factors)
+            self._check_errors(sample, resid, list(table.index[stable]), by_term=spec.group_factors)
         return table
 
     def _make_sample(self, design: Design, weights: Vector, scaled: Mask) -> Sample:
@@ -393,6 +393,11 @@ class SparseModel(Model[Sample]):
             evidence.warn_of_oversampled_levels(self._sample)
         return self._sample_for(spec.leverage)
 
+    def _check_errors(
+        self, sample: Sample, resid: pd.Series, selected: list[str], *, by_term: bool
+    ) -> None:
+        warn_of_residuals(sample, resid, selected, robust=self._loss.robust, by_term=by_term)
+
     def _spec(self, **options: Any) -> RegressionSpec:
         spec = RegressionSpec.of(self._loss, **options)
         warn_unused(spec.unused)
@@ -422,5 +427,5 @@ class SparseModel(Model[Sample]):
         results = RegressionResults(self, fit, *tuning)
         if tuning:
             by_term = by_term or spec.group_factors
-            warn_of_residuals(sample, results.resid, results.selected, by_term=by_term)
+            self._check_errors(sample, results.resid, results.selected, by_term=by_term)
         return results
