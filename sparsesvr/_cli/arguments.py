@@ -62,7 +62,12 @@ def _regression(command: argparse.ArgumentParser) -> None:
     )
     flag("--penalty", choices=["al0", "aal0", "none"], help="none is e1071's SVR (default: al0)")
     flag("--epsilon", type=float, help="the tube's standardised half-width (0.1 unless tuned)")
-    flag("--response-scale", choices=["mad"], help="a unit for the response that resists outliers")
+    flag(
+        "--response-scale",
+        type=_unit,
+        metavar="{mad,NUMBER}",
+        help="a unit for the response; mad resists outliers",
+    )
     flag("--c", type=float, help="the weight of the L0 part of aal0")
     flag("--backend", choices=["native", "e1071", "kernlab", "auto"], help="default: native")
     _choosing(flag)
@@ -189,6 +194,12 @@ def _one_or_more_numbers(text: str) -> float | list[float]:
     except ValueError:
         raise argparse.ArgumentTypeError(f"write it as 0.3 or 0.2,0.4, not {text!r}") from None
     return numbers if len(numbers) > 1 else numbers[0]
+
+
+def _unit(text: str) -> str | float:
+    with suppress(ValueError):
+        return text if text == "mad" else float(text)
+    raise argparse.ArgumentTypeError(f"give mad or a number, not {text!r}")
 
 
 def _level(text: str) -> float:

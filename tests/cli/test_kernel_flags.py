@@ -50,3 +50,11 @@ def test_the_response_can_take_its_robust_unit(run, tiny):
     fit = ss.KernelSVR.from_formula(FIT[2], tiny).fit(response_scale="mad")
     flags = ["--kernel", "radial", "--cost", 1, "--response-scale", "mad", "--format", "json"]
     assert json.loads(run(*FIT, *flags).out)["objective"] == pytest.approx(fit.objective)
+
+
+@pytest.mark.parametrize("kernel", [(), ("--kernel", "radial")])
+def test_the_tube_is_epsilon_times_a_given_unit(run, refusal, kernel):
+    flags = [*FIT, *kernel, "--cost", 1, "--epsilon", 0.25, "--response-scale"]
+    assert "tube half-width 0.75)" in run(*flags, 3).out
+    assert "must be above 0" in refusal(*flags, 0)
+    assert "give mad or a number, not 'sd'" in run(*flags, "sd").err
