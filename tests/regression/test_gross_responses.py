@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from choosing import WAYS_TO_CHOOSE
 
 import sparsesvr as ss
 
@@ -24,14 +25,7 @@ def coded(codes):
 
 
 @pytest.mark.parametrize(
-    "choose",
-    [
-        lambda model: model.select(),
-        lambda model: model.average(),
-        lambda model: model.stability(10),
-        lambda model: model.fit_path(n_grid=8).select(),
-        lambda model: model.cross_validate(3, n_grid=4).select(),
-    ],
+    "choose", [*WAYS_TO_CHOOSE, lambda m: m.cross_validate(3, n_grid=4).select()]
 )
 def test_every_way_to_choose_names_a_code(choose):
     with pytest.warns(UserWarning, match=rf"response is 999 in row 3\. .*{SWAMPED}"):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from choosing import WAYS_TO_CHOOSE
 from scipy.stats import norm
 
 import sparsesvr as ss
@@ -50,15 +51,7 @@ def test_most_effects_that_a_noisy_group_only_seems_to_have_are_named(family):
     assert np.mean(named) > 0.8
 
 
-@pytest.mark.parametrize(
-    "choose",
-    [
-        lambda model: model.select(),
-        lambda model: model.average(),
-        lambda model: model.stability(10),
-        lambda model: model.fit_path(n_grid=8).select(),
-    ],
-)
+@pytest.mark.parametrize("choose", WAYS_TO_CHOOSE)
 def test_every_way_to_choose_warns_once_of_the_group_alone(choose):
     with pytest.warns(UserWarning, match=rf"{LARGER}.* of 'b' \([\d.]+ times\)\. ") as caught:
         choose(model(groups()))
