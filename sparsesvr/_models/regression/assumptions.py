@@ -51,11 +51,10 @@ def warn_of_residuals(
 
 def _warn_of_gross_responses(sample: Sample, resid: Vector) -> None:
     """Warn if gross responses, which the fit does not explain, carry the variation."""
-    y, weights = sample.y[:, None], sample.weights
+    y, weights, scaling = sample.y[:, None], sample.weights, sample.y_scaling
     distances = cell_distances(y, weights)[:, 0]
     rows = np.flatnonzero((distances > _GROSS) & (weights > 0))
     rows = rows[np.argsort(-distances[rows], kind="stable")]
-    scaling = Scaling.of(y, weights, np.array([True]))
     # Noise columns can be found to explain any one row, so the farthest counts in full.
     errors = np.append(scaling.apply(y[rows[:1]]), resid[rows[1:]] * scaling.factor)
     if weights[rows] @ errors**2 > _SWAMPING * max(weights.sum() - 1, 1):
