@@ -90,7 +90,7 @@ read_variables <- function(fit, newdata, used) {
   fit$entangled[fit$windows] <- NULL
   for (name in names(values)) check_variable(fit, name, values[[name]], nrow(newdata))
   warn_of_old_values(variables[names(variables) %in% names(fit$entangled)], newdata, fit)
-  warn_of_new_codes(variables[vapply(values, has_no_labels, NA)], newdata, categories)
+  warn_of_new_codes(variables[computed & vapply(values, has_no_labels, NA)], newdata, categories)
   if (!is.null(fit$categories)) {
     inputs <- unlist(lapply(variables[computed & vapply(values, is.numeric, NA)], all.vars))
     warn_of_new_factors(newdata[setdiff(intersect(inputs, columns), names(categories))])
@@ -142,7 +142,7 @@ as_trained <- function(column, trained) {
   if (is.character(trained)) {
     return(if (is.factor(column)) as.character(column) else column)
   }
-  labels <- as.character(column)
+  labels <- as_labels(column, levels(trained))
   new <- new_levels(labels, trained)
   if (length(new) && (is.ordered(column) && is.ordered(trained) || is.numeric(column))) {
     return(column)

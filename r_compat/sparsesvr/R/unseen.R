@@ -2,23 +2,47 @@
 
 check_unseen <- function(unseen) check_choice(unseen, "unseen", c("raise", "missing", "average"))
 
-# Numbers or logicals that are known levels in another type, as 1 is for TRUE or for "01".
-warn_of_respelt <- function(name, values, levels) {
-  values <- unique(values)
-  values <- values[!as.character(values) %in% levels]
-  meant <- suppressWarnings(as.numeric(sub("^TRUE$", "1", sub("^FALSE$", "0", levels))))
-  for (value in utils::head(values[values %in% meant], 1)) {
+# R writes the integer 100000 in full but the same double as 1e+05, unless scipen says otherwise.
+as_labels <- function(column, levels) {
+  labels <- as.character(column)
+  new <- setdiff(labels, c(levels, NA))
+  meant <- match(without_exponents(new), without_exponents(levels))[match(labels, new)]
+  replace(labels, !is.na(meant), levels[stats::na.omit(meant)])
+}
+
+# A label of interaction() or paste() can hold several numbers.
+without_exponents <- function(labels) {
+  exponent <- "[0-9]([.][0-9]+)?e[+-][0-9]{2,}"
+  for (i in grep(exponent, labels, useBytes = TRUE)) {
+    at <- gregexpr(exponent, labels[i], useBytes = TRUE)
+    numbers <- as.numeric(regmatches(labels[i], at)[[1]])
+    regmatches(labels[i], at) <- list(formatC(numbers, 1, digits = 15, format = "fg"))
+  }
+  labels
+}
+
+# Labels with the value of a known level, as 1 has that of TRUE or of "01".
+warn_of_respelt <- function(name, labels, levels) {
+  new <- setdiff(labels, levels)
+  meant <- match(value_of(new), value_of(levels), incomparables = NA)
+  for (first in utils::head(which(!is.na(meant)), 1)) {
     warn(
       "In '%s', %s does not equal the level '%s'. If it should, spell both alike.",
-      name, value, levels[match(value, meant)]
+      name, new[first], levels[meant[first]]
     )
   }
 }
 
+value_of <- function(labels) {
+  # No number needs more than ASCII, and as.numeric() fails on text in the wrong encoding.
+  labels <- iconv(labels, to = "ASCII")
+  suppressWarnings(as.numeric(sub("^TRUE$", "1", sub("^FALSE$", "0", labels))))
+}
+
 level_positions <- function(fit, name, column, complete, unseen) {
   levels <- fit$xlevels[[name]]
-  if (is.numeric(column) || is.logical(column)) warn_of_respelt(name, column[complete], levels)
-  column <- as.character(column)
+  column <- as_labels(column, levels)
+  warn_of_respelt(name, column[complete], levels)
   new <- complete & !column %in% fit$observed[[name]]
   weightless <- complete & column %in% levels[fit$shares[[name]] == 0]
   remedy <- "Pass unseen = \"average\" to predict such rows at the mean, or unseen = \"missing\"."

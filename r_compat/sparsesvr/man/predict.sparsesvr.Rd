@@ -46,6 +46,7 @@ the call is simply run anew.
   \code{"pearson"} or \code{"deviance"} as for \code{lm}, or \code{"tube"} for the part beyond it.}
 \item{unseen}{What a level that the fit never saw gets: an error (\code{"raise"}), \code{NA}
   (\code{"missing"}) or the mean coding of the rows that were fitted (\code{"average"}).
+  \code{100000} and \code{1e+05}, R's two spellings of a number, are one level.
   An empty cell of an interaction is predicted from the other terms, with a warning or, under
   \code{"average"}, without; \code{"missing"} gives it \code{NA}.}
 \item{scaled}{Give the coefficients on the standardised scale, as \pkg{e1071} does.}

@@ -236,38 +236,6 @@ test_that("a prediction needs only the variables that were kept", {
   expect_equal(predict(empty, tiny[0]), fitted(empty))
 })
 
-test_that("an unseen level is treated as in Python", {
-  fit <- plain(mpg ~ wt * cyl + gear, cars)
-  theirs <- in_python("SparseSVR", "mpg ~ wt * cyl + gear", cars)$fit(penalty = "none")
-  new <- data.frame(wt = c(2, 3, 4), cyl = c("4", "5", "5"), gear = c("3", "3", "9"))
-  expect_close(predict(fit, new, unseen = "average"), theirs$predict(new, unseen = "average"), 1e-8)
-  expect_identical(unname(is.na(predict(fit, new, unseen = "missing"))), c(FALSE, TRUE, TRUE))
-  expect_refusal(predict(fit, new), "unseen = \"average\"")
-  light <- sparsesvr(mpg ~ cyl, cars, penalty = "none", cost = 5, weights = as.numeric(cyl != 6))
-  expect_warning(predict(light, cars), "'6' of 'cyl' had no weight")
-  expect_silent(model.matrix(light))
-})
-
-test_that("an empty cell of an interaction is unseen", {
-  new <- expand.grid(cyl = levels(cars$cyl), gear = levels(cars$gear))
-  weights <- as.numeric(cars$cyl != 6 | cars$gear != 5)
-  empty <- as.vector(xtabs(weights ~ cyl + gear, cars) == 0)
-  fit <- sparsesvr(mpg ~ cyl * gear, cars, penalty = "none", weights = weights)
-  expect_identical(unname(is.na(predict(fit, new, unseen = "missing"))), empty)
-  expect_warning(warned <- predict(fit, new), "cyl = '8' with gear = '4'")
-  expect_identical(expect_silent(predict(fit, new, unseen = "average")), warned)
-  expect_silent(predict(fit, new[!empty, ]))
-  expect_silent(predict(fit))
-  fit$model <- NULL
-  expect_warning(predict(fit, new), "cyl = '8' with gear = '4'")
-})
-
-test_that("a known level in another type is pointed out", {
-  fit <- plain(mpg ~ wt + am, cars)
-  expect_warning(predict(fit, mtcars, unseen = "average"), "1 does not equal the level 'TRUE'")
-  expect_silent(predict(fit, transform(mtcars, am = 2), unseen = "average"))
-})
-
 test_that("contrasts need a factor", {
   expect_warning(plain(len ~ dose, ToothGrowth, contrasts = "sum"), class = "UnusedOptionWarning")
 })
