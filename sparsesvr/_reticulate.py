@@ -98,7 +98,7 @@ def check_columns(columns: Plain, swept: list[str]) -> None:
     for name, column in dict(columns).items():
         given = values.read(_series(column).dropna(), name)
         if values.is_text(given):
-            values.refuse_disguised(given, name)
+            values.refuse_disguised(given, name, column.get("written"))
         if name in unnamed:
             values.refuse_identifier(given, name)
 

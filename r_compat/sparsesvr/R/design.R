@@ -103,7 +103,7 @@ code_frame <- function(frame, coding, swept, contrasts) {
   weights <- frame[["(weights)"]]
   coding$variables <- names(frame)[seq(2, length(frame) - !is.null(weights))]
   values <- as.list(frame)[1 + seq_along(coding$variables)]
-  check_predictors(values, swept)
+  check_predictors(values, swept, written = rownames(attr(coding$terms, "factors"))[-1])
   coding <- learn_coding(coding, values, contrasts)
   factors <- names(coding$xlevels)
   values[factors] <- Map(match, lapply(values[factors], as.character), coding$xlevels)
@@ -160,7 +160,8 @@ crossings <- function(design) {
   )
 }
 
-check_predictors <- function(values, swept) {
+# Advice quotes a variable as it is `written` in the formula, if there is one.
+check_predictors <- function(values, swept, written) {
   usable <- function(x) is.numeric(x) || is.factor(x) || is.character(x) || is.logical(x)
   for (name in names(Filter(Negate(usable), values))) {
     refuse(
@@ -180,7 +181,8 @@ check_predictors <- function(values, swept) {
     }
   }
   suspect <- function(x) !is.matrix(x) && (is.factor(x) || is.character(x) || numbers_rows(x))
-  suspects <- lapply(Filter(suspect, values), as_column)
+  at <- which(vapply(values, suspect, NA))
+  suspects <- lapply(at, function(j) c(as_column(values[[j]]), written = written[j]))
   python("check_columns", suspects, as.list(intersect(swept, names(suspects))))
 }
 

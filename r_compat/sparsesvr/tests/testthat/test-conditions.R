@@ -55,6 +55,16 @@ test_that("a bad column is refused by name", {
   expect_length(coef(plain(y ~ id + factor(id), transform(tiny, id = 1:8))), 10)
 })
 
+test_that("the advice for codes that are text gives lm's fit when it is followed", {
+  data <- cbind(mtcars, day = as.Date("2020-01-01") + 0:3 * 400, `a code` = paste(mtcars$gear))
+  for (term in c("as.character(cyl)", 'format(day, "%Y")', "format(day)", "`a code`")) {
+    refusal <- expect_refusal(sparsesvr(reformulate(term, "mpg"), data), "write factor")
+    advised <- reformulate(sub(".* write (.*)[.]$", "\\1", conditionMessage(refusal)), "mpg")
+    fit <- plain(advised, data, method = "ols", lam = 1e-9)
+    expect_close(fitted(fit), fitted(lm(reformulate(term, "mpg"), data)))
+  }
+})
+
 test_that("a bad model is refused with its cause", {
   expect_refusal(sparsesvr(tiny), "must be a formula")
   expect_refusal(sparsesvr(y ~ 1, tiny), "no predictors")
