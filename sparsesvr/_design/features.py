@@ -308,7 +308,8 @@ def _seen_levels(
     new = [level for level in factor.categories if level not in shares]
     # Codes such as "1.1" and "1.10" differ if their column was text in the fit and still is.
     if new and not any(map(values.holds_text, once_text)):
-        values.warn_of_respelt(new, shares)
+        # The levels that labels stand for are among the term's strings.
+        values.warn_of_respelt(new, [*part.variable.strings, *shares])
     if unseen != "raise":
         return factor.set_categories([level for level in part.levels if shares[level]])
     remedy = "Pass unseen='average' to predict such rows at the mean, or unseen='missing'."

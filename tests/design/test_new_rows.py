@@ -76,8 +76,9 @@ DAYS = pd.to_datetime(["2024-01-01", "2024-01-02"])
         (pd.Categorical(DAYS), pd.Categorical(DAYS.date)),
     ],
 )
-def test_a_known_level_in_another_type_is_pointed_out(trained, new):
-    features = Design.from_formula("y ~ factor(g)", {"y": [1.0, 2.0], "g": trained}).features
+@pytest.mark.parametrize("term", ["factor(g)", 'factor(g, labels = c("a", "b"))'])
+def test_a_known_level_in_another_type_is_pointed_out(term, trained, new):
+    features = Design.from_formula(f"y ~ {term}", {"y": [1.0, 2.0], "g": trained}).features
     with pytest.warns(UserWarning, match="does not equal"):
         features.encode({"g": new}, unseen="average")
 

@@ -92,8 +92,8 @@ read_variables <- function(fit, newdata, used) {
   warn_of_old_values(variables[names(variables) %in% names(fit$entangled)], newdata, fit)
   warn_of_new_codes(variables[computed & vapply(values, has_no_labels, NA)], newdata, categories)
   if (!is.null(fit$categories)) {
-    inputs <- unlist(lapply(variables[computed & vapply(values, is.numeric, NA)], all.vars))
-    warn_of_new_factors(newdata[setdiff(intersect(inputs, columns), names(categories))])
+    inputs <- unlist(Map(inputs_of, variables[computed], values[computed]))
+    warn_of_new_types(newdata[intersect(inputs, columns)], categories)
   }
   new_table(values, newdata)
 }
@@ -118,10 +118,25 @@ warn_of_old_values <- function(terms, newdata, fit) {
   }
 }
 
-# A term such as poly(x, 2) would take the factor's codes for its values.
-warn_of_new_factors <- function(inputs) {
-  for (name in names(Filter(is.factor, inputs))) {
-    warn("A term is computed from '%s', which is a factor here but was not in the fit.", name)
+# A term such as factor(x) only hands on the labels of x, which are checked as levels.
+inputs_of <- function(code, values) {
+  all.vars(if (has_no_labels(values)) code else as.expression(Filter(is.call, as.list(code))))
+}
+
+# poly(x, 2) would take a factor's codes for its values, and x > 9 would sort text by the alphabet.
+# The other way round, x == "01" fails once read.csv() has made numbers of such codes.
+warn_of_new_types <- function(inputs, categories) {
+  for (name in names(inputs)) {
+    column <- inputs[[name]]
+    was_text <- is.character(categories[[name]])
+    changed <- if (has_no_labels(column)) was_text else !name %in% names(categories)
+    if (changed && !all(is.na(column))) {
+      warn(
+        "A term is computed from '%s', which is %s here but was %s in the fit. Convert it.",
+        name, if (is.factor(column)) "a factor" else class(column)[1],
+        if (was_text) "character" else "not"
+      )
+    }
   }
 }
 

@@ -36,7 +36,8 @@ warn_of_respelt <- function(name, labels, levels) {
 value_of <- function(labels) {
   # No number needs more than ASCII, and as.numeric() fails on text in the wrong encoding.
   labels <- iconv(labels, to = "ASCII")
-  suppressWarnings(as.numeric(sub("^TRUE$", "1", sub("^FALSE$", "0", labels))))
+  flags <- as.logical(labels)
+  ifelse(is.na(flags), suppressWarnings(as.numeric(labels)), flags)
 }
 
 level_positions <- function(fit, name, column, complete, unseen) {

@@ -339,6 +339,22 @@ test_that("a spline of no value is missing, and one of a new factor warns", {
   expect_warning(predict(fit, data.frame(wt = 3, cyl = factor(c(4, 6, 8)))), "factor here")
 })
 
+test_that("a term warns where its input has changed between numbers and text", {
+  data <- transform(mtcars, zip = c("01", "12", "15")[gear - 2], sex = c("F", "T")[am + 1])
+  read_back <- utils::type.convert(data, as.is = TRUE)
+  for (formula in c(mpg ~ I(zip == "01"), mpg ~ factor(substr(zip, 1, 1)), mpg ~ I(sex == "F"))) {
+    fit <- plain(formula, data)
+    expect_warning(predict(fit, read_back), "(integer|logical) here but was character in the fit")
+    expect_silent(predict(fit, data.frame(zip = NA, sex = NA)))
+  }
+  as_text <- transform(mtcars, hp = paste(hp), cyl = paste(cyl))
+  for (formula in c(mpg ~ I(hp > 99), mpg ~ ifelse(hp > 99, "high", "low"))) {
+    expect_warning(predict(plain(formula, mtcars), as_text), "'hp', which is character here")
+  }
+  fit <- plain(mpg ~ interaction(cyl, am), mtcars)
+  expect_equal(expect_silent(predict(fit, as_text)), fitted(fit))
+})
+
 test_that("dates are cut by the calendar, as in lm", {
   data <- data.frame(day = as.Date("2020-01-01") + 40 * 0:31, y = mtcars$mpg)
   formula <- y ~ cut(day, "year")

@@ -32,6 +32,9 @@ test_that("a known level in another type is pointed out, in factor() too", {
   }
   fit <- plain(mpg ~ wt + factor(gear), transform(mtcars, gear = sprintf("%02d", gear)))
   expect_warning(predict(fit, mtcars, unseen = "average"), "4 does not equal the level '04'")
+  fit <- plain(mpg ~ sex, transform(mtcars, sex = c("F", "M")[am + 1]))
+  women <- utils::read.csv(text = "sex\nF\nF")
+  expect_warning(predict(fit, women, unseen = "average"), "FALSE does not equal the level 'F'")
 })
 
 test_that("a round number is one level as an integer and as a double", {
