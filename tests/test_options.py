@@ -135,7 +135,7 @@ def test_scikit_learn_weights_may_be_declared_relative(name):
 
 def test_scikit_learn_predicts_from_bytes_without_a_copy_in_floats():
     X = np.random.default_rng(0).integers(3, size=(30, 500), dtype="int8")
-    estimator = SparseSVRRegressor(penalty="none").fit(X, X[:, 0])
+    estimator = SparseSVRRegressor(penalty="none").fit(X, X[:, 0] + X[:, 1])
     many = np.broadcast_to(X[0], (40_000, 500))
     tracemalloc.start()
     predicted = estimator.predict(many)

@@ -26,6 +26,18 @@ def or_scale(sample: Sample, remedy: str) -> str:
     return f"{remedy} Or use scale=True." if sample.unscaled.any() else remedy
 
 
+def warn_of_copied_response(sample: Sample) -> None:
+    """Name a column that is the response itself, as when a whole table is given as ``X``."""
+    X, y = sample.design.X, sample.y
+    for j in np.flatnonzero((X[:_ROWS_PROBED] == y[:_ROWS_PROBED, None]).all(axis=0)).tolist():
+        if np.array_equal(X[:, j], y):
+            warn(
+                f"The predictor {sample.design.features.names[j]!r} equals the response in every "
+                "row, so the fit may only repeat it. If it is the response, leave it out."
+            )
+            return
+
+
 def warn_of_gross_cells(sample: Sample, *, of_slopes: bool = False) -> None:
     """Name each column in which one cell, or a few, carry most of the variation.
 

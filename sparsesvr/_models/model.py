@@ -11,6 +11,7 @@ from sparsesvr._arrays import Indices, Mask, Vector
 from sparsesvr._design import Design
 from sparsesvr._exceptions import warn_unused
 from sparsesvr._fitting.sample import Sample, as_counts
+from sparsesvr._models.cautions import warn_of_copied_response
 from sparsesvr._models.evidence import warn_of_repeated_rows
 from sparsesvr._models.precision import warn_of_faint_columns
 from sparsesvr._tuning.folds import Folds, assign_folds
@@ -46,6 +47,7 @@ class Model(ABC, Generic[AnySample]):
             if (design.weights == 1).all():
                 warn_unused({"weight_type": "every row has weight 1"})
         warn_of_faint_columns(self._sample)
+        warn_of_copied_response(self._sample)
 
     @classmethod
     def from_formula(

@@ -89,7 +89,7 @@ def test_predictions_overwrite_neither_the_model_nor_the_data(run, refusal, file
     "term", ["` g`", "factor(` g`)", "I(` g` == '{}')", "offset(` g` == '{}')"]
 )
 def test_a_model_of_untidy_text_predicts_the_file_that_it_came_from(predict, term, level):
-    text = "y, x, g\n" + "".join(f"{x + x % 2}, {x},{['a', level][x % 2]}\n" for x in range(8))
+    text = "y, x, g\n" + "".join(f"{2 * x + x % 2}, {x},{['a', level][x % 2]}\n" for x in range(8))
     data = pd.read_csv(io.StringIO(text))
     fit = ss.SparseOLS.from_formula(f"y ~ ` x` + {term.format(level)}", data).fit(penalty="none")
     fit.save("model.json")

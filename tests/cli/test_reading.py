@@ -255,7 +255,7 @@ def test_points_that_may_set_apart_thousands_warn_and_the_flag_settles_it(run, s
 
 def test_a_dilution_series_is_not_taken_for_thousands(run):
     doses = np.tile(500 / 2.0 ** np.arange(9), 3).round(3)
-    pd.DataFrame({"dose": doses, "y": doses}).to_csv("doses.csv", index=False)
+    pd.DataFrame({"dose": doses, "y": 2 * doses}).to_csv("doses.csv", index=False)
     assert run("fit", "doses.csv", "y ~ dose", "--cost", 1).err == ""
 
 

@@ -163,6 +163,18 @@ def test_y_and_x_must_describe_the_same_rows(tiny):
         ss.SparseSVR(tiny["y"], tiny)
 
 
+@pytest.mark.parametrize(
+    "model", [ss.SparseSVR, ss.SparseOLS, ss.KernelSVR, ss.ConeNHSVM, ss.NHSVM]
+)
+def test_a_response_that_is_left_in_an_array_is_named(model):
+    table = np.random.default_rng(0).integers(2, size=(100, 3))
+    y = table[:, 1].copy()
+    with pytest.warns(UserWarning, match="'x2' equals the response"):
+        model(y, table)
+    y[-1] = 1 - y[-1]
+    model(y, table)
+
+
 @either_way
 def test_rows_with_a_missing_value_are_dropped_and_counted(make, tiny):
     extra = pd.DataFrame({"y": [None, 1, 1], "dose.mg": [1, None, 1], "age": 1}, [8, 8, 9])
