@@ -77,6 +77,13 @@ def _is_dot(node: Node) -> bool:
     return isinstance(node, Name) and node.written == "."
 
 
+def _warn_of_idle_power(node: Node) -> None:
+    written = syntax.shortened(syntax.label(node))
+    warn(
+        f"In a formula ^ crosses terms, so {written} takes no power. For that, write I({written})."
+    )
+
+
 class _Expansion:
     """Expands one formula, numbering its variables as they appear, from 0 for the response."""
 
@@ -105,7 +112,10 @@ class _Expansion:
             case Chain((base, Constant(float(n)) | Call("(", (Constant(float(n)),))), ("^",)) if (
                 n >= 1 and n.is_integer()
             ):
-                return self._power(self.terms(base, adding), int(n))
+                terms = self.terms(base, adding)
+                if n > 1 and sum(map(len, terms)) == 1 and not any(map(_is_dot, syntax.walk(base))):
+                    _warn_of_idle_power(node)
+                return self._power(terms, int(n))
             case Chain((first, *others), operators) if operators[0] in {"+", "-"}:
                 terms = self.terms(first, adding)
                 for operator, other in zip(operators, others, strict=True):

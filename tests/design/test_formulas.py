@@ -22,6 +22,21 @@ def test_in_nests_without_adding_the_outer_factor(tiny):
     assert names("y ~ dose.mg + age %in% site", tiny) == expected
 
 
+@pytest.mark.parametrize("power", ["age^2", "age**3", "log(age)^2", "(age - mean(age))^2"])
+def test_a_power_that_only_crosses_one_term_warns_with_the_right_spelling(power, tiny):
+    with pytest.warns(UserWarning, match="takes no power") as said:
+        assert len(names(f"y ~ {power}", tiny)) == 1
+    advised = str(said[0].message).partition("write ")[2].removesuffix(".")
+    age = tiny["age"]
+    expected = eval(power.replace("^", "**"), {"age": age, "log": np.log, "mean": np.mean})
+    assert_allclose(Design.from_formula(f"y ~ {advised}", tiny).X[:, 0], expected)
+
+
+@pytest.mark.parametrize("terms", [".^2", "age^1", "I(age^2)"])
+def test_a_power_that_may_be_meant_does_not_warn(terms, tiny):
+    assert len(names(f"y ~ {terms}", tiny[["y", "age"]])) == 1
+
+
 def test_a_bracketed_condition_is_a_term(tiny):
     assert names("y ~ . - site - age + (age > 2)", tiny) == [
         "dose.mg",
