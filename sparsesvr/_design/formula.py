@@ -122,8 +122,7 @@ class _Expansion:
                     if operator == "+":
                         terms.update(self.terms(other, adding))
                         continue
-                    for term in self.terms(other, not adding):
-                        terms.pop(term, None)
+                    self._take_out(other, terms, adding)
                 return terms
             case Chain(operands, operators) if {"*", "/", ":", "%in%"}.issuperset(operators):
                 terms, *rights = (self.terms(operand, adding) for operand in operands)
@@ -149,6 +148,17 @@ class _Expansion:
                 f"The formula {self._text!r} asks for at least {interactions:,} interactions; "
                 f"the limit is {MAX_INTERACTIONS:,}. Name those that you need."
             )
+
+    def _take_out(self, node: Node, terms: _Terms, adding: bool) -> None:
+        taken = self.terms(node, not adding)
+        # A column that is no term, such as the weights, is out as the user wants.
+        if taken and not isinstance(node, Name) and terms.keys().isdisjoint(taken):
+            warn(
+                f"The formula takes out {syntax.shortened(syntax.label(node))}, which is not among "
+                "its terms, so nothing is left out. Name each term, as in . - a - b."
+            )
+        for term in taken:
+            terms.pop(term, None)
 
     def _number(self, variable: Variable) -> int:
         number = self._numbers.setdefault((variable.columns, variable.code), len(self.variables))

@@ -1,5 +1,7 @@
 """Formulas that are easily read as something else. Expected values are R's."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,19 +24,31 @@ def test_in_nests_without_adding_the_outer_factor(tiny):
     assert names("y ~ dose.mg + age %in% site", tiny) == expected
 
 
-@pytest.mark.parametrize("power", ["age^2", "age**3", "log(age)^2", "(age - mean(age))^2"])
+@pytest.mark.parametrize("power", ["age^2", "age**3", "log(age)^2", "(age - dose.mg)^2"])
 def test_a_power_that_only_crosses_one_term_warns_with_the_right_spelling(power, tiny):
     with pytest.warns(UserWarning, match="takes no power") as said:
         assert len(names(f"y ~ {power}", tiny)) == 1
     advised = str(said[0].message).partition("write ")[2].removesuffix(".")
-    age = tiny["age"]
-    expected = eval(power.replace("^", "**"), {"age": age, "log": np.log, "mean": np.mean})
+    expected = tiny.eval(power.replace("^", "**").replace("dose.mg", "`dose.mg`"))
     assert_allclose(Design.from_formula(f"y ~ {advised}", tiny).X[:, 0], expected)
 
 
 @pytest.mark.parametrize("terms", [".^2", "age^1", "I(age^2)"])
 def test_a_power_that_may_be_meant_does_not_warn(terms, tiny):
     assert len(names(f"y ~ {terms}", tiny[["y", "age"]])) == 1
+
+
+@pytest.mark.parametrize(
+    ("terms", "taken"),
+    [(".", "c(x0, x1)"), (".", "x0:x2"), (".", "factor(x0)"), ("x0 + x1", "log(x1)")],
+)
+def test_taking_out_what_is_not_there_warns(terms, taken):
+    with pytest.warns(UserWarning, match=f"takes out {re.escape(taken)}, which is not among"):
+        assert names(f"y ~ {terms} - {taken}", numbered(3)) == names(f"y ~ {terms}", numbered(3))
+
+
+def test_the_response_and_the_weights_may_be_taken_out_of_the_dot():
+    assert names("y ~ . - y - x2 - x0", numbered(3).abs(), weights="x2") == ["x1"]
 
 
 def test_a_bracketed_condition_is_a_term(tiny):
@@ -300,6 +314,7 @@ def test_nesting_within_the_limit_works(formula, tiny):
         ("age + offset(poly(age, 2))", "An offset must be one column"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:The formula takes out offset")
 def test_what_is_wrong_or_what_r_would_read_otherwise_is_refused(terms, message, tiny):
     with pytest.raises(ValueError, match=message):
         Design.from_formula(f"y ~ {terms}", tiny.assign(gappy=tiny["age"].shift()))

@@ -13,7 +13,7 @@ read_formula <- function(formula, data, call, caller) {
     require_columns(data, used)
     data <- with_plain_numbers(data, used)
   }
-  warn_of_misread(formula[[3]])
+  warn_of_misread(formula[[3]], data)
   terms <- used_terms(formula, data, skip = if (is.name(call$weights)) as.character(call$weights))
   frame <- stats::model.frame(terms, data, na.action = stats::na.pass)
   inputs <- input_columns(frame, data)
@@ -36,31 +36,6 @@ read_formula <- function(formula, data, call, caller) {
     swept = setdiff(names(data), named),
     coding = c(coding, if (length(beside)) list(beside = beside))
   )
-}
-
-# What lm() too would read, in silence, as something that is seldom meant.
-warn_of_misread <- function(code) {
-  # By a loop, since a long sum is too deep for recursion.
-  parts <- list(code)
-  while (length(parts)) {
-    operators <- vapply(parts, function(part) if (is.call(part)) deparse1(part[[1]]) else "", "")
-    for (written in vapply(parts[operators %in% c("|", "||")], deparse1, "")) {
-      warn(
-        "R reads the bar in %s as 'or': no model here has random effects or instruments. %s",
-        written, "For groups, add a factor(); for 'or', put the term inside I()."
-      )
-    }
-    for (written in vapply(Filter(is_idle_power, parts[operators == "^"]), deparse1, "")) {
-      warn("In a formula ^ crosses terms, so %1$s takes no power. For that, write I(%1$s).", written)
-    }
-    joints <- parts[operators %in% c("(", "+", "-", "*", "/", ":", "^", "%in%")]
-    parts <- do.call(c, lapply(joints, function(joint) as.list(joint)[-1]))
-  }
-}
-
-is_idle_power <- function(code) {
-  isTRUE(is.numeric(code[[3]]) && code[[3]] > 1) && !"." %in% all.vars(code) &&
-    sum(attr(stats::terms(stats::as.formula(call("~", code[[2]]))), "order")) == 1
 }
 
 # As it learns its coefs, poly() gives equal inputs different last bits, which hides repeated rows.

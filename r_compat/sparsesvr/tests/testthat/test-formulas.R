@@ -50,16 +50,6 @@ test_that("an offset is taken from the response, and added to every prediction",
   expect_true(is.na(predict(fit, list(dose.mg = 25, age = 2, base = NA))))
 })
 
-test_that("a formula that R reads otherwise than it is likely meant warns", {
-  expect_warning(plain(mpg ~ wt + (1 | cyl), mtcars), "bar in 1 \\| cyl .* random effects")
-  expect_warning(plain(mpg ~ wt + (wt | cyl) - 1 + 1, mtcars), "bar in wt \\| cyl")
-  expect_warning(plain(mpg ~ wt + wt^2, mtcars), "write I(wt^2).", fixed = TRUE)
-  expect_warning(plain(mpg ~ am * log(wt)^2, mtcars), "write I(log(wt)^2).", fixed = TRUE)
-  expect_silent(plain(mpg ~ (wt + hp)^2 + I(wt^2) + log(hp^2) + I(am | vs), mtcars))
-  expect_silent(plain(mpg ~ .^2, mtcars[c("mpg", "wt")]))
-  expect_warning(plain(mtcars[["mpg"]] ~ ., mtcars), "'mpg' equals the response")
-})
-
 test_that("taking a variable out leaves the other terms apart", {
   fit <- sparsesvr(y ~ . - site - age + (age > 2), tiny)
   expect_identical(fit$names, c("dose.mg", "age > 2FALSE", "age > 2TRUE"))
