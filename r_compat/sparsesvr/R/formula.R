@@ -14,6 +14,7 @@ read_formula <- function(formula, data, call, caller) {
     data <- with_plain_numbers(data, used)
   }
   warn_of_misread(formula[[3]], data)
+  warn_of_idle_lags(formula[[3]], data, environment(formula))
   terms <- used_terms(formula, data, skip = if (is.name(call$weights)) as.character(call$weights))
   frame <- stats::model.frame(terms, data, na.action = stats::na.pass)
   inputs <- input_columns(frame, data)

@@ -39,6 +39,21 @@ warn_of_idle_removal <- function(code, taken, data) {
   }
 }
 
+# Unless dplyr masks it, or a class has its own method, lag() only relabels the times.
+warn_of_idle_lags <- function(code, data, scope) {
+  names <- all.names(code)
+  for (part in if ("lag" %in% names) Filter(is.call, parts_of(code, names))) {
+    subject <- as_call_of(stats::lag, part, scope)$x
+    lagged <- if (!is.null(subject)) try_in(part, data, scope)
+    if (!is.null(lagged) && same_values(lagged, try_in(subject, data, scope))) {
+      warn(
+        "%s does not shift the rows, so it is just %s. Use dplyr::lag(), or c(NA, head(x, -1)).",
+        deparse1(part), deparse1(subject)
+      )
+    }
+  }
+}
+
 term_orders <- function(code, data = NULL) {
   attr(suppressWarnings(stats::terms(stats::as.formula(call("~", code)), data = data)), "order")
 }

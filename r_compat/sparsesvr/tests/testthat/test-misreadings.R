@@ -25,6 +25,14 @@ test_that("taking out what is not there warns, by its name", {
   expect_silent(plain(y ~ .^2 - site:age + log(age) - log(age), tiny))
 })
 
+test_that("a lag that shifts nothing warns, and the one that is advised is a lag", {
+  expect_warning(plain(y ~ lag(age), tiny), "lag(age) does not shift the rows", fixed = TRUE)
+  expect_warning(plain(y ~ log(stats::lag(tiny[, 3], -1)), tiny), "just tiny[, 3].", fixed = TRUE)
+  lag <- function(x) c(NA, head(x, -1))
+  fit <- expect_silent(plain(y ~ lag(age), tiny))
+  expect_equal(unname(model.matrix(fit)[, 2]), tiny$age[-8])
+})
+
 test_that("a response that `.` sweeps in warns", {
   expect_warning(plain(tiny[["y"]] ~ ., tiny), "'y' equals the response")
 })
