@@ -39,10 +39,13 @@ read_xy <- function(x, y) {
   if (is.atomic(x) && is.null(dim(x))) x <- data.frame(x1 = x)
   if (is_matrix(x)) python("check_cells", nrow(x), ncol(x))
   frame <- as_table(x, "x")
+  # What model.matrix() adds, and glmnet's users often leave in.
+  if (identical(unique(frame[["(Intercept)"]]), 1)) frame[["(Intercept)"]] <- NULL
   columns <- names(frame)
   require_columns(frame, columns)
   if (!length(columns)) refuse("The model has no predictors.")
   if (NCOL(y) != 1) refuse("The response 'y' must be one column.")
+  warn_of_other_order("y", y, frame)
   if (is.data.frame(y)) y <- y[[1]]
   if (inherits(y, "Matrix")) y <- as.vector(y)
   if (length(y) != nrow(frame)) {
@@ -68,6 +71,7 @@ choose_rows <- function(frame, weights, subset) {
     if (length(weights) != nrow(frame)) {
       refuse("The data have %d rows, but weights has %d values.", nrow(frame), length(weights))
     }
+    warn_of_other_order("weights", weights, frame)
     frame[["(weights)"]] <- as.vector(as_plain_numbers(weights))
   }
   frame <- with_plain_numbers(frame)

@@ -17,6 +17,7 @@ python <- function(name, ...) {
 # Runs a verb of one of Python's models on a design.
 run_model <- function(model, verb, design, options, probability = FALSE) {
   if (length(options[["folds"]]) == design$n_given) options$folds <- options$folds[design$rows]
+  warn_of_other_order("folds", options[["folds"]], design$coding$model)
   if (!is.null(options[["n_jobs"]])) stop_workers_at_exit()
   options <- as_options(options)
   python("run", model, verb, as_design(design), options, probability)

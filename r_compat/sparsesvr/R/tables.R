@@ -61,6 +61,21 @@ require_columns <- function(data, names) {
   if (length(twice)) refuse("The data have duplicate columns named '%s'. Rename one.", twice[1])
 }
 
+# R pairs rows by position. Labels that only count them, as a tibble's do, say nothing against that.
+warn_of_other_order <- function(name, values, table) {
+  theirs <- if (is.null(dim(values))) names(values) else rownames(values)
+  if (length(theirs) != nrow(table) || identical(theirs, ours <- rownames(table))) {
+    return()
+  }
+  counts <- as.character(seq_along(ours))
+  if (setequal(theirs, ours) && !identical(theirs, counts) && !identical(ours, counts)) {
+    warn(
+      "%s has the rows' names in another order, but is taken by position. Reorder or unname() it.",
+      name
+    )
+  }
+}
+
 require_finite <- function(x) {
   if (!all(is.finite(x))) {
     at <- which(!is.finite(x), arr.ind = TRUE)[1, , drop = FALSE]

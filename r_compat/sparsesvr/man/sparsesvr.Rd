@@ -18,7 +18,9 @@ sparsesvr(formula, data = NULL, ..., x, y, method = "svr", tune = FALSE,
   first two places. \code{x} is a matrix, a data frame or a \pkg{Matrix}, which is made dense and
   so may have at most 500 million cells. Use them for thousands of columns: R expands \code{.}
   slowly, and beyond 16,000 not at all. A data frame is coded as by a formula, so a logical column
-  is a factor; \code{e1071::svm(x, y)} takes it for a number, as \code{as.matrix(x)} does.}
+  is a factor; \code{e1071::svm(x, y)} takes it for a number, as \code{as.matrix(x)} does.
+  The intercept column of a \code{model.matrix} is left out. Rows are paired by position, with a
+  warning if \code{y}, \code{weights} or \code{folds} has their names in another order.}
 \item{\dots}{Options, by their full names; any other name is an error.
   \describe{
   \item{\code{cost = 1}}{The weight of the loss. A smaller cost gives a sparser model.}

@@ -36,6 +36,26 @@ test_that("weights, subset, folds and missing values follow the rows", {
   expect_length(fitted(sparsesvr(airquality[-1], airquality$Ozone, na.action = na.exclude)), 153)
 })
 
+test_that("values that name the rows in another order warn", {
+  x <- as.matrix(mtcars[c("wt", "hp")])
+  by_car <- function(values) setNames(values, rownames(x))
+  y <- by_car(mtcars$mpg)
+  expect_warning(sparsesvr(x, sort(y)), "y has the rows' names in another order")
+  expect_warning(sparsesvr(x, mtcars[32:1, "mpg", drop = FALSE]), "y has the rows' names")
+  expect_warning(sparsesvr(mpg ~ wt, mtcars, weights = rev(by_car(mtcars$gear))), "weights has")
+  expect_warning(cv.sparsesvr(x, y, folds = rev(by_car(rep(1:4, 8))), cost = 1), "folds has")
+  expect_silent(sparsesvr(x, y, weights = by_car(mtcars$gear)))
+  expect_silent(sparsesvr(x[-32, ], y[-1], penalty = "none"))
+  expect_silent(sparsesvr(tiny[8:1, 2:3], data.frame(y = rev(tiny$y))))
+})
+
+test_that("a model matrix may keep its intercept, as in glmnet", {
+  x <- model.matrix(y ~ dose.mg + age, tiny)
+  fit <- sparsesvr(x, tiny$y, penalty = "none")
+  expect_close(coef(fit), e1071_coefficients)
+  expect_equal(predict(fit, newx = x), fitted(fit))
+})
+
 test_that("a Matrix is made dense, within the limit", {
   skip_if_not_installed("Matrix")
   sparse <- Matrix::Matrix(x, sparse = TRUE)
