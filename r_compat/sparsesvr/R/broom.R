@@ -19,12 +19,6 @@ tidy_matrix <- function(coefficients, ...) {
   )
 }
 
-# Packages that make tables pass their defaults to every method, so only a request is answered.
-warn_of_ignored <- function(...) {
-  asked <- Filter(function(value) !is.null(value) && !isFALSE(value), list(...))
-  for (name in setdiff(names(asked), c("conf.level", ""))) warn("tidy() ignores '%s' here.", name)
-}
-
 tidy_sparsesvr <- function(x, return_zeros = FALSE, ..., scaled = FALSE) {
   if (isTRUE(list(...)$conf.int)) refuse_argument("conf.int")
   warn_of_ignored(...)
@@ -77,11 +71,12 @@ tidy_nhsvm <- function(x, ...) {
 }
 
 glance_sparsesvr <- function(x, ...) {
+  warn_of_ignored(...)
   fit <- open_fit(x)
   glance_with(fit, training_errors(fit))
 }
 
-glance_nhsvm <- function(x, ...) glance_with(open_fit(x), accuracy = summary(x)$accuracy)
+glance_nhsvm <- function(x, ...) glance_with(open_fit(x), accuracy = summary(x, ...)$accuracy)
 
 glance_with <- function(fit, ...) {
   as_tidy(...,
@@ -91,7 +86,7 @@ glance_with <- function(fit, ...) {
 
 glance_chosen <- function(x, rule = NULL, ..., s = NULL) {
   fit <- chosen_fit(x, rule, s)
-  as_tidy(fit$options[parameter_name(x)], glance_sparsesvr(fit))
+  as_tidy(fit$options[parameter_name(x)], glance_sparsesvr(fit, ...))
 }
 
 augment_sparsesvr <- function(x, data = NULL, newdata = NULL, ...) {

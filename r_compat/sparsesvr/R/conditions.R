@@ -37,6 +37,12 @@ refuse_dots <- function(...) {
   if (...length()) refuse_argument(c(...names(), "")[1])
 }
 
+# Packages that make tables pass their defaults to every method, so only a request is answered.
+warn_of_ignored <- function(...) {
+  asked <- Filter(function(value) !is.null(value) && !isFALSE(value), list(...))
+  for (name in setdiff(names(asked), c("conf.level", ""))) warn("The method ignores '%s'.", name)
+}
+
 refuse_argument <- function(name, otherwise = "") {
   advice <- Find(function(entry) name %in% entry$names, foreign_arguments)$advice %||% otherwise
   refuse("%s", trimws(sprintf("There is no argument '%s'. %s", name, advice)))

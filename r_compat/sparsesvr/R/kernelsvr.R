@@ -31,6 +31,7 @@ print.kernelsvr <- function(x, ...) {
 }
 
 summary.kernelsvr <- function(object, ...) {
+  warn_of_ignored(...)
   fit <- open_fit(object)
   structure(c(list(fit = fit), training_errors(fit)), class = "summary.kernelsvr")
 }

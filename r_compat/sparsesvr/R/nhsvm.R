@@ -108,6 +108,7 @@ print.nhsvm <- function(x, ...) {
 }
 
 summary.nhsvm <- function(object, ...) {
+  warn_of_ignored(...)
   fit <- open_fit(object)
   by <- list(actual = fit$y, predicted = factor(fit$fitted.values, fit$levels, exclude = NULL))
   confusion <- as.table(tapply(row_weights(fit), by, sum, default = 0))

@@ -43,6 +43,7 @@ print.sparsesvr <- function(x, digits = max(3, getOption("digits") - 3), ...) {
 }
 
 summary.sparsesvr <- function(object, ...) {
+  warn_of_ignored(...)
   fit <- open_fit(object)
   coefficients <- cbind(Estimate = coef(fit), Standardised = coef(fit, scaled = TRUE))
   parts <- list(

@@ -109,6 +109,17 @@ test_that("tidy warns of a request that it ignores, but not of a default", {
   }
 })
 
+test_that("a summary of the fitted rows does not pass for one of new rows", {
+  skip_if_not_installed("generics")
+  for (make in c(sparsesvr, kernelsvr, nhsvm)) {
+    fit <- make(vs ~ mpg + wt, mtcars)
+    expect_warning(summary(fit, newdata = mtcars), "ignores 'newdata'")
+    expect_warning(generics::glance(fit, newdata = mtcars), "ignores 'newdata'")
+  }
+  path <- path.sparsesvr(mpg ~ wt + hp, mtcars)
+  expect_warning(generics::glance(path, newdata = mtcars), "ignores 'newdata'")
+})
+
 test_that("parsnip and caret get a probability of 0 for a level with no rows", {
   skip_if_not_installed("parsnip")
   two <- iris[51:150, ]
