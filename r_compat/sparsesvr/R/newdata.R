@@ -140,14 +140,12 @@ warn_of_new_types <- function(inputs, categories) {
   }
 }
 
-new_levels <- function(column, trained) setdiff(as.character(column), c(levels(trained), NA))
-
 has_no_labels <- function(x) !is.factor(x) && !is.character(x)
 
 # A term such as as.numeric(g) or g > "b" has no levels of its own by which to notice a new one.
 warn_of_new_codes <- function(terms, newdata, categories) {
   for (name in intersect(unlist(lapply(terms, all.vars)), names(Filter(is.factor, categories)))) {
-    new <- new_levels(newdata[[name]], categories[[name]])
+    new <- new_levels(newdata[[name]], levels(categories[[name]]))
     if (length(new)) warn("A term is computed from '%s', whose level '%s' is new.", name, new[1])
   }
 }
@@ -158,7 +156,7 @@ as_trained <- function(column, trained) {
     return(if (is.factor(column)) as.character(column) else column)
   }
   labels <- as_labels(column, levels(trained))
-  new <- new_levels(labels, trained)
+  new <- new_levels(labels, levels(trained))
   if (length(new) && (is.ordered(column) && is.ordered(trained) || is.numeric(column))) {
     return(column)
   }

@@ -2,10 +2,15 @@
 
 check_unseen <- function(unseen) check_choice(unseen, "unseen", c("raise", "missing", "average"))
 
+new_levels <- function(column, levels) setdiff(as.character(column), c(levels, NA))
+
 # R writes the integer 100000 in full but the same double as 1e+05, unless scipen says otherwise.
 as_labels <- function(column, levels) {
   labels <- as.character(column)
-  new <- setdiff(labels, c(levels, NA))
+  new <- new_levels(labels, levels)
+  if (!length(new)) {
+    return(labels)
+  }
   meant <- match(without_exponents(new), without_exponents(levels))[match(labels, new)]
   replace(labels, !is.na(meant), levels[stats::na.omit(meant)])
 }
@@ -23,7 +28,7 @@ without_exponents <- function(labels) {
 
 # Labels with the value of a known level, as 1 has that of TRUE or of "01".
 warn_of_respelt <- function(name, labels, levels) {
-  new <- setdiff(labels, levels)
+  new <- new_levels(labels, levels)
   meant <- match(value_of(new), value_of(levels), incomparables = NA)
   for (first in utils::head(which(!is.na(meant)), 1)) {
     warn(
@@ -43,8 +48,8 @@ value_of <- function(labels) {
 level_positions <- function(fit, name, column, complete, unseen) {
   levels <- fit$xlevels[[name]]
   column <- as_labels(column, levels)
-  warn_of_respelt(name, column[complete], levels)
   new <- complete & !column %in% fit$observed[[name]]
+  if (any(new)) warn_of_respelt(name, column[new], levels)
   weightless <- complete & column %in% levels[fit$shares[[name]] == 0]
   remedy <- "Pass unseen = \"average\" to predict such rows at the mean, or unseen = \"missing\"."
   if (unseen == "raise" && any(new)) {
