@@ -19,6 +19,8 @@ _FEW_ROWS, _FEW_BESIDE_OTHERS = 5, 0.25
 _LITTLE_BETTER = 0.9
 # A row is alone if the others' kernel values with it add up to less than this share of its own.
 _ALONE, _ROWS_PROBED = 0.1, 40
+# So many rows rule out nearly every column as a copy of the response, even among dummies.
+_FIRST_ROWS = 40
 
 
 def or_scale(sample: Sample, remedy: str) -> str:
@@ -29,7 +31,7 @@ def or_scale(sample: Sample, remedy: str) -> str:
 def warn_of_copied_response(sample: Sample) -> None:
     """Name a column that is the response itself, as when a whole table is given as ``X``."""
     X, y = sample.design.X, sample.y
-    for j in np.flatnonzero((X[:_ROWS_PROBED] == y[:_ROWS_PROBED, None]).all(axis=0)).tolist():
+    for j in np.flatnonzero((X[:_FIRST_ROWS] == y[:_FIRST_ROWS, None]).all(axis=0)).tolist():
         if np.array_equal(X[:, j], y):
             warn(
                 f"The predictor {sample.design.features.names[j]!r} equals the response in every "

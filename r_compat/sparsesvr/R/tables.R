@@ -64,11 +64,13 @@ require_columns <- function(data, names) {
 # R pairs rows by position. Labels that only count them, as a tibble's do, say nothing against that.
 warn_of_other_order <- function(name, values, table) {
   theirs <- if (is.null(dim(values))) names(values) else rownames(values)
-  if (length(theirs) != nrow(table) || identical(theirs, ours <- rownames(table))) {
+  if (length(theirs) != nrow(table)) {
     return()
   }
+  ours <- rownames(table)
   counts <- as.character(seq_along(ours))
-  if (setequal(theirs, ours) && !identical(theirs, counts) && !identical(ours, counts)) {
+  reordered <- !identical(theirs, ours) && setequal(theirs, ours)
+  if (reordered && !identical(theirs, counts) && !identical(ours, counts)) {
     warn(
       "%s has the rows' names in another order, but is taken by position. Reorder or unname() it.",
       name
