@@ -26,6 +26,7 @@ from sparsesvr._models.classification.results import ClassifierResults, with_pro
 from sparsesvr._models.results import fit_of
 from sparsesvr._predictor.basis import KernelBasis
 from sparsesvr._solvers.kernels import Kernel
+from sparsesvr._tuning.parallel import is_fork
 
 Plain = dict[str, Any]
 
@@ -83,7 +84,7 @@ def stop_workers() -> None:
     """End the processes that joblib keeps for the next call, if any, and remove their folder."""
     from joblib.externals.loky import get_reusable_executor
 
-    if multiprocessing.active_children():
+    if multiprocessing.active_children() and not is_fork():
         get_reusable_executor(reuse=True).terminate()
 
 

@@ -1,8 +1,10 @@
 """Independent tasks through joblib, with a progress bar where someone is watching."""
 
+import os
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -12,6 +14,9 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _SECONDS_BEFORE_BAR = 1.5
+_FIRST_PROCESS = os.getpid()
+_limits: list[Any] = []
+_limits_lock = threading.Lock()
 
 
 def run(
@@ -28,12 +33,11 @@ def run(
     from joblib.parallel import get_active_backend
 
     as_they_end = "generator" if get_active_backend()[0].supports_return_generator else "list"
-    # The outer limit stops threaded workers from lifting each other's.
-    with one_blas_thread():
-        results = Parallel(_checked(n_jobs), return_as=as_they_end)(
-            delayed(_on_one_thread)(work, task) for task in tasks
-        )
-        return list(progress(results, len(tasks), label))
+    prefer = {"prefer": "threads"} if is_fork() else {}
+    results = Parallel(_checked(n_jobs), return_as=as_they_end, **prefer)(
+        delayed(_on_one_thread)(work, task) for task in tasks
+    )
+    return list(progress(results, len(tasks), label))
 
 
 @contextmanager
@@ -45,6 +49,11 @@ def threads(n_jobs: object) -> Iterator[Callable[[Callable[[Any], Any], Sequence
         yield lambda work, tasks: pool(map(delayed(work), tasks))
 
 
+def is_fork() -> bool:
+    """Whether joblib's worker processes may be a parent's, whose answers would never come here."""
+    return os.getpid() != _FIRST_PROCESS
+
+
 def progress(steps: Iterable[Task], total: int, label: str) -> Iterable[Task]:
     """The steps, behind a bar if they take long on a terminal or in a notebook."""
     from tqdm import tqdm
@@ -53,9 +62,20 @@ def progress(steps: Iterable[Task], total: int, label: str) -> Iterable[Task]:
     return tqdm(steps, label, total, leave=False, delay=_SECONDS_BEFORE_BAR) if watched else steps
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """A context in which linear algebra runs on one thread."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """A context in which linear algebra runs on one thread.
+
+    The limit is the whole process's, and threads leave in any order. So each undoes the latest
+    limit, not its own, and only the last to leave gives the threads back.
+    """
+    with _limits_lock:
+        _limits.append(_thread_pools().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _limits_lock:
+            _limits.pop().restore_original_limits()
 
 
 def _checked(n_jobs: object) -> int | None:

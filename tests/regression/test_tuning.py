@@ -1,10 +1,15 @@
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client
 from numpy.testing import assert_allclose
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import sparsesvr as ss
 from sparsesvr._tuning import parallel
@@ -264,6 +269,40 @@ def test_each_task_has_one_blas_thread():
 
     with joblib.parallel_config("loky", inner_max_num_threads=2):
         assert parallel.run(threads, range(2), 2, "") == [{1}, {1}]
+
+
+def test_fits_that_overlap_keep_one_blas_thread_until_the_last_gives_them_back():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"), ExitStack() as first, ExitStack() as second:
+        first.enter_context(parallel.one_blas_thread())
+        second.enter_context(parallel.one_blas_thread())
+        first.close()
+        assert threads() == {1}
+        second.close()
+        assert threads() == {2}
+
+
+WORKERS_IN_A_FORK = """
+import os, signal
+import sparsesvr as ss
+
+draw = ss.datasets.simulate("I", n=60, p=6, seed=0)
+def errors():
+    return ss.SparseSVR(draw.y, draw.X).cross_validate(3, cost=[0.3, 2], n_jobs=2).table
+
+expected = errors()
+if not (child := os.fork()):
+    signal.alarm(60)
+    os._exit(not errors().equals(expected))
+raise SystemExit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="forks")
+def test_a_fork_does_not_wait_for_its_parents_workers():
+    assert subprocess.run([sys.executable, "-c", WORKERS_IN_A_FORK], check=False).returncode == 0
 
 
 @pytest.mark.parametrize("terminal", [True, False])
