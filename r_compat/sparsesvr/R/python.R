@@ -18,16 +18,11 @@ python <- function(name, ...) {
 run_model <- function(model, verb, design, options, probability = FALSE) {
   if (length(options[["folds"]]) == design$n_given) options$folds <- options$folds[design$rows]
   warn_of_other_order("folds", options[["folds"]], design$coding$model)
-  if (!is.null(options[["n_jobs"]])) stop_workers_at_exit()
+  if (!is.null(options[["n_jobs"]])) {
+    if (is_fork()) on.exit(stop_workers()) else stop_workers_at_exit()
+  }
   options <- as_options(options)
   python("run", model, verb, as_design(design), options, probability)
-}
-
-# R ends without Python's clean-up, and idle workers would keep a script's output open for minutes.
-stop_workers_at_exit <- function() {
-  stop_workers <- function(state) state$module$call("stop_workers")
-  if (is.null(state$stops_workers)) reg.finalizer(state, stop_workers, onexit = TRUE)
-  state$stops_workers <- TRUE
 }
 
 fit_or_select <- function(tune) if (check_flag(tune, "tune")) "select" else "fit"

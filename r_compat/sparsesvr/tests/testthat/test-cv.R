@@ -49,6 +49,17 @@ test_that("a script that used workers ends with nothing left behind", {
   }
 })
 
+test_that("a fork can use workers before and after its parent has, and leaves none behind", {
+  skip_on_os("windows")
+  output <- in_new_process({
+    errors <- function() cv.sparsesvr(mpg ~ ., mtcars, cost = 1:2, seed = 1, n_jobs = 2)$table
+    in_fork <- function() parallel::mccollect(parallel::mcparallel(errors()))[[1]]
+    setTimeLimit(elapsed = 120)
+    cat(length(unique(list(in_fork(), errors(), in_fork(), errors()))))
+  })
+  expect_identical(output, "1")
+})
+
 test_that("only a row that is fitted needs a fold", {
   folds <- ifelse(is.na(airquality$Ozone), NA, 1:3)
   errors <- function(...) cv.sparsesvr(Ozone ~ Temp + Wind, ..., cost = 1)$table
