@@ -45,7 +45,9 @@ def threads(n_jobs: object) -> Iterator[Callable[[Callable[[Any], Any], Sequence
     """A ``map`` over threads, for compiled work that returns to the same data again and again."""
     from joblib import Parallel, delayed
 
-    with one_blas_thread(), Parallel(_checked(n_jobs), require="sharedmem") as pool:
+    # Without ``prefer``, joblib takes the user's, and refuses "processes" beside shared memory.
+    pool = Parallel(_checked(n_jobs), prefer="threads", require="sharedmem")
+    with one_blas_thread(), pool:
         yield lambda work, tasks: pool(map(delayed(work), tasks))
 
 

@@ -253,6 +253,12 @@ def test_the_number_of_workers_changes_no_result(model):
     assert results(2) == results(1)
 
 
+def test_the_chains_run_where_the_user_prefers_processes(model):
+    with joblib.parallel_config(prefer="processes", n_jobs=2):
+        preferring = model.select()
+    assert preferring.params.equals(model.select().params)
+
+
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_the_same_code_runs_on_a_dask_cluster(model):
     cluster = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1"}
