@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,7 +24,7 @@ class Crossings:
     @classmethod
     def of(cls, coded: Sequence[CodedTerm], training: Mapping[Variable, Values]) -> Self:
         """Those of a formula's terms."""
-        terms, numbers, factors = {}, {}, set()
+        terms, numbers, factors = {}, dict[str, Any](), set()
         for term in coded:
             if len(term) == 1:
                 continue

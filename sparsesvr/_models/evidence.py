@@ -119,7 +119,7 @@ def warn_of_repeated_rows(sample: Sample) -> None:
 def _warn_of_copied_class(sample: ClassSample, repeated: pd.DataFrame) -> None:
     """Warn if most rows of a class recur and those of the largest do not, as after oversampling."""
     copied = repeated.index[(repeated["mean"] > 0.5) & (repeated["size"] >= _FEW_ROWS)]
-    if len(copied) and repeated["mean"][repeated["size"].idxmax()] < _SELDOM:
+    if len(copied) and repeated["mean"].iloc[repeated["size"].argmax()] < _SELDOM:
         warn(
             f"Most rows of class {sample.classes.tolist()[copied[0]]!r} are repeated, so random "
             "folds test a fit on rows that it has seen, and tuning follows the noise. If the class "

@@ -89,7 +89,7 @@ def warn_of_fitted_rounding(sample: Sample, coef: Vector) -> None:
     design, used = sample.design, sample.weights > 0
     if len(free := np.flatnonzero(sample.free & design.features.scalable)) < 2:
         return
-    X, weights = design.X[np.ix_(used, free)], sample.weights_used
+    X, weights = design.X[np.ix_(np.flatnonzero(used), free)], sample.weights_used
     scaling, n = Scaling.of(X, weights, np.ones(len(free), dtype=bool)), weights.sum()
     roots = np.sqrt(weights / n)
     spreads, directions = principal_axes(roots[:, None] * scaling.apply(X))
