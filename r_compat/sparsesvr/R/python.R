@@ -42,9 +42,11 @@ load_module <- function() {
   }
   # reticulate warns about Poetry in any folder that has a pyproject.toml.
   module <- tryCatch(suppressWarnings(reticulate::import("sparsesvr")), error = function(error) {
-    message <- paste(
-      "Cannot load the Python package sparsesvr: run `pip install .` in its source folder,",
-      "and set RETICULATE_PYTHON to that Python."
+    message <- paste0(
+      "Cannot load the Python package sparsesvr",
+      if (reticulate::py_available()) paste(" in", reticulate::py_exe()),
+      ": ", sub("[.]?(\n.*)?$", ". ", conditionMessage(error)),
+      "Run `pip install .` in its source folder, and set RETICULATE_PYTHON to that Python."
     )
     stop(errorCondition(message, cause = error, class = c("ValueError", "sparsesvr_error")))
   })

@@ -113,7 +113,18 @@ test_that("a missing Python is one line that says how to get it", {
     env = paste0("RETICULATE_PYTHON=", tempfile())
   )
   expect_length(said, 1)
-  expect_match(said, "pip install")
+  expect_match(said, "does not exist.*pip install")
+})
+
+test_that("a Python that cannot import the package is named, and so is the cause", {
+  folder <- tempfile()
+  dir.create(folder)
+  writeLines("import no_such_dependency", file.path(folder, "sparsesvr.py"))
+  said <- in_new_process(
+    cat(tryCatch(sparsesvr(mpg ~ wt, mtcars), sparsesvr_error = conditionMessage)),
+    env = paste0("PYTHONPATH=", folder)
+  )
+  expect_match(said, "sparsesvr in .*python.*No module named 'no_such_dependency'. Run")
 })
 
 test_that("a warning comes once in a call, and again in the next", {
