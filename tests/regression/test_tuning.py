@@ -269,18 +269,18 @@ def test_the_same_code_runs_on_a_dask_cluster(model):
     assert on_cluster.equals(model.cross_validate(3, cost=COSTS).table)
 
 
-def test_each_task_has_one_blas_thread():
-    def threads(_):
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+@pytest.fixture
+def threads():
+    """A local function, since a worker cannot import this module."""
+    return lambda *_: {p["num_threads"] for p in threadpool_info() if p["user_api"] == "blas"}
 
+
+def test_each_task_has_one_blas_thread(threads):
     with joblib.parallel_config("loky", inner_max_num_threads=2):
         assert parallel.run(threads, range(2), 2, "") == [{1}, {1}]
 
 
-def test_fits_that_overlap_keep_one_blas_thread_until_the_last_gives_them_back():
-    def threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
+def test_fits_that_overlap_keep_one_blas_thread_until_the_last_gives_them_back(threads):
     with threadpool_limits(2, "blas"), ExitStack() as first, ExitStack() as second:
         first.enter_context(parallel.one_blas_thread())
         second.enter_context(parallel.one_blas_thread())
